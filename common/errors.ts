@@ -1,0 +1,49 @@
+export interface FailureOptions {
+  /** The upstream's HTTP status, when one was the cause. */
+  status?: number;
+  /** Trying again is safe and may work. Never set on a write whose outcome is unknown. */
+  retryable?: boolean;
+  retryAfterMs?: number;
+  cause?: unknown;
+}
+
+/** An expected failure: a stable code, and one sentence for the caller that names the next step. */
+export class Failure extends Error {
+  override name = "Failure";
+  readonly status?: number;
+  readonly retryable: boolean;
+  readonly retryAfterMs?: number;
+
+  constructor(readonly code: string, message: string, options: FailureOptions = {}) {
+    super(message, { cause: options.cause });
+    this.status = options.status;
+    this.retryable = options.retryable ?? false;
+    this.retryAfterMs = options.retryAfterMs;
+  }
+}
+
+/** The request may have reached the upstream and taken effect, so a paid one must not be sent again. */
+export class UnknownOutcome extends Failure {
+  override name = "UnknownOutcome";
+
+  constructor(message: string, options: Pick<FailureOptions, "status" | "cause"> = {}) {
+    super("outcome_unknown", message, options);
+  }
+}
+
+export type AuthProblem = "missing" | "rejected" | "scope";
+
+/** The caller's own credential is the problem. Over HTTP this becomes a challenge, so the client signs in. */
+export class AuthFailure extends Failure {
+  override name = "AuthFailure";
+
+  constructor(readonly realm: "studio" | "access-key", readonly problem: AuthProblem, message: string) {
+    super(problem === "scope" ? "insufficient_scope" : "unauthorized", message, {
+      status: problem === "scope" ? 403 : 401,
+    });
+  }
+}
+
+export function invalidArgument(message: string): Failure {
+  return new Failure("invalid_arguments", message);
+}
