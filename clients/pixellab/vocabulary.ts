@@ -1,0 +1,23 @@
+export const SERVICE = "PixelLab";
+
+export const DIRECTIONS = [
+  "south",
+  "south-east",
+  "east",
+  "north-east",
+  "north",
+  "north-west",
+  "west",
+  "south-west",
+] as const;
+export const CARDINALS = ["south", "east", "north", "west"] as const;
+/** What PixelLab calls the only direction of a 1-direction object. */
+export const ONLY_DIRECTION = "unknown";
+
+export type AssetKind = "character" | "object";
+export type Arguments = Record<string, unknown>;
+
+export function directionsOf(count: number): string[] {
+  if (count === 1) return [ONLY_DIRECTION];
+  return count === 4 ? [...CARDINALS] : [...DIRECTIONS];
+}
