@@ -1,0 +1,164 @@
+/** Booth drafts: designing, reading and editing one. */
+import { z } from "zod";
+import type { StudioAccount } from "./client.ts";
+import { figure, flag, lenient, listOf, text, texts } from "./lenient.ts";
+import { ROUTES } from "./routes.ts";
+
+const palette = lenient(
+  z.object({ backgroundColor: text, primaryColor: text, secondaryColor: text, dark: flag }),
+);
+const wording = { headline: text, subtext: text, cta: text };
+const chosen = { frameIds: texts, filterIds: texts, aiEffectId: text, settings: lenient(z.looseObject({})) };
+
+export const Draft = z.object({
+  draftId: z.string(),
+  slug: text,
+  title: text,
+  ...wording,
+  captureMode: text,
+  language: text,
+  palette,
+  welcomePortraitUrl: text,
+  welcomeLandscapeUrl: text,
+  appBackgroundUrl: text,
+  logoUrl: text,
+  frameTags: texts,
+  filterMood: text,
+  remainingFullGenerations: figure,
+  remainingRegens: figure,
+  regenerated: texts,
+  ...chosen,
+  edited: texts,
+});
+export type Draft = z.infer<typeof Draft>;
+
+export const PatchReport = z.object({
+  applied: texts,
+  rejected: listOf(z.object({ field: text, reason: text })),
+  slugAvailable: flag,
+});
+
+const DraftReply = z.object({
+  draftId: z.string().min(1),
+  slug: text,
+  spec: lenient(z.object({
+    title: text,
+    slugBase: text,
+    locale: text,
+    captureMode: text,
+    palette,
+    welcome: lenient(z.object(wording)),
+    frameTags: texts,
+    filterMood: text,
+  })),
+  assets: lenient(
+    z.object({ welcomeBgPortrait: text, welcomeBgLandscape: text, appBg: text, logoUrl: text }),
+  ),
+  remaining: lenient(z.object({ fullGenerations: figure, regens: figure })),
+  regeneratedOrientations: texts,
+  overrides: lenient(z.object(chosen)),
+  overridesSummary: texts,
+  ...PatchReport.shape,
+});
+
+function toDraft({ urls }: StudioAccount, reply: z.infer<typeof DraftReply>): Draft {
+  const { spec = {}, assets = {}, remaining = {}, overridesSummary } = reply;
+  return {
+    draftId: reply.draftId,
+    slug: reply.slug ?? spec.slugBase,
+    title: spec.title,
+    ...spec.welcome,
+    captureMode: spec.captureMode,
+    language: spec.locale,
+    palette: spec.palette,
+    welcomePortraitUrl: urls.viewable(assets.welcomeBgPortrait),
+    welcomeLandscapeUrl: urls.viewable(assets.welcomeBgLandscape),
+    appBackgroundUrl: urls.viewable(assets.appBg),
+    logoUrl: urls.viewable(assets.logoUrl),
+    frameTags: spec.frameTags,
+    filterMood: spec.filterMood,
+    remainingFullGenerations: remaining.fullGenerations,
+    remainingRegens: remaining.regens,
+    regenerated: reply.regeneratedOrientations,
+    ...reply.overrides,
+    edited: overridesSummary?.length ? overridesSummary : undefined,
+  };
+}
+
+/** The id is known to the caller here, so a reply that drops it is still of use. */
+function replyFor(draftId: string): z.ZodType<z.infer<typeof DraftReply>> {
+  return DraftReply.extend({ draftId: DraftReply.shape.draftId.catch(draftId) });
+}
+
+export async function getDraft(account: StudioAccount, draftId: string): Promise<Draft> {
+  return toDraft(account, await account.call(ROUTES.draft, replyFor(draftId), { query: { draftId } }));
+}
+
+const REDRAW_TARGETS = {
+  welcome: "welcome",
+  phone: "welcomeBgPortrait",
+  laptop: "welcomeBgLandscape",
+  "app-background": "appBg",
+};
+
+export type Design =
+  | { prompt: string; language?: string }
+  | { draftId: string; prompt: string }
+  | { draftId: string; redraw: keyof typeof REDRAW_TARGETS; hint: string; headline?: string };
+
+function designBody(design: Design): Record<string, unknown> {
+  if (!("draftId" in design)) return { prompt: design.prompt, locale: design.language };
+  if ("prompt" in design) return { draftId: design.draftId, prompt: design.prompt };
+  const { draftId, redraw, hint, headline } = design;
+  return { draftId, regenTarget: REDRAW_TARGETS[redraw], hint, headline };
+}
+
+/** Opens a new draft, rebuilds one, or redraws some of its images. A reply with no design has no `draft`. */
+export async function designDraft(
+  account: StudioAccount,
+  design: Design,
+): Promise<{ draftId: string; draft?: Draft }> {
+  const schema = "draftId" in design ? replyFor(design.draftId) : DraftReply;
+  const reply = await account.call(ROUTES.generateDraft, schema, { body: designBody(design) });
+  return { draftId: reply.draftId, draft: reply.spec && toDraft(account, reply) };
+}
+
+const STEPS = new Map([
+  ["spec", "Writing the wording and colours"],
+  ["welcome_portrait", "Drawing the phone welcome screen"],
+  ["welcome_landscape", "Drawing the laptop welcome screen"],
+  ["app_bg", "Drawing the background"],
+]);
+const ProgressReply = z.object({ step: text });
+
+/** What a rebuild is doing now, in words. */
+export async function designProgress(account: StudioAccount, draftId: string): Promise<string | undefined> {
+  const { step } = await account.call(ROUTES.draftProgress, ProgressReply, { query: { draftId } });
+  return STEPS.get(step ?? "");
+}
+
+export interface DraftChanges {
+  title?: string;
+  slug?: string;
+  cta?: string;
+  headline?: string;
+  subtext?: string;
+  language?: string;
+  captureMode?: string;
+  palette?: Record<string, string | undefined>;
+  frameIds?: string[];
+  filterIds?: string[];
+  /** `null` clears it. */
+  aiEffectId?: string | null;
+  settings?: Record<string, unknown>;
+}
+
+export async function patchDraft(
+  account: StudioAccount,
+  draftId: string,
+  changes: DraftChanges,
+): Promise<{ draft: Draft } & z.infer<typeof PatchReport>> {
+  const reply = await account.call(ROUTES.patchDraft, replyFor(draftId), { body: { draftId, ...changes } });
+  const { applied, rejected, slugAvailable } = reply;
+  return { draft: toDraft(account, reply), applied, rejected, slugAvailable };
+}

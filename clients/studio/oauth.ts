@@ -1,0 +1,151 @@
+/** Studio's OAuth 2.1, as a public client with PKCE. Import it on first use. */
+import * as oauth from "oauth4webapi";
+import { HOUR, SECOND } from "../../common/clock.ts";
+import { Failure } from "../../common/errors.ts";
+import { send } from "../http.ts";
+import { SERVICE, type StudioClient } from "./client.ts";
+import { asSentence } from "./refusals.ts";
+import { SCOPES, WRITE_SCOPE } from "./scopes.ts";
+
+/** The one audience that Studio is known to issue tokens for. Its API accepts them. */
+const RESOURCE = "https://mcp.dreamboothstudio.com/mcp";
+export const OAUTH_TIMEOUT_MS = 10 * SECOND;
+
+export interface Grant {
+  clientId: string;
+  accessToken: string;
+  expiresAt: number;
+  refreshToken?: string;
+  canWrite: boolean;
+}
+
+export interface Authorization {
+  url: string;
+  state: string;
+  /** Exchanges the parameters that the browser brought back. */
+  finish(callback: URLSearchParams): Promise<Grant>;
+}
+
+/** The library's errors may quote a reply that holds tokens, so only Studio's own description is passed on. */
+function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  if (error instanceof oauth.AuthorizationResponseError || error instanceof oauth.ResponseBodyError) {
+    const ended = error.error === "invalid_grant" || error.error === "invalid_client";
+    const message = `Studio refused the sign-in: ${asSentence(error.error_description ?? error.error)}`;
+    return new Failure(ended ? "grant_ended" : "sign_in_refused", message);
+  }
+  return new Failure("upstream_error", "Studio's sign-in service failed. Try again shortly.", {
+    retryable: true,
+  });
+}
+
+function rethrow(error: unknown): never {
+  throw asFailure(error);
+}
+
+export class StudioOAuth {
+  #options: oauth.HttpRequestOptions<"GET" | "POST", BodyInit | undefined>;
+
+  constructor(private client: StudioClient) {
+    this.#options = {
+      [oauth.allowInsecureRequests]: client.urls.isLoopback,
+      [oauth.customFetch]: async (url, { method, headers, body }) => {
+        const request = { service: SERVICE, url, method, headers, body, timeoutMs: OAUTH_TIMEOUT_MS };
+        const reply = await send(client.clock, request);
+        return new Response(reply.text || null, reply);
+      },
+    };
+  }
+
+  authorize(redirectUri: string): Promise<Authorization> {
+    return this.#authorize(redirectUri).catch(rethrow);
+  }
+
+  /** Fails with the code `grant_ended` when only a new sign-in can help. */
+  refresh(grant: Grant, refreshToken: string): Promise<Grant> {
+    return this.#refresh(grant, refreshToken).catch(rethrow);
+  }
+
+  revoke(grant: Grant): Promise<void> {
+    return this.#revoke(grant).catch(rethrow);
+  }
+
+  async #server(): Promise<oauth.AuthorizationServer> {
+    const issuer = new URL(this.client.origin);
+    const response = await oauth.discoveryRequest(issuer, { ...this.#options, algorithm: "oauth2" });
+    return await oauth.processDiscoveryResponse(issuer, response);
+  }
+
+  async #register(server: oauth.AuthorizationServer, redirectUri: string): Promise<oauth.Client> {
+    const response = await oauth.dynamicClientRegistrationRequest(server, {
+      client_name: "Atelier",
+      redirect_uris: [redirectUri],
+      grant_types: ["authorization_code", "refresh_token"],
+      response_types: ["code"],
+      token_endpoint_auth_method: "none",
+    }, this.#options);
+    // The library insists on 201, and Studio may answer a create with any 2xx.
+    const created = response.ok
+      ? new Response(response.body, { status: 201, headers: response.headers })
+      : response;
+    return { client_id: (await oauth.processDynamicClientRegistrationResponse(created)).client_id };
+  }
+
+  async #authorize(redirectUri: string): Promise<Authorization> {
+    const server = await this.#server();
+    const app = await this.#register(server, redirectUri);
+    const verifier = oauth.generateRandomCodeVerifier();
+    const state = oauth.generateRandomState();
+    const url = new URL(this.client.urls.viewable(server.authorization_endpoint) ?? "");
+    url.search = new URLSearchParams({
+      client_id: app.client_id,
+      redirect_uri: redirectUri,
+      response_type: "code",
+      scope: SCOPES.join(" "),
+      state,
+      code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
+      code_challenge_method: "S256",
+      resource: RESOURCE,
+    }).toString();
+    const exchange = async (callback: URLSearchParams): Promise<Grant> => {
+      const code = oauth.validateAuthResponse(server, app, callback, state);
+      const response = await oauth
+        .authorizationCodeGrantRequest(server, app, oauth.None(), code, redirectUri, verifier, this.#options);
+      const tokens = await oauth.processAuthorizationCodeResponse(server, app, response);
+      return this.#grant(tokens, { clientId: app.client_id, canWrite: true });
+    };
+    return { url: url.href, state, finish: (callback) => exchange(callback).catch(rethrow) };
+  }
+
+  async #refresh(grant: Grant, refreshToken: string): Promise<Grant> {
+    const server = await this.#server();
+    const app = { client_id: grant.clientId };
+    const response = await oauth.refreshTokenGrantRequest(
+      server,
+      app,
+      oauth.None(),
+      refreshToken,
+      this.#options,
+    );
+    return this.#grant(await oauth.processRefreshTokenResponse(server, app, response), grant);
+  }
+
+  async #revoke({ clientId, refreshToken, accessToken }: Grant): Promise<void> {
+    const server = await this.#server();
+    const token = refreshToken ?? accessToken;
+    const response = await oauth
+      .revocationRequest(server, { client_id: clientId }, oauth.None(), token, this.#options);
+    if (!response.ok) await oauth.processRevocationResponse(response);
+  }
+
+  #grant(tokens: oauth.TokenEndpointResponse, before: Omit<Grant, "accessToken" | "expiresAt">): Grant {
+    const lifetime = tokens.expires_in === undefined ? HOUR : tokens.expires_in * SECOND;
+    return {
+      clientId: before.clientId,
+      accessToken: tokens.access_token,
+      expiresAt: this.client.clock.now() + lifetime,
+      refreshToken: tokens.refresh_token ?? before.refreshToken,
+      canWrite: tokens.scope?.split(" ").includes(WRITE_SCOPE) ?? before.canWrite,
+    };
+  }
+}
