@@ -1,0 +1,86 @@
+import type { S3Client } from "@bradenmacdonald/s3-lite-client";
+import { type Clock, MINUTE } from "../../common/clock.ts";
+import { Failure } from "../../common/errors.ts";
+import { isRecord } from "../../common/json.ts";
+import type { FileStorage } from "./storage.ts";
+
+export interface BucketSettings {
+  /** `https://endpoint/bucket`, `https://bucket.s3.region.amazonaws.com` or `s3://bucket`, with any folder after it. */
+  url: string;
+  region?: string;
+  accessKeyId?: string;
+  secretAccessKey?: string;
+  sessionToken?: string;
+}
+
+export interface BucketAddress {
+  endPoint: string;
+  bucket: string;
+  prefix: string;
+  region: string;
+}
+
+const AWS_HOST = /^(?:(.+)\.)?s3(?:[.-]([a-z]{2}(?:-[a-z]+)+-\d))?\.amazonaws\.com$/;
+
+export function bucketAddress(settings: Pick<BucketSettings, "url" | "region">): BucketAddress {
+  const url = new URL(settings.url);
+  const aws = AWS_HOST.exec(url.hostname);
+  const region = aws?.[2] ?? settings.region ?? "us-east-1";
+  const bucketInHost = url.protocol === "s3:" ? url.hostname : aws?.[1];
+  const [bucket, ...folders] = [bucketInHost, ...url.pathname.split("/").map(decodeURIComponent)].filter(
+    Boolean,
+  );
+  if (!bucket) {
+    throw new Failure(
+      "storage_failed",
+      "ATELIER_BUCKET_URL names no bucket. Write it as https://endpoint/bucket.",
+    );
+  }
+  const endPoint = bucketInHost ? `https://s3.${region}.amazonaws.com` : url.origin;
+  return { endPoint, bucket, prefix: folders.map((folder) => `${folder}/`).join(""), region };
+}
+
+/** S3's code for what went wrong. Its messages may quote the bucket and the access key id. */
+function codeOf(error: unknown): string | undefined {
+  return isRecord(error) && typeof error.code === "string" ? error.code : undefined;
+}
+
+/** Kept files in an S3-compatible bucket. The bucket stays private: files are served through `/files`. */
+export function bucketStorage(settings: BucketSettings, clock: Clock): FileStorage {
+  async function withObject<T>(
+    name: string,
+    action: (client: S3Client, key: string) => Promise<T>,
+  ): Promise<T> {
+    const { prefix, ...address } = bucketAddress(settings);
+    const { accessKeyId: accessKey, secretAccessKey: secretKey, sessionToken } = settings;
+    const { S3Client } = await import("@bradenmacdonald/s3-lite-client");
+    const late = Promise.withResolvers<never>();
+    const cancelLimit = clock.limit(MINUTE, () => late.reject({ code: "no answer in 60 s" }));
+    try {
+      const client = new S3Client({ ...address, accessKey, secretKey, sessionToken });
+      return await Promise.race([action(client, prefix + name), late.promise]);
+    } catch (cause) {
+      const message = `The storage bucket failed (${codeOf(cause) ?? "no connection"}). ` +
+        "The server's owner should check ATELIER_BUCKET_URL and the AWS_* settings.";
+      throw new Failure("storage_failed", message, { retryable: true, cause });
+    } finally {
+      cancelLimit();
+    }
+  }
+
+  return {
+    async put(name, bytes): Promise<void> {
+      await withObject(name, (client, key) => client.putObject(key, new Uint8Array(bytes)));
+    },
+    get: (name) =>
+      withObject(
+        name,
+        (client, key) =>
+          client.getObject(key).then((response) => response.bytes(), (error) => {
+            if (codeOf(error) === "NoSuchKey") return undefined;
+            throw error;
+          }),
+      ),
+    delete: (name) => withObject(name, (client, key) => client.deleteObject(key)),
+  };
+}

@@ -1,0 +1,8 @@
+/** Where kept files live. A name is one path segment of our own making, never a caller's text. */
+export interface FileStorage {
+  /** Replaces any file of that name. A reader never sees half a file. */
+  put(name: string, bytes: Uint8Array): Promise<void>;
+  get(name: string): Promise<Uint8Array | undefined>;
+  /** Succeeds if the file is already gone. */
+  delete(name: string): Promise<void>;
+}

@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { randomBytes } from "node:crypto";
+import { homedir } from "node:os";
+import { basename, join } from "node:path";
+import * as fc from "fast-check";
+import sharp from "sharp";
+import { bucketAddress } from "../../store/files/bucket.ts";
+import { fileStem, pastedPath, saveNew } from "../../store/files/local.ts";
+import { makePreview } from "../../tools/seedream/_pixels.ts";
+
+Deno.test("saves made at the same moment overwrite neither each other nor an older file", async () => {
+  const dir = await Deno.makeTempDir();
+  await Deno.writeTextFile(join(dir, "fox.json"), "mine");
+  const contents = ["a", "b", "c", "d"];
+  const bases = await Promise.all(
+    contents.map((text) => saveNew(dir, "fox", { png: Buffer.from(text), json: Buffer.from(text) })),
+  );
+  for (const type of ["png", "json"]) {
+    assert.deepEqual(bases.map((base) => Deno.readTextFileSync(`${base}.${type}`)), contents);
+  }
+  assert.equal(Deno.readTextFileSync(join(dir, "fox.json")), "mine");
+  assert.equal([...Deno.readDirSync(dir)].length, 9);
+  await Deno.remove(dir, { recursive: true });
+});
+
+Deno.test("any prompt makes one short, plain file name", () => {
+  assert.equal(fileStem("../A fox, 狐狸!"), "a-fox-狐狸");
+  fc.assert(
+    fc.property(fc.string({ unit: "binary", size: "large" }), (prompt) => {
+      const stem = fileStem(prompt);
+      assert.equal(basename(stem), stem);
+      assert.doesNotMatch(stem, /^$|^-|[\s.\\/:*?"<>|\p{Cc}]/u);
+      assert.ok(Buffer.byteLength(stem) <= 160);
+    }),
+    { seed: 5 },
+  );
+});
+
+Deno.test("paths are read as people paste them", () => {
+  assert.equal(pastedPath(' "/a b/c.png" '), "/a b/c.png");
+  assert.equal(pastedPath("file:///a%20b/c.png"), "/a b/c.png");
+  assert.equal(pastedPath("~/c.png"), `${homedir()}/c.png`);
+});
+
+Deno.test("a bucket is found in each usual form of its URL", () => {
+  const aws = {
+    endPoint: "https://s3.eu-west-1.amazonaws.com",
+    bucket: "art",
+    prefix: "a/",
+    region: "eu-west-1",
+  };
+  assert.deepEqual(bucketAddress({ url: "s3://art/a", region: "eu-west-1" }), aws);
+  assert.deepEqual(bucketAddress({ url: "https://art.s3.eu-west-1.amazonaws.com/a/" }), aws);
+  assert.deepEqual(bucketAddress({ url: "https://s3.eu-west-1.amazonaws.com/art/a" }), aws);
+  assert.throws(() => bucketAddress({ url: "https://storage.example" }), /names no bucket/);
+});
+
+Deno.test("previews of pure noise stay within their share of a result", async () => {
+  const raw = { width: 600, height: 600, channels: 3 } as const;
+  const noise = await sharp(randomBytes(600 * 600 * 3), { raw }).png().toBuffer();
+  for (const count of [1, 3, 15]) assert.ok((await makePreview(noise, count)).length * count <= 80_000);
+});

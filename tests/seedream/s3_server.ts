@@ -1,0 +1,86 @@
+/** A real S3 server on loopback: SeaweedFS's `weed`, found on PATH. */
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { S3Client } from "@bradenmacdonald/s3-lite-client";
+
+const weed = (Deno.env.get("PATH") ?? "").split(delimiter).map((dir) => join(dir, "weed")).find(existsSync);
+
+/** Without `weed` the bucket test shows as ignored, except in CI, where it fails. */
+export const skipS3 = !weed && !Deno.env.get("CI");
+
+const PORT_FLAGS = ["master", "volume", "filer", "s3"].flatMap((
+  part,
+) => [`${part}.port`, `${part}.port.grpc`]);
+
+function portFlags() {
+  const listeners = PORT_FLAGS.map((flag) => ({
+    flag,
+    listener: Deno.listen({ hostname: "127.0.0.1", port: 0 }),
+  }));
+  const ports = new Map(listeners.map(({ flag, listener }) => [flag, listener.addr.port]));
+  for (const { listener } of listeners) listener.close();
+  return ports;
+}
+
+export async function startS3() {
+  if (!weed) throw new Error("`weed` (SeaweedFS) is not on PATH.");
+  const dir = await Deno.makeTempDir();
+  const ports = portFlags();
+  const credentials = { accessKey: "atelier-test", secretKey: "atelier-test-secret" };
+  const identities = [{
+    name: "test",
+    credentials: [credentials],
+    actions: ["Admin", "Read", "Write", "List"],
+  }];
+  await Deno.writeTextFile(join(dir, "s3.json"), JSON.stringify({ identities }));
+  const args = [
+    "server",
+    `-dir=${dir}`,
+    "-ip=127.0.0.1",
+    "-ip.bind=127.0.0.1",
+    "-s3",
+    "-s3.ip.bind=127.0.0.1",
+    `-s3.config=${join(dir, "s3.json")}`,
+    "-s3.port.iceberg=0",
+    `-s3.localSocket=${join(dir, "s3.sock")}`,
+    `-filer.localSocket=${join(dir, "filer.sock")}`,
+    "-master.telemetry=false",
+    "-master.peers=none",
+    "-master.electionTimeout=100ms",
+    "-master.heartbeatInterval=20ms",
+    "-master.volumeSizeLimitMB=16",
+    "-volume.max=20",
+    "-volume.minFreeSpace=0",
+    ...[...ports].map(([flag, port]) => `-${flag}=${port}`),
+  ];
+  // A young server makes its first volume at once, but holds every write for 15 s before a second.
+  const env = { WEED_MASTER_VOLUME_GROWTH_COPY_1: "1" };
+  const process = new Deno.Command(weed, { args, env, cwd: dir, stdout: "null", stderr: "null" }).spawn();
+  const stop = async () => {
+    process.kill("SIGKILL");
+    await process.status;
+    await Deno.remove(dir, { recursive: true });
+  };
+  const endPoint = `http://127.0.0.1:${ports.get("s3.port")}`;
+  const client = new S3Client({ endPoint, region: "us-east-1", bucket: "results", ...credentials });
+  for (const deadline = Date.now() + 90_000;;) {
+    try {
+      if (!await client.bucketExists("results")) await client.makeBucket("results");
+      await client.putObject("ready", "yes");
+      await client.deleteObject("ready");
+      break;
+    } catch (error) {
+      if (Date.now() > deadline) throw await stop().then(() => error);
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+  }
+  return {
+    env: {
+      ATELIER_BUCKET_URL: `${endPoint}/results/atelier`,
+      AWS_ACCESS_KEY_ID: credentials.accessKey,
+      AWS_SECRET_ACCESS_KEY: credentials.secretKey,
+    },
+    keys: async () => (await Array.fromAsync(client.listObjects())).map(({ key }) => key),
+    [Symbol.asyncDispose]: stop,
+  };
+}
