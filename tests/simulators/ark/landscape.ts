@@ -161,7 +161,7 @@ export function landscape(picture: Picture, scale: number): string {
   const side = sunX < width / 2 ? `transform="translate(${width}) scale(-1 1)"` : "";
   const tree = (at: number): string =>
     pine(width * (0.02 + at * 0.048), 905 + at * 10, 330 - at * 32 - random() * 80);
-  const bank = `<g fill="${near}" ${side}><path d="M0 880Q${width * 0.28} 890 ${width * 0.58} 1000H0z"/>` +
+  const bank = `<g fill="${near}" ${side}><path d="M0 858Q${width * 0.28} 880 ${width * 0.58} 1000H0z"/>` +
     `${repeat(7, tree)}</g>`;
 
   // Strokes rather than text, so that no font is needed.
