@@ -1,0 +1,51 @@
+import { fileURLToPath } from "node:url";
+import tailwind from "@tailwindcss/vite";
+import { build } from "vite";
+
+export interface Bundle {
+  script: string;
+  style: string;
+}
+
+/** Bundles one entry (a path under `widgets/`) into a module script and a stylesheet that load nothing else. */
+export async function bundle(entry: string): Promise<Bundle> {
+  const root = fileURLToPath(new URL("..", import.meta.url));
+  const built = await build({
+    root,
+    configFile: false,
+    envDir: false,
+    logLevel: "error",
+    plugins: [tailwind()],
+    resolve: { alias: { "react-dom": "preact/compat", react: "preact/compat" } },
+    build: {
+      write: false,
+      cssCodeSplit: false,
+      modulePreload: false,
+      rolldownOptions: { input: root + entry, output: { codeSplitting: false } },
+    },
+  });
+  const files = [built].flat().flatMap((result) => "output" in result ? result.output : []);
+  const script = files.map((file) => file.type === "chunk" ? file.code : "").join("");
+  const style = files.map((file) => file.type === "asset" ? String(file.source) : "").join("");
+  return { script, style: dropUnusedTokens(style, script) };
+}
+
+/** The design system declares some 900 tokens, of which a page reads about a quarter. */
+function dropUnusedTokens(style: string, script: string): string {
+  const read = new Set([...style.matchAll(/(?<=var\()--[\w-]+/g), ...script.matchAll(/--[\w-]+/g)].flat());
+  const pruned = style.replace(
+    /(?<=[{;])(--[\w-]+):[^;{}]*;?/g,
+    (declaration, name: string) => read.has(name) ? declaration : "",
+  );
+  return pruned === style ? style : dropUnusedTokens(pruned, script);
+}
+
+/** One self-contained document, for a page that renders into `#root`. */
+export function inlineDocument(title: string, { script, style }: Bundle): string {
+  // Inside a script element these two sequences would end it early, or keep it from ending.
+  const inlineScript = script.replace(/<(?=\/script|!--)/gi, "\\x3C");
+  return `<!doctype html><html lang="en"><head><meta charset="utf-8">` +
+    `<meta name="viewport" content="width=device-width,initial-scale=1"><title>${title}</title>` +
+    `<style>${style}</style></head><body><div id="root"></div>` +
+    `<script type="module">${inlineScript}</script></body></html>`;
+}

@@ -1,0 +1,97 @@
+import { CheckCircle, Clock, Link, SettingsCog } from "@openai/apps-sdk-ui/components/Icon";
+import { type ReactNode, useEffect, useState } from "react";
+import { z } from "zod";
+import { Notice } from "../../shared/Notice.tsx";
+import { Actions, Card, Header, LinkButton, MessageButton } from "../kit/Card.tsx";
+import { number } from "../kit/fields.ts";
+import { useFollow } from "../kit/follow.ts";
+import { attempt, host } from "../kit/host.ts";
+import { say } from "../kit/language.ts";
+import { mount } from "../kit/mount.tsx";
+import { Spinner } from "../kit/Progress.tsx";
+import { type Connection, connection, type Invitation, invitation } from "./schema.ts";
+import { words } from "./words.ts";
+
+/** Kept by the host, so that reopening the conversation does not offer a dead link. */
+const savedState = connection.extend({ startedAt: z.number(), openedAt: number });
+
+const UNASKED = "unasked";
+const hasEnded = ({ phase }: Connection): boolean => phase === "connected" || phase === "expired";
+
+function Connected({ email }: { email: string | undefined }): ReactNode {
+  return (
+    <Card>
+      <Header icon={<CheckCircle />} tone="success" title={say(words.connected)} detail={email} />
+    </Card>
+  );
+}
+
+function Approval({ data }: { data: Invitation }): ReactNode {
+  const [saved] = useState(() => savedState.safeParse(host.saved).data);
+  const [now, setNow] = useState(Date.now());
+  const [startedAt] = useState(saved?.startedAt ?? now);
+  const [openedAt, setOpenedAt] = useState(saved?.openedAt);
+  const overdue = now > startedAt + (data.expiresInMinutes ?? 5) * 60_000;
+
+  // Asks from the start, since the link may be opened from the conversation, and once even when overdue.
+  const { data: status, live } = useFollow(saved && hasEnded(saved) ? saved : { phase: UNASKED }, {
+    schema: connection,
+    persistent: !overdue,
+    next: (status) =>
+      hasEnded(status) || (overdue && status.phase !== UNASKED)
+        ? undefined
+        : { name: "connection_status", args: {} },
+  });
+  const over = overdue || hasEnded(status);
+
+  useEffect(() => {
+    if (over) return;
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, [over]);
+  useEffect(() => void attempt(host.save, { ...status, startedAt, openedAt }), [status.phase, openedAt]);
+
+  if (status.phase === "connected") return <Connected email={status.email} />;
+  if (over || !data.authUrl) {
+    return (
+      <Card>
+        <Header icon={<Clock />} tone="caution" title={say(words.expired)} detail={say(words.expiredHint)} />
+        <Actions>
+          <MessageButton primary message={say(words.newLinkMessage)}>{say(words.newLink)}</MessageButton>
+        </Actions>
+      </Card>
+    );
+  }
+  return (
+    <Card>
+      <Header icon={<Link />} title={say(words.connect)} detail={say(words.connectHint)} />
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-3">
+        <LinkButton
+          primary={!openedAt}
+          href={data.authUrl}
+          label={say(openedAt ? words.reopen : words.signIn)}
+          onOpen={() => setOpenedAt(openedAt ?? now)}
+        />
+        {openedAt && live && (
+          <Spinner>
+            {say(words.waiting)}
+            <span aria-hidden="true" className="tabular-nums">
+              {say(words.seconds, { n: Math.round((now - openedAt) / 1000) })}
+            </span>
+          </Spinner>
+        )}
+      </div>
+      {openedAt && !live && <Notice>{say(words.tellChat)}</Notice>}
+    </Card>
+  );
+}
+
+mount(invitation, ({ data }) => {
+  if (data.status === "awaiting_approval") return <Approval data={data} />;
+  if (data.status === "already_connected") return <Connected email={data.email} />;
+  return (
+    <Card>
+      <Header icon={<SettingsCog />} title={say(words.inClient)} detail={say(words.inClientHint)} />
+    </Card>
+  );
+});

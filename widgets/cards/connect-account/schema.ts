@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { number, text, url } from "../kit/fields.ts";
+
+export const invitation = z.object({
+  status: z.enum(["already_connected", "use_client_sign_in", "awaiting_approval"]),
+  email: text,
+  authUrl: url,
+  expiresInMinutes: number,
+});
+
+export const connection = z.object({ phase: z.string(), email: text });
+
+export type Invitation = z.infer<typeof invitation>;
+export type Connection = z.infer<typeof connection>;

@@ -1,0 +1,93 @@
+import { ImageSquare } from "@openai/apps-sdk-ui/components/Icon";
+import type { ReactNode } from "react";
+import { Facts } from "../../shared/Facts.tsx";
+import { Card, Header, Problem, type Setback, Setbacks, Status } from "../kit/Card.tsx";
+import { isUnderWay } from "../kit/fields.ts";
+import { checkJob, useFollow } from "../kit/follow.ts";
+import { formatMoney, say } from "../kit/language.ts";
+import { Progress } from "../kit/Progress.tsx";
+import { common } from "../kit/words.ts";
+import { Gallery, type Slot } from "./Gallery.tsx";
+import { type ImageJob, imageJob } from "./schema.ts";
+import { words } from "./words.ts";
+
+/** Seedream makes at most this many images at once. */
+const MAX_SLOTS = 15;
+
+function slotsOf(job: ImageJob): Slot[] {
+  const images = new Map(job.images.map((image, position) => [image.index ?? position + 1, image]));
+  const length = Math.min(MAX_SLOTS, Math.max(job.requested ?? 1, ...images.keys()));
+  return Array.from({ length }, (_, position): Slot => {
+    const number = position + 1;
+    const image = images.get(number);
+    if (image) return { number, image };
+    if (job.failures.some(({ index }) => index === number)) return { number, absence: words.notMade };
+    if (job.state === "unknown" || job.unknowns.some(({ index }) => index === number)) {
+      return { number, absence: words.maybeMade };
+    }
+    return { number, absence: isUnderWay(job.state) ? undefined : words.notMade };
+  });
+}
+
+/** One line for each distinct reason, with the images that it concerns. */
+function reasonsOf({ failures, unknowns, images }: ImageJob): Setback[] {
+  const unsaved = images.map(({ index, copy_error }) => ({ index, message: copy_error }));
+  const problems = [...failures, ...unknowns, ...unsaved].filter(({ message }) => message);
+  return [...new Set(problems.map(({ message }) => message))].map((reason) => {
+    const n = problems.filter(({ message }) => message === reason).map(({ index }) => index).join(", ");
+    return [say(words.image, { n }), reason];
+  });
+}
+
+function statusOf(job: ImageJob): ReactNode {
+  if (job.dry_run) return <Status phrase={common.estimate} />;
+  if (isUnderWay(job.state)) {
+    return <Status color="info" phrase={job.state === "queued" ? common.queued : common.working} />;
+  }
+  return job.images.length < (job.requested ?? 0)
+    ? <Status color="warning" phrase={words.partial} />
+    : <Status color="success" phrase={common.done} />;
+}
+
+export function ImageJobCard({ data }: { data: ImageJob }): ReactNode {
+  const following = useFollow(data, {
+    schema: imageJob,
+    next: ({ jobId, state }) => jobId && isUnderWay(state) ? checkJob(jobId) : undefined,
+  });
+  const job = following.data;
+  if (job.images.length === 0 && (job.state === "failed" || job.state === "unknown")) {
+    const message = job.error ?? [...job.unknowns, ...job.failures][0]?.message ?? job.note;
+    return <Problem code={job.state === "unknown" ? "outcome_unknown" : undefined} message={message} />;
+  }
+  const slots = slotsOf(job);
+  return (
+    <Card live={following.live}>
+      <Header
+        icon={<ImageSquare />}
+        kind="Seedream"
+        status={statusOf(job)}
+        title={job.prompt ?? say(words.images)}
+      />
+      {job.dry_run
+        ? (
+          <Facts
+            facts={[
+              [say(words.images), job.requested],
+              [say(words.model), job.model],
+              [say(common.estimatedCost), job.cost && formatMoney(job.cost.amount, job.cost.currency)],
+            ]}
+          />
+        )
+        : <Gallery slots={slots} />}
+      <Setbacks items={reasonsOf(job)} />
+      {isUnderWay(job.state)
+        ? (
+          <Progress
+            following={following}
+            line={say(words.ready, { n: job.images.length, total: slots.length })}
+          />
+        )
+        : job.note && <p className="text-xs text-secondary">{job.note}</p>}
+    </Card>
+  );
+}

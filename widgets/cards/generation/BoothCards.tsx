@@ -1,0 +1,86 @@
+import type { ReactNode } from "react";
+import { Facts } from "../../shared/Facts.tsx";
+import { Actions, Card, Header, LinkButton, Setbacks, Status } from "../kit/Card.tsx";
+import { say } from "../kit/language.ts";
+import { common } from "../kit/words.ts";
+import type { Booth, Draft, Work } from "./schema.ts";
+import { Phone, Sheet, Showcase } from "./Showcase.tsx";
+import { words } from "./words.ts";
+
+function swatchesOf({ palette }: Draft): ReactNode {
+  const colors = [palette?.primaryColor, palette?.secondaryColor, palette?.backgroundColor].filter(Boolean);
+  if (colors.length === 0) return undefined;
+  return (
+    <span className="flex gap-1.5">
+      {colors.map((color, index) => (
+        <span
+          key={index}
+          role="img"
+          aria-label={color}
+          title={color}
+          className="size-5 rounded-full border border-strong"
+          style={{ background: color }}
+        />
+      ))}
+    </span>
+  );
+}
+
+export function DraftCard({ draft, applied, rejected }: Work & { draft: Draft }): ReactNode {
+  const title = draft.title ?? say(words.draft);
+  const stage = draft.welcomePortraitUrl
+    ? <Phone src={draft.welcomePortraitUrl} alt={title} />
+    : draft.welcomeLandscapeUrl && <Sheet src={draft.welcomeLandscapeUrl} alt={title} />;
+  return (
+    <Card>
+      <Showcase stage={stage}>
+        <Header kind={say(words.draft)} status={<Status phrase={words.notCreated} />} title={title} />
+        <Facts
+          facts={[
+            [say(words.headline), draft.headline],
+            [say(words.button), draft.cta],
+            [say(words.colors), swatchesOf(draft)],
+            [say(words.proposedLink), draft.slug && `/${draft.slug}`],
+            [say(words.redrawsLeft), draft.remainingRegens],
+            [say(words.redesignsLeft), draft.remainingFullGenerations],
+            [say(words.applied), applied.join(", ")],
+            [say(words.edited), draft.edited.join(", ")],
+          ]}
+        />
+      </Showcase>
+      <Setbacks title={words.rejected} items={rejected.map(({ field, reason }) => [field, reason])} />
+    </Card>
+  );
+}
+
+export function BoothCard({ booth, dashboardUrl }: Work & { booth: Booth }): ReactNode {
+  const title = booth.title ?? say(words.booth);
+  return (
+    <Card href={booth.boothUrl}>
+      <Showcase stage={booth.imageUrl && <Sheet src={booth.imageUrl} alt={title} />}>
+        <Header
+          kind={say(words.booth)}
+          status={<Status color="success" phrase={common.created} />}
+          title={title}
+        />
+        <Facts
+          facts={[
+            [say(words.link), booth.boothUrl?.replace("https://", "")],
+            [say(words.frames), booth.catalogFrameCount],
+            [say(words.ownFrames), booth.ownFrameCount],
+            [say(words.filters), booth.filterCount],
+            [say(words.effect), booth.aiEffect],
+          ]}
+        />
+        <Actions>
+          <LinkButton primary href={booth.boothUrl} label={say(words.openBooth)} />
+          <LinkButton href={booth.dashboardUrl ?? dashboardUrl} label={say(common.dashboard)} />
+        </Actions>
+      </Showcase>
+      <Setbacks
+        title={words.notAttached}
+        items={booth.notAttached.map(({ item, reason }) => [item, reason])}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,32 @@
+import { Button } from "@openai/apps-sdk-ui/components/Button";
+import { LoadingIndicator } from "@openai/apps-sdk-ui/components/Indicator";
+import type { ReactNode } from "react";
+import { Notice } from "../../shared/Notice.tsx";
+import type { Following } from "./follow.ts";
+import { say } from "./language.ts";
+import { common } from "./words.ts";
+
+export function Spinner({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <div role="status" className="flex items-center gap-2 text-sm text-secondary">
+      <LoadingIndicator aria-hidden="true" className="shrink-0" size={16} />
+      {children}
+    </div>
+  );
+}
+
+/** The line under unfinished work: a spinner only while the card is really following it. */
+export function Progress({ following, line }: { following: Following<unknown>; line: string }): ReactNode {
+  if (following.live) return <Spinner>{line}</Spinner>;
+  if (following.untracked) return <Notice title={say(common.untracked)}>{say(common.unknownHint)}</Notice>;
+  return (
+    <Notice>
+      <p>{say(common.stillWorking)}</p>
+      {following.resume && (
+        <Button color="secondary" variant="outline" className="mt-1" onClick={following.resume}>
+          {say(common.checkAgain)}
+        </Button>
+      )}
+    </Notice>
+  );
+}

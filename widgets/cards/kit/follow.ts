@@ -1,0 +1,78 @@
+import { useEffect, useState } from "react";
+import type { z } from "zod";
+import { host } from "./host.ts";
+
+export interface ToolCall {
+  name: string;
+  args: Record<string, unknown>;
+}
+
+/** Short, so that progress and early images show while the rest is still being made. */
+export const WAIT_SECONDS = 5;
+
+export const checkJob = (jobId: string): ToolCall => ({
+  name: "check_generation",
+  args: { jobId, wait_seconds: WAIT_SECONDS },
+});
+
+const MIN_INTERVAL_MS = 2000;
+const MAX_FAILURES = 3;
+const MAX_FOLLOW_MS = 15 * 60_000;
+
+export interface Following<T> {
+  data: T;
+  /** Whether the card is asking for news. When it is not, nothing may suggest that it is. */
+  live: boolean;
+  /** The server no longer knows the work, which says nothing of how it ended. */
+  untracked: boolean;
+  resume?: () => void;
+}
+
+interface FollowOptions<T> {
+  schema: z.ZodType<T>;
+  /** The call that brings news, or nothing once the work has ended. */
+  next: (data: T) => ToolCall | undefined;
+  /** For a short wait with a deadline of its own: failed calls do not end it. */
+  persistent?: boolean;
+}
+
+/** Keeps `initial` up to date until its work ends, the host stops answering, or the card is torn down. */
+export function useFollow<T>(initial: T, { schema, next, persistent }: FollowOptions<T>): Following<T> {
+  const [data, setData] = useState(initial);
+  const [stopped, setStopped] = useState<"stalled" | "untracked">();
+  const reachable = host.callTool !== undefined && !host.tornDown;
+  const live = reachable && !stopped && next(data) !== undefined;
+
+  async function follow(signal: AbortSignal): Promise<void> {
+    const deadline = Date.now() + MAX_FOLLOW_MS;
+    let failures = 0;
+    for (let call = next(data); call && !signal.aborted;) {
+      if (Date.now() > deadline || (failures >= MAX_FAILURES && !persistent)) return setStopped("stalled");
+      const interval = new Promise((resolve) => setTimeout(resolve, MIN_INTERVAL_MS));
+      const outcome = await host.callTool?.(call.name, call.args, signal).catch(() => undefined);
+      if (signal.aborted) return;
+      if (outcome?.ok === false && outcome.code?.includes("not_found")) return setStopped("untracked");
+      const news = outcome?.ok ? schema.safeParse(outcome.data).data : undefined;
+      failures = news ? 0 : failures + 1;
+      const asked: string = call.name;
+      if (news) {
+        setData(news);
+        call = next(news);
+      }
+      if (call?.name === asked) await interval;
+    }
+  }
+
+  useEffect(() => {
+    const controller = new AbortController();
+    if (live) follow(controller.signal);
+    return () => controller.abort();
+  }, [live]);
+
+  return {
+    data,
+    live,
+    untracked: stopped === "untracked",
+    resume: reachable ? () => setStopped(undefined) : undefined,
+  };
+}

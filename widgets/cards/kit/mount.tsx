@@ -1,0 +1,52 @@
+import "./styles.css";
+import { applyDocumentTheme } from "@openai/apps-sdk-ui/theme";
+import { render } from "preact";
+import type { ReactNode } from "react";
+import type { z } from "zod";
+import { Card, Header, Problem } from "./Card.tsx";
+import { host, hostChanges } from "./host.ts";
+import { locale, say } from "./language.ts";
+import { connectOpenAiHost } from "./openai_host.ts";
+import { connectStandardHost } from "./standard_host.ts";
+import { common } from "./words.ts";
+
+function Waiting(): ReactNode {
+  return (
+    <Card>
+      <div role="status" className="flex items-center gap-3 text-sm text-secondary">
+        <div className="size-10 rounded-xl skeleton" />
+        {say(common.waiting)}
+      </div>
+    </Card>
+  );
+}
+
+/** Starts a card: joins the host, and shows `View` once a result that fits `schema` has come. */
+export function mount<T>(schema: z.ZodType<T>, View: (props: { data: T }) => ReactNode): void {
+  function content(): ReactNode {
+    const { result, cancelled } = host;
+    // Cancelling a call does not undo what it had started.
+    if (!result) return cancelled ? <Problem code="outcome_unknown" /> : <Waiting />;
+    if (!result.ok) return <Problem {...result} />;
+    const parsed = schema.safeParse(result.data);
+    if (parsed.success) return <View key={JSON.stringify(parsed.data)} data={parsed.data} />;
+    return (
+      <Card>
+        <Header title={say(common.seeChat)} />
+      </Card>
+    );
+  }
+
+  function draw(): void {
+    applyDocumentTheme(host.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
+    document.documentElement.lang = locale();
+    document.body.style.backgroundColor = host.background ?? "";
+    render(content(), document.getElementById("root") ?? document.body);
+  }
+
+  hostChanges.addEventListener("change", draw);
+  connectOpenAiHost();
+  draw();
+  // A host with `window.openai` alone never answers the handshake.
+  connectStandardHost().catch(() => {});
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { flag, id, jobState, list, maybe, number, safeUrl, sentence, text, url } from "../kit/fields.ts";
+
+const run = z.object({ direction: z.string(), frame_count: number, url_template: url, urls: list(safeUrl) });
+const part = { animation: text, direction: text };
+
+/** A character or object, the receipt for ordering one, or the job that will place the order. */
+export const sprite = z.object({
+  kind: z.string(),
+  id,
+  name: text,
+  state_name: text,
+  status: text,
+  /** Only the asset itself has this. */
+  done: flag,
+  progress: number,
+  error: sentence,
+  width: number,
+  height: number,
+  view: text,
+  rotations: list(z.object({ direction: z.string(), url })),
+  animations: list(z.object({ name: z.string(), directions: list(run) })),
+  pending: list(z.object({ ...part, progress: number })),
+  failed: list(z.object({ ...part, reason: text })),
+  candidates: list(z.object({ index: z.number(), url })),
+  download_url: url,
+  directions: list(z.string()),
+  estimated_cost: maybe(z.object({ min: z.number(), max: z.number() })),
+  jobId: text,
+  state: jobState,
+});
+
+export const selection = z.object({ created_ids: list(z.string()) });
+
+export type Sprite = z.infer<typeof sprite>;
+export type Run = z.infer<typeof run>;

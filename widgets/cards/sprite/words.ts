@@ -1,0 +1,45 @@
+import { phrases } from "../kit/language.ts";
+
+export const words = phrases({
+  character: ["Character", "Karakter", "Personaje", "角色"],
+  object: ["Object", "Objek", "Objeto", "物件"],
+  drawing: ["Drawing", "Menggambar", "Dibujando", "正在绘制"],
+  animating: ["Animating", "Menganimasikan", "Animando", "正在制作动画"],
+  inLine: ["Waiting for its turn", "Menunggu giliran", "Esperando su turno", "正在排队"],
+  direction: ["Direction", "Arah", "Dirección", "方向"],
+  directions: ["Directions", "Arah", "Direcciones", "方向"],
+  animation: ["Animation", "Animasi", "Animación", "动画"],
+  still: ["Still", "Diam", "Estático", "静止"],
+  play: ["Play", "Putar", "Reproducir", "播放"],
+  pause: ["Pause", "Jeda", "Pausar", "暂停"],
+  download: ["Download", "Unduh", "Descargar", "下载"],
+  failedParts: ["Not made", "Tidak dibuat", "No se creó", "未生成"],
+  generations: ["Cost in generations", "Biaya dalam generasi", "Coste en generaciones", "消耗生成次数"],
+  pick: [
+    "Pick the ones to keep. Each becomes an object of its own.",
+    "Pilih yang ingin disimpan. Masing-masing menjadi objek tersendiri.",
+    "Elige los que quieras conservar. Cada uno será un objeto aparte.",
+    "挑选要保留的候选图，每张都会成为独立的物件。",
+  ],
+  candidate: ["Candidate {n}", "Kandidat {n}", "Candidato {n}", "候选 {n}"],
+  keep: ["Keep selected ({n})", "Simpan pilihan ({n})", "Conservar ({n})", "保留所选（{n}）"],
+  kept: ["Kept", "Disimpan", "Conservado", "已保留"],
+  keepMessage: [
+    "Keep the candidates with indices {indices} of object {id}.",
+    "Simpan kandidat berindeks {indices} dari objek {id}.",
+    "Conserva los candidatos con índices {indices} del objeto {id}.",
+    "请保留物件 {id} 中索引为 {indices} 的候选图。",
+  ],
+});
+
+/** In the order of a compass laid out on three rows. */
+export const compass = phrases({
+  "north-west": ["North-west", "Barat laut", "Noroeste", "西北"],
+  north: ["North", "Utara", "Norte", "北"],
+  "north-east": ["North-east", "Timur laut", "Noreste", "东北"],
+  west: ["West", "Barat", "Oeste", "西"],
+  east: ["East", "Timur", "Este", "东"],
+  "south-west": ["South-west", "Barat daya", "Suroeste", "西南"],
+  south: ["South", "Selatan", "Sur", "南"],
+  "south-east": ["South-east", "Tenggara", "Sureste", "东南"],
+});

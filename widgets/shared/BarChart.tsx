@@ -1,0 +1,85 @@
+import { type ReactNode, useId } from "react";
+
+export interface Bar {
+  key: string;
+  /** Under the bar, where there is room. */
+  tick: string;
+  /** What a screen reader says. */
+  description: string;
+  /** Drawn in grey behind the parts, which need not add up to it. */
+  whole: number;
+  /** Stacked from the bottom, coloured by `seriesColor`. */
+  parts: number[];
+}
+
+interface BarChartProps {
+  label: string;
+  bars: Bar[];
+  selected: string | undefined;
+  onSelect: (key: string) => void;
+  formatTick: (value: number) => string;
+}
+
+const MAX_TICKS = 6;
+
+export const seriesColor = (index: number): string => `var(--series-${index + 1})`;
+
+/** The least round number, with a round half, that is at least `value`. */
+function axisTop(value: number): number {
+  if (value <= 0) return 1;
+  const unit = 10 ** Math.floor(Math.log10(value));
+  return unit * ([1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].find((step) => step * unit >= value) ?? 10);
+}
+
+/** Stacked bars. Each is a radio button, so the arrow keys walk through them. */
+export function BarChart({ label, bars, selected, onSelect, formatTick }: BarChartProps): ReactNode {
+  const group = useId();
+  const top = axisTop(Math.max(...bars.flatMap((bar) => [bar.whole, bar.parts.reduce((a, b) => a + b, 0)])));
+  const height = (value: number): string => `${Math.max(0, value) / top * 100}%`;
+  const tickEvery = Math.ceil(bars.length / MAX_TICKS);
+  return (
+    <div className="flex gap-2 pt-2 pb-6 text-xs whitespace-nowrap text-secondary tabular-nums">
+      <div aria-hidden="true" className="flex flex-col items-end justify-between leading-0">
+        {[top, top / 2, 0].map((value) => <span key={value}>{formatTick(value)}</span>)}
+      </div>
+      <div
+        role="radiogroup"
+        aria-label={label}
+        className="relative flex h-36 min-w-0 flex-1 border-y border-default"
+      >
+        <div className="absolute inset-x-0 top-1/2 border-t border-subtle" />
+        {bars.map((bar, index) => (
+          <label
+            key={bar.key}
+            className="relative flex min-w-0 flex-1 cursor-pointer justify-center hover:bg-primary-surface has-checked:bg-primary-surface"
+          >
+            <input
+              type="radio"
+              className="sr-only"
+              name={group}
+              aria-label={bar.description}
+              checked={bar.key === selected}
+              onChange={() => onSelect(bar.key)}
+            />
+            <span className="relative flex w-2/3 max-w-12 flex-col-reverse">
+              <span
+                className="absolute bottom-0 w-full rounded-t-xs bg-(--color-border-strong)"
+                style={{ height: height(bar.whole) }}
+              />
+              {bar.parts.map((part, series) => (
+                <span
+                  key={series}
+                  className="relative last:rounded-t-xs"
+                  style={{ height: height(part), background: seriesColor(series) }}
+                />
+              ))}
+            </span>
+            {index % tickEvery === Math.floor((tickEvery - 1) / 2) && (
+              <span aria-hidden="true" className="absolute top-full mt-1.5 max-xs:text-2xs">{bar.tick}</span>
+            )}
+          </label>
+        ))}
+      </div>
+    </div>
+  );
+}
