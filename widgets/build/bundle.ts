@@ -7,6 +7,9 @@ export interface Bundle {
   style: string;
 }
 
+/** Stated first, because a component's CSS imported before the page's would otherwise rank below the resets. */
+const LAYER_ORDER = "@layer properties,theme,base,components,utilities;";
+
 /** Bundles one entry (a path under `widgets/`) into a module script and a stylesheet that load nothing else. */
 export async function bundle(entry: string): Promise<Bundle> {
   const root = fileURLToPath(new URL("..", import.meta.url));
@@ -21,16 +24,20 @@ export async function bundle(entry: string): Promise<Bundle> {
       write: false,
       cssCodeSplit: false,
       modulePreload: false,
-      rolldownOptions: { input: root + entry, output: { codeSplitting: false } },
+      rolldownOptions: {
+        input: root + entry,
+        preserveEntrySignatures: "exports-only",
+        output: { codeSplitting: false },
+      },
     },
   });
   const files = [built].flat().flatMap((result) => "output" in result ? result.output : []);
   const script = files.map((file) => file.type === "chunk" ? file.code : "").join("");
   const style = files.map((file) => file.type === "asset" ? String(file.source) : "").join("");
-  return { script, style: dropUnusedTokens(style, script) };
+  return { script, style: LAYER_ORDER + dropUnusedTokens(style, script) };
 }
 
-/** The design system declares some 900 tokens, of which a page reads about a quarter. */
+/** A page reads few of the design system's tokens. A script keeps one by spelling out its whole name. */
 function dropUnusedTokens(style: string, script: string): string {
   const read = new Set([...style.matchAll(/(?<=var\()--[\w-]+/g), ...script.matchAll(/--[\w-]+/g)].flat());
   const pruned = style.replace(

@@ -94,7 +94,7 @@ function landscape(hour: number): string {
 function slime(hue: number, turn: number, phase: number): string {
   const hop = Math.sin(phase / 8 * 2 * Math.PI);
   const [rx, ry] = [10.5 - hop * 1.5, 8.5 + hop * 1.5];
-  const cy = 27 - ry - Math.max(0, Math.round(hop * 4));
+  const cy = 27 - ry - Math.max(0, Math.round(hop * 2));
   const inside = (x: number, y: number): boolean =>
     Math.abs((x - 15.5) / rx) ** 2.2 + Math.abs((y - cy) / ry) ** (y > cy ? 4 : 1.9) < 1;
   const dot = (x: number, y: number, fill: string, w = 1, h = 1): string =>

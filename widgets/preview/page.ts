@@ -1,6 +1,7 @@
 /** The preview page. Its address holds the choices: `card`, `state`, `theme`, `locale`, `width`, `bridge`. */
-import { showCard, type ToolResult } from "./frame.ts";
-import { type Sample, samples } from "./samples.ts";
+import { showCard } from "./frame.ts";
+import { samples } from "./samples/all.ts";
+import { resultOf } from "./samples/sample.ts";
 
 const all = samples(`${location.origin}/art`);
 const query = new URLSearchParams(location.search);
@@ -20,11 +21,6 @@ function add<Tag extends keyof HTMLElementTagNameMap>(
   text = "",
 ): HTMLElementTagNameMap[Tag] {
   return parent.appendChild(Object.assign(document.createElement(tag), { textContent: text }));
-}
-
-function resultOf({ data, failure }: Pick<Sample, "data" | "failure">): ToolResult | undefined {
-  if (!failure) return data && { content: [], structuredContent: data };
-  return { isError: true, content: [{ type: "text", text: failure.message }], _meta: { code: failure.code } };
 }
 
 const theme = chosen("theme") === "dark" ? "dark" : "light";

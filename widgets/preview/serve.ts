@@ -16,7 +16,9 @@ async function answer(request: Request): Promise<Response> {
   if (first === "") {
     return reply(await Deno.readTextFile(new URL("index.html", import.meta.url)), "text/html");
   }
-  if (first === "page.js") return reply((await bundle("preview/page.ts")).script, "text/javascript");
+  if (first === "page.js" || first === "frame.js") {
+    return reply((await bundle(`preview/${first.replace(".js", ".ts")}`)).script, "text/javascript");
+  }
   if (first === "art") return reply(draw(name), "image/svg+xml");
   return reply(
     first === "cards" && CARD_NAMES.includes(name) ? await buildCard(name) : undefined,

@@ -8,7 +8,7 @@ export interface Bar {
   description: string;
   /** Drawn in grey behind the parts, which need not add up to it. */
   whole: number;
-  /** Stacked from the bottom, coloured by `seriesColor`. */
+  /** Stacked from the bottom, coloured by `SERIES_COLORS`. */
   parts: number[];
 }
 
@@ -22,7 +22,7 @@ interface BarChartProps {
 
 const MAX_TICKS = 6;
 
-export const seriesColor = (index: number): string => `var(--series-${index + 1})`;
+export const SERIES_COLORS = ["var(--series-1)", "var(--series-2)", "var(--series-3)"];
 
 /** The least round number, with a round half, that is at least `value`. */
 function axisTop(value: number): number {
@@ -45,13 +45,13 @@ export function BarChart({ label, bars, selected, onSelect, formatTick }: BarCha
       <div
         role="radiogroup"
         aria-label={label}
-        className="relative flex h-36 min-w-0 flex-1 border-y border-default"
+        className="relative flex h-36 min-w-0 flex-1 justify-around border-y border-default"
       >
         <div className="absolute inset-x-0 top-1/2 border-t border-subtle" />
         {bars.map((bar, index) => (
           <label
             key={bar.key}
-            className="relative flex min-w-0 flex-1 cursor-pointer justify-center hover:bg-primary-surface has-checked:bg-primary-surface"
+            className="relative flex max-w-24 min-w-0 flex-1 cursor-pointer justify-center hover:bg-primary-surface has-checked:bg-primary-surface"
           >
             <input
               type="radio"
@@ -70,7 +70,7 @@ export function BarChart({ label, bars, selected, onSelect, formatTick }: BarCha
                 <span
                   key={series}
                   className="relative last:rounded-t-xs"
-                  style={{ height: height(part), background: seriesColor(series) }}
+                  style={{ height: height(part), background: SERIES_COLORS[series] }}
                 />
               ))}
             </span>

@@ -10,7 +10,7 @@ export function Showcase({ stage, children }: { stage: ReactNode; children: Reac
           {stage}
         </div>
       )}
-      <div className="flex min-w-0 flex-col gap-3 py-1">{children}</div>
+      <div className="flex min-w-0 flex-col justify-center gap-3 py-1">{children}</div>
     </div>
   );
 }
@@ -34,7 +34,7 @@ export function SheetSkeleton(): ReactNode {
   return (
     <div
       data-skeleton="sheet"
-      className={`${SHEET} grid grid-cols-2 gap-2 rounded-sm bg-surface-elevated p-2.5 pb-9 shadow-md`}
+      className={`${SHEET} grid grid-cols-2 gap-2 rounded-sm bg-surface p-2.5 pb-9 shadow-md`}
     >
       {[1, 2, 3, 4, 5, 6].map((window) => <div key={window} className="rounded-xs skeleton" />)}
     </div>

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { seriesColor } from "../../shared/BarChart.tsx";
+import { SERIES_COLORS } from "../../shared/BarChart.tsx";
 import { formatNumber, say } from "../kit/language.ts";
 import type { Figures } from "./schema.ts";
 import { words } from "./words.ts";
@@ -16,7 +16,7 @@ const ROWS = [
 
 const SWATCHES: Partial<Record<keyof Figures, string>> = {
   revenue: "var(--color-border-strong)",
-  ...Object.fromEntries(CHANNELS.map((channel, index) => [channel, seriesColor(index)])),
+  ...Object.fromEntries(CHANNELS.map((channel, index) => [channel, SERIES_COLORS[index]])),
 };
 
 export interface Column {

@@ -1,5 +1,5 @@
 import { Button } from "@openai/apps-sdk-ui/components/Button";
-import { ArrowUp, Pause, Play } from "@openai/apps-sdk-ui/components/Icon";
+import { ArrowUp, PauseSm, PlaySm } from "@openai/apps-sdk-ui/components/Icon";
 import { type ReactNode, useState } from "react";
 import { Choice } from "../../shared/Choice.tsx";
 import { say, sayTerm } from "../kit/language.ts";
@@ -85,7 +85,7 @@ export function Viewer({ sprite, title }: { sprite: Sprite; title: string }): Re
               aria-label={say(playing ? words.pause : words.play)}
               onClick={() => setPlaying(!playing)}
             >
-              {playing ? <Pause /> : <Play />}
+              {playing ? <PauseSm /> : <PlaySm />}
             </Button>
           </div>
         )}
