@@ -7,25 +7,37 @@ interface Timer {
   handle?: ReturnType<typeof setTimeout>;
 }
 
+interface Jumps {
+  total: number;
+  skipped: number;
+}
+
 /** Real time plus an offset that a test moves forward. */
 export class TestClock implements Clock {
   #timers = new Set<Timer>();
 
-  constructor(private offset = 0) {}
+  protected jumps: Jumps = { total: 0, skipped: 0 };
 
-  now = (): number => Date.now() + this.offset;
+  /** With a `file`, other processes can follow this clock. */
+  constructor(private file?: string) {
+    this.#publish();
+  }
+
+  now = (): number => Date.now() + this.jumps.total;
   after = (ms: number, action: () => void) => this.#add({ due: this.now() + ms, isLimit: false, action });
   limit = (ms: number, action: () => void) => this.#add({ due: this.now() + ms, isLimit: true, action });
 
   /** Jumps forward. Every pause and time limit that falls due ends, so a stalled request times out. */
   advance(ms: number): void {
-    this.offset += ms;
+    this.jumps.total += ms;
+    this.#publish();
     for (const timer of [...this.#timers].sort((a, b) => a.due - b.due)) this.#arm(timer);
   }
 
   /** Jumps forward without using up time limits, so that a request in flight is not cut off. */
   skip(ms: number): void {
     for (const timer of this.#timers) if (timer.isLimit) timer.due += ms;
+    this.jumps.skipped += ms;
     this.advance(ms);
   }
 
@@ -37,6 +49,12 @@ export class TestClock implements Clock {
     } finally {
       clearInterval(ticker);
     }
+  }
+
+  #publish(): void {
+    if (!this.file) return;
+    Deno.writeTextFileSync(`${this.file}.next`, JSON.stringify(this.jumps));
+    Deno.renameSync(`${this.file}.next`, this.file);
   }
 
   #add(timer: Timer): () => void {
@@ -54,5 +72,23 @@ export class TestClock implements Clock {
       this.#timers.delete(timer);
       timer.action();
     }, Math.max(0, timer.due - this.now()));
+  }
+}
+
+/** Makes the same jumps as a `TestClock` in another process. */
+export class FollowingClock extends TestClock {
+  constructor(file: string) {
+    super();
+    let isFollowing = false;
+    const follow = () => {
+      if (isFollowing) return;
+      isFollowing = true;
+      const { total, skipped }: Jumps = JSON.parse(Deno.readTextFileSync(file));
+      if (skipped > this.jumps.skipped) this.skip(skipped - this.jumps.skipped);
+      if (total > this.jumps.total) this.advance(total - this.jumps.total);
+      isFollowing = false;
+    };
+    this.now = () => (follow(), Date.now() + this.jumps.total);
+    setInterval(follow, 25);
   }
 }

@@ -1,0 +1,121 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { z } from "zod";
+import { Failure } from "./errors.ts";
+
+export const TOOLSET_NAMES = ["studio", "pixellab", "seedream"] as const;
+export type ToolsetName = typeof TOOLSET_NAMES[number];
+
+/** Splits a list as people paste one: by commas, semicolons, spaces or lines, with or without quotes. */
+export function splitList(text: string): string[] {
+  return [...new Set(text.split(/[\s,;，；"'[\]]+/).filter(Boolean))];
+}
+
+const list = z.string().transform(splitList);
+const flag = z.stringbool({ error: "must be on or off" });
+const secret = z.string().min(16, "must be at least 16 characters");
+const url = z.url({ protocol: /^https?$/, error: "must be an http or https URL" })
+  .transform((value) => value.replace(/\/+$/, ""));
+const folder = z.string().transform((path) => resolve(path.replace(/^~(?=$|[\\/])/, homedir())));
+
+function whole(min: number, max: number): z.ZodType<number, unknown> {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z.coerce.number({ error }).int(error).min(min, error).max(max, error);
+}
+
+export function isLoopback(hostname: string): boolean {
+  return hostname === "localhost" || hostname === "[::1]" || /^127(\.\d{1,3}){3}$/.test(hostname);
+}
+
+/** A host name, or a whole URL pasted in its place. */
+const host = z.string().transform((value, context) => {
+  const parsed = URL.parse(value.includes("://") ? value : `https://${value}`);
+  if (!parsed?.hostname || parsed.hostname.includes("*")) {
+    context.addIssue("must be a host name such as mcp.example.com, with no wildcard");
+    return z.NEVER;
+  }
+  if (!value.includes("://") && isLoopback(parsed.hostname)) parsed.protocol = "http:";
+  return parsed;
+});
+
+const toolsets = z.string().toLowerCase().transform(splitList)
+  .pipe(z.array(z.enum(TOOLSET_NAMES, `must name only ${TOOLSET_NAMES.join(", ")}`)).min(1));
+
+/** Descriptions feed the settings reference. Variables without one are set by the platform. */
+export const settingsSchema = z.object({
+  PORT: whole(0, 65535).prefault("8080").describe("The port that HTTP listens on."),
+  HOST: z.string().optional().describe(
+    "The address to listen on: 127.0.0.1, or every interface on Deno Deploy.",
+  ),
+  PUBLIC_HOST: host.optional().describe("The public host name, used in links and OAuth documents."),
+  ALLOWED_HOSTS: list.pipe(z.array(host)).default([]).describe(
+    "Further host names to answer under, besides PUBLIC_HOST, loopback and the app's own Deploy hosts.",
+  ),
+  ATELIER_TOOLSETS: toolsets.prefault(TOOLSET_NAMES.join(",")).describe("The toolsets to serve."),
+  ATELIER_READ_ONLY: flag.prefault("off").describe("Serve only tools that change and spend nothing."),
+  ATELIER_DATA_DIR: folder.default(() => envPaths("atelier", { suffix: "" }).data).describe(
+    "Where the database, generated secrets and kept images live: the platform's per-user data folder.",
+  ),
+  ATELIER_KV_URL: url.optional().describe(
+    "A KV Connect database to use in place of the file. Its token goes in DENO_KV_ACCESS_TOKEN.",
+  ),
+  ATELIER_SECRET: secret.optional().describe(
+    "Seals keys and signs sessions and links. Generated into the data folder; required on Deploy or with ATELIER_KV_URL.",
+  ),
+  ATELIER_ADMIN_TOKEN: z.string().min(8, "must be at least 8 characters").optional().describe(
+    "Opens the console and admin API. Generated into the data folder; required on Deploy or with ATELIER_KV_URL.",
+  ),
+  ATELIER_OUTPUT_DIR: folder.default(() => join(homedir(), "Pictures", "Atelier")).describe(
+    "Where a stdio caller's images and exports are saved: Pictures/Atelier in the home folder.",
+  ),
+  ATELIER_BUCKET_URL: url.optional().describe(
+    "An S3-compatible bucket for remote callers' images, in place of the data folder.",
+  ),
+  AWS_ACCESS_KEY_ID: z.string().optional().describe("The bucket's access key id."),
+  AWS_SECRET_ACCESS_KEY: z.string().optional().describe("The bucket's secret key."),
+  AWS_SESSION_TOKEN: z.string().optional().describe("The session token of temporary bucket credentials."),
+  AWS_REGION: z.string().optional().describe("The bucket's region."),
+  ATELIER_KEEP_DAYS: whole(0, 3650).prefault("30").describe(
+    "Days that remote callers' images are kept. 0 keeps none.",
+  ),
+  ATELIER_RATE_LIMIT: whole(0, 1e9).prefault("120").describe(
+    "Tool calls a minute for each credential, or each address without one. 0 is no limit.",
+  ),
+  DREAMBOOTH_API_URL: url.prefault("https://dreamboothstudio.com").describe("Dreambooth Studio's origin."),
+  PIXELLAB_API_KEYS: list.default([]).describe("PixelLab keys for the pool, separated by commas."),
+  MCP_UPSTREAM_URL: url.prefault("https://api.pixellab.ai/mcp").describe(
+    "PixelLab's MCP URL. Its REST routes and downloads use the same origin.",
+  ),
+  ARK_API_KEY: list.default([]).describe("One or more Ark keys for the pool, separated by commas."),
+  ARK_BASE_URL: url.prefault("https://ark.cn-beijing.volces.com/api/v3").describe(
+    "Ark's base URL, which sets the region. BytePlus is https://ark.ap-southeast.bytepluses.com/api/v3.",
+  ),
+  ARK_MODEL: z.string().optional().describe("The default image model: the region's Seedream 5.0 flash."),
+  ARK_VISION_MODEL: z.string().optional().describe(
+    "The model behind describe_image: the region's Seed lite.",
+  ),
+  ARK_MAX_IMAGES: whole(1, 15).prefault("3").describe("The most images that one call may make, up to 15."),
+  MCP_ENABLED: flag.prefault("on").describe("Off makes every MCP path answer 404."),
+  MCP_SSE_RESPONSES: flag.prefault("off").describe("Answer every POST as an event stream."),
+  MCP_STANDALONE_SSE: flag.prefault("off").describe("Allow the idle GET stream on /mcp."),
+  MCP_DIAGNOSTICS: flag.prefault("off").describe("Add the session_info tool."),
+  OPENAI_APPS_CHALLENGE: z.string().optional().describe(
+    "The token served at /.well-known/openai-apps-challenge for directory verification.",
+  ),
+  DENO_DEPLOY: flag.prefault("off"),
+  DENO_DEPLOY_APP_SLUG: z.string().optional(),
+  DENO_DEPLOY_ORG_SLUG: z.string().optional(),
+  DENO_KV_REQUIRES_DISTRIBUTED_DATABASE: z.string().optional(),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+/** Reads the settings once. Empty means unset. The error names the variable and never quotes its value. */
+export function readSettings(env: Record<string, string | undefined>): Settings {
+  const given = Object.entries(env).map(([name, value]) => [name.trim(), value?.trim() || undefined]);
+  const parsed = settingsSchema.safeParse(Object.fromEntries(given));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);
+  throw new Failure("bad_setting", [...new Set(problems)].join("\n"));
+}

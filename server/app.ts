@@ -1,0 +1,89 @@
+import { type Clock, MINUTE, SECOND, sleep, systemClock } from "../common/clock.ts";
+import { type Log, stderrLog } from "../common/log.ts";
+import { secretChanged } from "../common/secrets.ts";
+import type { Settings } from "../common/settings.ts";
+import { openStore } from "../store/open.ts";
+import type { App } from "../tools/_app.ts";
+import { asFailure } from "../tools/_failures.ts";
+import { jobRunner } from "../tools/_jobs/runner.ts";
+import { enabledToolsets } from "../tools/_toolsets.ts";
+import type { Catalogue } from "./catalogue/catalogue.ts";
+
+const FIRST_SWEEP_MS = SECOND;
+const JOB_SWEEP_MS = 15 * SECOND;
+
+export interface AppOptions {
+  clock?: Clock;
+  log?: Log;
+}
+
+/** An app, with the means to run its background work and to end it. */
+export interface Host extends App {
+  /** Ends waits, streams and background loops. Jobs are not touched. */
+  beginClosing(): void;
+  /** Waits for background work and running jobs, then closes the database. */
+  close(): Promise<void>;
+}
+
+export async function openApp(
+  settings: Settings,
+  transport: App["transport"],
+  { clock = systemClock, log = stderrLog }: AppOptions = {},
+): Promise<Host> {
+  const closing = new AbortController();
+  const pending = new Set<Promise<unknown>>();
+  const app: Host = {
+    ...await openStore(settings, clock),
+    settings,
+    clock,
+    log,
+    transport,
+    startedAt: clock.now(),
+    closing: closing.signal,
+    background(name, work) {
+      const task = Promise.resolve().then(work)
+        .catch((error: unknown) => log("background_failed", { task: name, code: asFailure(app, error).code }))
+        .finally(() => pending.delete(task));
+      pending.add(task);
+    },
+    beginClosing: () => closing.abort(),
+    async close() {
+      closing.abort();
+      do {
+        await Promise.all(pending);
+        await jobRunner(app).idle();
+      } while (pending.size > 0);
+      app.db.close();
+    },
+  };
+  if (app.secretChanged) log("secret_changed", { message: secretChanged().message });
+  return app;
+}
+
+/** Carries on queued and orphaned jobs. */
+export function sweepJobs(app: App): Promise<void> {
+  return jobRunner(app).sweep(enabledToolsets(app.settings).flatMap(({ jobs }) => jobs));
+}
+
+export async function sweepToolsets(app: App): Promise<void> {
+  await Promise.all(enabledToolsets(app.settings).map(({ sweep }) => sweep?.(app)));
+}
+
+function repeat(app: App, everyMs: number, work: (app: App) => Promise<void>): void {
+  app.background(work.name, async () => {
+    await sleep(app.clock, FIRST_SWEEP_MS, app.closing);
+    while (!app.closing.aborted) {
+      await work(app).catch((error: unknown) => asFailure(app, error));
+      await sleep(app.clock, everyMs, app.closing);
+    }
+  });
+}
+
+/** Starts everything that runs beside requests. A handshake waits for none of it. */
+export function startBackground(app: App, catalogue: Catalogue): void {
+  for (const { name, start } of enabledToolsets(app.settings)) {
+    if (start) app.background(name, () => start(app, (inputs) => catalogue.replaceInputs(name, inputs)));
+  }
+  repeat(app, JOB_SWEEP_MS, sweepJobs);
+  repeat(app, MINUTE, sweepToolsets);
+}

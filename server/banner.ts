@@ -1,0 +1,33 @@
+import { join } from "node:path";
+import type { App } from "../tools/_app.ts";
+import type { Toolset } from "../tools/_toolset.ts";
+import { enabledToolsets } from "../tools/_toolsets.ts";
+import { VERSION } from "./version.ts";
+
+async function readiness(app: App, { pool }: Toolset): Promise<string> {
+  if (!pool) return "ready: each user signs in with their own account";
+  const keys = pool(app);
+  const count = (await keys.list()).filter((key) => keys.takesNewWork(key) && !key.disabled).length;
+  if (count === 0) return `no key yet: set ${keys.provider.setting.name} or add one in the console`;
+  return `${count} ${count === 1 ? "key" : "keys"} in the pool`;
+}
+
+/** What a person sees at the start: where the server is, what is set up, and what to do next. No secret. */
+export async function banner(app: App, url: string): Promise<string> {
+  const { settings } = app;
+  const tokenPlace = settings.ATELIER_ADMIN_TOKEN || !app.adminToken
+    ? "set by ATELIER_ADMIN_TOKEN"
+    : `in ${join(settings.ATELIER_DATA_DIR, "admin-token")}`;
+  const rows = [
+    ["MCP", settings.MCP_ENABLED ? `${url}/mcp` : "off (MCP_ENABLED)"],
+    ["Console", `${url}/admin (the admin token is ${tokenPlace})`],
+    ...await Promise.all(
+      enabledToolsets(settings).map(async (toolset) => [toolset.name, await readiness(app, toolset)]),
+    ),
+  ];
+  const next = app.notReady ??
+    "Next: open the console to add provider keys and make an access key for your client,\n" +
+      "or run `deno task demo` to try every tool with no account.";
+  const table = rows.map(([name = "", value]) => `  ${name.padEnd(10)}${value}`).join("\n");
+  return `Atelier ${VERSION} is listening on ${url}\n\n${table}\n\n${next}\n\n`;
+}

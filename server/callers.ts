@@ -1,0 +1,32 @@
+import { sameSecret } from "../common/secrets.ts";
+import { ACCESS_KEY_PREFIX, type AccessKey, accessKeyOfToken } from "../store/access_keys.ts";
+import type { App } from "../tools/_app.ts";
+import type { Caller } from "../tools/_tool.ts";
+
+export interface Credentials extends Pick<Caller, "accessKey" | "studioBearer"> {
+  /** One of our own credentials was sent and is not valid here. */
+  rejected: boolean;
+  /** Looks the access key up again, for a stream that outlives its request. */
+  recheck?(): Promise<AccessKey | undefined>;
+}
+
+export function bearerOf(headers: Headers): string | undefined {
+  // Clients that add the scheme themselves are often given a value that has it already.
+  return headers.get("authorization")?.match(/^(?:bearer\s+)+(\S.*)$/i)?.[1];
+}
+
+/** Sorts a request's credentials by where they belong, so that none of ours is ever passed to Studio. */
+export async function identify(app: App, headers: Headers): Promise<Credentials> {
+  const bearer = bearerOf(headers) ?? headers.get("authorization")?.match(/^plmcp_\S+$/)?.[0];
+  const isOurs = bearer?.includes(ACCESS_KEY_PREFIX) ?? false;
+  const token = isOurs ? bearer : headers.get("x-api-key");
+  const studioBearer = isOurs ? undefined : bearer;
+  const { adminToken = "" } = app;
+  if (studioBearer?.length === adminToken.length && sameSecret(studioBearer, adminToken)) {
+    return { rejected: true };
+  }
+  if (!token) return { rejected: false, studioBearer };
+  const recheck = (): Promise<AccessKey | undefined> => accessKeyOfToken(app.db, token);
+  const accessKey = await recheck();
+  return { rejected: !accessKey, accessKey, studioBearer, recheck };
+}

@@ -1,0 +1,99 @@
+import type { Tool as ToolListing } from "@modelcontextprotocol/server";
+import { z } from "zod";
+import { invalidArgument } from "../../common/errors.ts";
+import { MAX_NESTING, nestsDeeperThan } from "../../common/json.ts";
+import type { ToolsetName } from "../../common/settings.ts";
+import { cardUri } from "../../tools/_cards.ts";
+import type { Tool } from "../../tools/_tool.ts";
+import type { LiveInput } from "../../tools/_toolset.ts";
+import { coerceArguments } from "./coerce.ts";
+import type { LoadedTool } from "./load.ts";
+import { portableSchema } from "./portable_schema.ts";
+
+const MAX_PROBLEMS = 5;
+
+function cardMeta({ card, cardsMayCall }: Tool): Record<string, unknown> {
+  if (!card && !cardsMayCall) return {};
+  const resourceUri = card && cardUri(card.name);
+  return {
+    ui: { resourceUri, visibility: cardsMayCall ? ["model", "app"] : ["model"] },
+    "openai/outputTemplate": resourceUri,
+    "openai/toolInvocation/invoking": card?.invoking,
+    "openai/toolInvocation/invoked": card?.invoked,
+    "openai/widgetAccessible": cardsMayCall,
+  };
+}
+
+function describe(issue: z.core.$ZodIssue, known: string[]): string {
+  const place = issue.path.join(".");
+  if (issue.code !== "unrecognized_keys") return place ? `${place}: ${issue.message}` : issue.message;
+  const names = issue.keys.slice(0, MAX_PROBLEMS).map((key) => JSON.stringify(key.slice(0, 60))).join(", ");
+  return place
+    ? `${place}: unknown key ${names}`
+    : `unknown argument ${names} (it takes ${known.join(", ")})`;
+}
+
+/** One tool with its schemas worked out, each on first use. */
+export class CatalogueEntry {
+  readonly tool: Tool;
+  readonly toolset?: ToolsetName;
+  #parser?: z.ZodObject;
+  #inputSchema?: unknown;
+  #listing?: ToolListing;
+
+  constructor({ tool, toolset }: LoadedTool, private live?: LiveInput) {
+    this.tool = tool;
+    this.toolset = toolset;
+  }
+
+  get listing(): ToolListing {
+    return this.#listing ??= this.#list();
+  }
+
+  parseArguments(args: unknown): Record<string, unknown> {
+    const parser = this.#parser ??= this.#makeParser();
+    const coerced = coerceArguments(args, this.#input());
+    if (nestsDeeperThan(coerced, MAX_NESTING)) {
+      throw invalidArgument(`Arguments may nest ${MAX_NESTING} levels at most.`);
+    }
+    const parsed = parser.safeParse(coerced, {
+      error: ({ input }) => input === undefined ? "required" : undefined,
+    });
+    if (parsed.success) return parsed.data;
+    const problems = parsed.error.issues.slice(0, MAX_PROBLEMS).map((issue) =>
+      describe(issue, Object.keys(parser.shape))
+    );
+    throw invalidArgument(`${problems.join("; ").replace(/\.$/, "")}. Correct this and call again.`);
+  }
+
+  /** A misspelt `dry_run` must not be dropped. Tools with no arguments ignore the dummy that some clients send. */
+  #makeParser(): z.ZodObject {
+    const input = this.live?.parser ?? this.tool.input;
+    return input.def.catchall || Object.keys(input.shape).length === 0 ? input : input.strict();
+  }
+
+  #input(): unknown {
+    return this.#inputSchema ??= this.live?.jsonSchema ?? z.toJSONSchema(this.tool.input, { io: "input" });
+  }
+
+  #list(): ToolListing {
+    const { name, title, description, hints, access: { securitySchemes }, output } = this.tool;
+    const listing = {
+      name,
+      title,
+      description,
+      inputSchema: portableSchema(this.#input()),
+      outputSchema: portableSchema(z.toJSONSchema(output)),
+      annotations: {
+        title,
+        readOnlyHint: hints.readOnly,
+        destructiveHint: hints.destructive,
+        idempotentHint: hints.idempotent,
+        openWorldHint: hints.openWorld,
+      },
+      securitySchemes,
+      _meta: { securitySchemes, ...cardMeta(this.tool) },
+    };
+    return listing;
+  }
+}

@@ -1,0 +1,39 @@
+import { join } from "node:path";
+import { TOOLSET_NAMES, type ToolsetName } from "../../common/settings.ts";
+import type { Tool } from "../../tools/_tool.ts";
+
+export interface LoadedTool {
+  tool: Tool;
+  /** Absent for a tool that every toolset shares. */
+  toolset?: ToolsetName;
+}
+
+/** The tool files under `tools/`, as `<toolset>/<name>.ts`, in the order they are listed. */
+export function toolFiles(folder: string): string[] {
+  return [...TOOLSET_NAMES.map((name) => `${name}/`), ""].flatMap((prefix) =>
+    [...Deno.readDirSync(join(folder, prefix))]
+      .filter(({ name }) => /^[a-z]\w*\.ts$/.test(name))
+      .map(({ name }) => prefix + name).sort()
+  );
+}
+
+async function importFolder(folder: string): Promise<[string, Tool][]> {
+  return await Promise.all(
+    toolFiles(folder).map(async (file) => {
+      const module: { default: Tool } = await import(`../../tools/${file}`);
+      return [file, module.default];
+    }),
+  );
+}
+
+/** Every tool: from the folder where there is one to read, and otherwise from the generated index. */
+export async function loadTools(): Promise<LoadedTool[]> {
+  const here = import.meta.dirname;
+  const found = here
+    ? await importFolder(join(here, "../../tools"))
+    : (await import("../../tools/_index.ts")).default;
+  return found.map(([file, tool]) => ({
+    tool,
+    toolset: TOOLSET_NAMES.find((name) => file.startsWith(`${name}/`)),
+  }));
+}

@@ -1,0 +1,76 @@
+import { Hono } from "hono";
+import { cors } from "hono/cors";
+import type { App } from "../tools/_app.ts";
+import { checkLink } from "../tools/_links.ts";
+import type { Catalogue } from "./catalogue/catalogue.ts";
+import { HOST_REFUSED, Hosts } from "./hosts.ts";
+import { admitting } from "./mcp/admission.ts";
+import { serveSse } from "./mcp/legacy_sse.ts";
+import { serveMcp } from "./mcp/streamable_http.ts";
+import type { RouteContext, RouteEnv, Routes } from "./routes.ts";
+import { NAME, VERSION } from "./version.ts";
+
+/** No cookie is honoured on these paths, so an origin that may call at all needs no naming. */
+const openToBrowsers = cors({
+  allowMethods: ["GET", "POST", "DELETE"],
+  exposeHeaders: ["mcp-session-id", "www-authenticate", "retry-after"],
+  maxAge: 7200,
+});
+
+type Handler = (context: RouteContext) => Promise<Response>;
+
+function mountMcp(routes: Routes, app: App, hosts: Hosts, catalogue: Catalogue): void {
+  const forBrowsers = (handler: Handler): Handler => async (context) => {
+    const origin = context.req.header("origin");
+    if (!origin || !hosts.allowsOrigin(origin)) return await handler(context);
+    return await openToBrowsers(context, async () => void (context.res = await handler(context))) ??
+      context.res;
+  };
+  if (app.settings.MCP_ENABLED) {
+    for (const endpoint of catalogue.endpoints) {
+      routes.all(endpoint.path, forBrowsers(admitting(app, hosts, endpoint, serveMcp)));
+    }
+    routes.all("/sse", forBrowsers(admitting(app, hosts, catalogue.whole, serveSse)));
+  }
+}
+
+/** Everything that is not MCP. It is reached only under an allowed host name. */
+function siteRoutes(app: App): Routes {
+  const routes = new Hono<RouteEnv>();
+  routes.use("/.well-known/*", openToBrowsers);
+  routes.use("/files/*", async (context, next) => {
+    const link = checkLink(app, context.env.url);
+    if (link === "valid") return await next();
+    return link === "expired"
+      ? context.text("This link has expired. Ask for the result again to get a new one.", 410)
+      : context.text("This link is incomplete or has been altered.", 403);
+  });
+  return routes;
+}
+
+export function httpHandler(app: App, catalogue: Catalogue): Deno.ServeHandler<Deno.NetAddr> {
+  const hosts = new Hosts(app.settings);
+  const site = siteRoutes(app);
+  const unserved = admitting(app, hosts, undefined, serveMcp);
+  const routes = new Hono<RouteEnv>({ strict: false });
+  mountMcp(routes, app, hosts, catalogue);
+  routes.get("/health", (context) => {
+    const host = context.env.url.hostname;
+    const health = { status: "ok", name: NAME, version: VERSION, host, hostAllowed: hosts.allows(host) };
+    return context.json({ ...health, ready: !app.notReady }, 200, { "cache-control": "no-store" });
+  });
+  routes.notFound((context) => {
+    if (/^\/(mcp|sse)(\/|$)/.test(context.req.path)) return unserved(context);
+    if (!hosts.allows(context.env.url.hostname)) return context.text(HOST_REFUSED, 403);
+    return site.fetch(context.req.raw, context.env);
+  });
+  return (request, info) => {
+    const url = URL.parse(request.url);
+    if (!url) return new Response(HOST_REFUSED, { status: 400 });
+    return routes.fetch(request, {
+      url,
+      origin: hosts.originOf(url),
+      address: () => info.remoteAddr.hostname,
+    });
+  };
+}

@@ -1,0 +1,115 @@
+import { isJsonContentType, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { SECOND } from "../../common/clock.ts";
+import { AuthFailure } from "../../common/errors.ts";
+import { MAX_NESTING, nestsDeeperThan } from "../../common/json.ts";
+import { RateLimiter } from "../../store/rate_limits.ts";
+import { isLiveSession } from "../../store/sessions.ts";
+import { type App, service } from "../../tools/_app.ts";
+import { asFailure } from "../../tools/_failures.ts";
+import type { Caller } from "../../tools/_tool.ts";
+import { type Credentials, identify } from "../callers.ts";
+import type { Endpoint } from "../catalogue/catalogue.ts";
+import { HOST_REFUSED, type Hosts } from "../hosts.ts";
+import type { RouteContext } from "../routes.ts";
+import { type Body, readBody } from "./body.ts";
+import { challengeHeader } from "./challenge.ts";
+import { MAX_BATCH, MAX_BODY_BYTES, MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
+import { tidyMessage } from "./quirks.ts";
+import { Refusal } from "./refusal.ts";
+
+/** A request that has passed every check that does not depend on the protocol era. */
+export interface Admitted {
+  app: App;
+  endpoint: Endpoint;
+  context: RouteContext;
+  caller: Caller;
+  recheck: Credentials["recheck"];
+  /** The parsed body of a POST. */
+  body: unknown;
+}
+
+const limiter = service((app) => new RateLimiter(app.db, "calls", app.settings.ATELIER_RATE_LIMIT));
+
+export function challenge(
+  { endpoint, context }: Pick<Admitted, "endpoint" | "context">,
+  failure: AuthFailure,
+): Refusal {
+  const headers = { "www-authenticate": challengeHeader(failure, endpoint, context.env.origin) };
+  return new Refusal(failure.status ?? 401, failure.message, { headers });
+}
+
+/** Counts one tool call, or one other request that writes to the database, against the caller's limit. */
+export async function countCall({ app, caller, context }: Admitted): Promise<void> {
+  const limit = app.settings.ATELIER_RATE_LIMIT;
+  if (limit === 0) return;
+  const waitMs = await limiter(app).take(
+    caller.accessKey?.id ?? caller.studioBearer ?? context.env.address(),
+  );
+  if (waitMs === 0) return;
+  const seconds = Math.ceil(waitMs / SECOND);
+  throw new Refusal(429, `The limit is ${limit} tool calls a minute. Try again in ${seconds} s.`, {
+    headers: { "retry-after": String(seconds) },
+  });
+}
+
+/** The caller with its session, if it named one. */
+export async function withSession({ app, caller }: Admitted, sessionId: string | undefined): Promise<Caller> {
+  if (!sessionId) return caller;
+  if (await isLiveSession(app, sessionId, caller.accessKey?.id)) return { ...caller, sessionId };
+  throw new Refusal(404, "That session has ended or is not yours. Initialize a new one.");
+}
+
+function checkBody(request: Request, { tooLarge: isTooLarge, json }: Body, limit: number): void {
+  if (isTooLarge) throw new Refusal(413, tooLarge(limit));
+  if (!isJsonContentType(request.headers.get("content-type"))) {
+    throw new Refusal(415, "Send the request with Content-Type: application/json.");
+  }
+  if (json === undefined) {
+    throw new Refusal(400, "The body is not valid JSON.", { code: ProtocolErrorCode.ParseError });
+  }
+  if (nestsDeeperThan(json, MAX_NESTING)) {
+    throw new Refusal(400, `A request may nest ${MAX_NESTING} levels at most.`);
+  }
+  if (Array.isArray(json) && json.length > MAX_BATCH) {
+    throw new Refusal(400, `A batch may hold ${MAX_BATCH} messages at most.`);
+  }
+}
+
+/** Wraps an MCP route with the checks that all share, and words every refusal as a JSON-RPC error. */
+export function admitting(
+  app: App,
+  hosts: Hosts,
+  endpoint: Endpoint | undefined,
+  serve: (request: Admitted) => Promise<Response>,
+): (context: RouteContext) => Promise<Response> {
+  return async (context) => {
+    const request = context.req.raw;
+    let body: Body | undefined;
+    try {
+      const { rejected, recheck, accessKey, studioBearer } = await identify(app, request.headers);
+      const limit = accessKey ? MAX_KEYED_BODY_BYTES : MAX_BODY_BYTES;
+      // Read before any refusal, since each must echo the request's id.
+      if (request.method === "POST") body = await readBody(request, limit);
+      if (!hosts.allows(context.env.url.hostname)) throw new Refusal(403, HOST_REFUSED);
+      const origin = request.headers.get("origin");
+      if (origin && !hosts.allowsOrigin(origin)) {
+        throw new Refusal(
+          403,
+          "Pages of that origin may not call this server. Add its host to ALLOWED_HOSTS.",
+        );
+      }
+      if (!endpoint) throw new Refusal(404, "Nothing is served at this path.");
+      if (rejected) {
+        const message = "That access key is wrong, expired or revoked. Ask the server's owner for a new one.";
+        throw challenge({ endpoint, context }, new AuthFailure("access-key", "rejected", message));
+      }
+      if (body) checkBody(request, body, limit);
+      [body?.json].flat().forEach(tidyMessage);
+      const caller = { local: false, accessKey, studioBearer, origin: context.env.origin };
+      return await serve({ app, endpoint, context, caller, recheck, body: body?.json });
+    } catch (error) {
+      const refusal = error instanceof Refusal ? error : new Refusal(500, asFailure(app, error).message);
+      return refusal.response(body?.json);
+    }
+  };
+}

@@ -1,0 +1,120 @@
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
+import { MINUTE } from "../../common/clock.ts";
+import { AuthFailure, Failure } from "../../common/errors.ts";
+import type { LogFields } from "../../common/log.ts";
+import { noteAccessKeyUse } from "../../store/access_keys.ts";
+import { type App, service } from "../../tools/_app.ts";
+import { asFailure } from "../../tools/_failures.ts";
+import type { Caller, ToolContext } from "../../tools/_tool.ts";
+import type { Endpoint } from "../catalogue/catalogue.ts";
+import type { CatalogueEntry } from "../catalogue/entry.ts";
+import { challengeHeader } from "./challenge.ts";
+
+/** What a transport knows about one request. */
+export interface RequestScope {
+  caller: Caller;
+  /** A function, because making an HTTP request's signal costs time that most calls need not spend. */
+  signal(): AbortSignal;
+  /** Set by a call that failed on its credential, so that HTTP can answer with a challenge. */
+  authFailure?: AuthFailure;
+}
+
+export interface ToolCall {
+  name: string;
+  args: unknown;
+  scope: RequestScope;
+  progress(message: string): void;
+}
+
+const usesNoted = service(() => new Map<string, number>());
+
+function noteUse(app: App, accessKeyId: string): void {
+  const now = app.clock.now();
+  if (now - (usesNoted(app).get(accessKeyId) ?? 0) < MINUTE) return;
+  usesNoted(app).set(accessKeyId, now);
+  app.background("access_key_use", () => noteAccessKeyUse(app.db, accessKeyId));
+}
+
+class CallContext implements ToolContext {
+  readonly caller: Caller;
+  readonly tool: ToolContext["tool"];
+  readonly progress: ToolContext["progress"];
+  readonly attached: ContentBlock[] = [];
+  readonly fields: LogFields = {};
+  challenged?: AuthFailure;
+
+  constructor(readonly app: App, private call: ToolCall, entry: CatalogueEntry | undefined) {
+    this.caller = call.scope.caller;
+    this.tool = { name: entry?.tool.name ?? "unknown", toolset: entry?.toolset };
+    this.progress = call.progress;
+  }
+
+  get signal(): AbortSignal {
+    return this.call.scope.signal();
+  }
+
+  attach = (block: ContentBlock): void => void this.attached.push(block);
+  challenge = (failure: AuthFailure): void => void (this.challenged = failure);
+  note = (fields: LogFields): void => void Object.assign(this.fields, fields);
+}
+
+function challengeMeta(
+  failure: Failure | undefined,
+  endpoint: Endpoint,
+  { origin }: Caller,
+): CallToolResult["_meta"] {
+  if (!(failure instanceof AuthFailure) || !origin) return undefined;
+  return { "mcp/www_authenticate": [challengeHeader(failure, endpoint, origin)] };
+}
+
+function failureResult(failure: Failure, endpoint: Endpoint, caller: Caller): CallToolResult {
+  const { code, message, retryable, status = 0 } = failure;
+  return {
+    isError: true,
+    content: [{ type: "text", text: `${code}: ${message}` }],
+    _meta: { code, retryable, status, ...challengeMeta(failure, endpoint, caller) },
+  };
+}
+
+/** The one error boundary: whatever a tool returns or throws becomes an MCP result and one log line. */
+export async function callTool(app: App, endpoint: Endpoint, call: ToolCall): Promise<CallToolResult> {
+  const started = performance.now();
+  const entry = endpoint.find(call.name);
+  const context = new CallContext(app, call, entry);
+  const { caller } = context;
+  let outcome = "ok";
+  try {
+    if (!entry) {
+      const name = JSON.stringify(call.name.slice(0, 80));
+      throw new Failure(
+        "tool_not_allowed",
+        `This server does not offer a tool named ${name} here. Use a listed tool.`,
+      );
+    }
+    if (caller.accessKey) noteUse(app, caller.accessKey.id);
+    const { tool } = entry;
+    const grant = await tool.access.admit(context);
+    const structuredContent = tool.output.parse(
+      await tool.run(entry.parseArguments(call.args), context, grant),
+    );
+    return {
+      content: [{ type: "text", text: JSON.stringify(structuredContent) }, ...context.attached],
+      structuredContent,
+      _meta: challengeMeta(context.challenged, endpoint, caller),
+    };
+  } catch (error) {
+    const failure = asFailure(app, error);
+    outcome = failure.code;
+    if (failure instanceof AuthFailure) call.scope.authFailure = failure;
+    return failureResult(failure, endpoint, caller);
+  } finally {
+    const ms = Math.round(performance.now() - started);
+    app.log("tool_call", {
+      tool: context.tool.name,
+      outcome,
+      ms,
+      accessKey: caller.accessKey?.id,
+      ...context.fields,
+    });
+  }
+}

@@ -1,0 +1,49 @@
+import {
+  type Resource,
+  ResourceNotFoundError,
+  type TextResourceContents,
+} from "@modelcontextprotocol/server";
+import type { Settings } from "../../common/settings.ts";
+import { type Card, type CardName, CARDS, cardUri } from "../../tools/_cards.ts";
+import type { Endpoint } from "../catalogue/catalogue.ts";
+
+export const CARD_MIME_TYPE = "text/html;profile=mcp-app";
+
+function describe(
+  endpoint: Endpoint,
+  name: CardName,
+  settings: Settings,
+  origin: string | undefined,
+): Resource {
+  const card: Card = CARDS[name];
+  const shown = endpoint.toolsets.filter((toolset) => card.images?.includes(toolset.name));
+  const images = [...new Set(shown.flatMap((toolset) => toolset.imageOrigins?.(settings, origin) ?? []))];
+  return {
+    uri: cardUri(name),
+    name: card.name,
+    description: card.description,
+    mimeType: CARD_MIME_TYPE,
+    _meta: {
+      ui: { prefersBorder: true, csp: { connectDomains: [], resourceDomains: images } },
+      "openai/widgetPrefersBorder": true,
+      "openai/widgetCSP": { connect_domains: [], resource_domains: images },
+      "openai/widgetDescription": card.description,
+    },
+  };
+}
+
+export function listCards(endpoint: Endpoint, settings: Settings, origin: string | undefined): Resource[] {
+  return endpoint.cards.map((name) => describe(endpoint, name, settings, origin));
+}
+
+export async function readCard(
+  endpoint: Endpoint,
+  settings: Settings,
+  origin: string | undefined,
+  uri: string,
+): Promise<TextResourceContents> {
+  const name = endpoint.cards.find((name) => cardUri(name) === uri);
+  const text = name && (await import("../../widgets/dist/cards.ts")).cards[name];
+  if (!name || !text) throw new ResourceNotFoundError(uri);
+  return { uri, mimeType: CARD_MIME_TYPE, text, _meta: describe(endpoint, name, settings, origin)._meta };
+}

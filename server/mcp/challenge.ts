@@ -1,0 +1,21 @@
+import type { AuthFailure } from "../../common/errors.ts";
+import type { Endpoint } from "../catalogue/catalogue.ts";
+
+const STUDIO_SCOPES = "booths:read booths:write";
+
+/** The `WWW-Authenticate` value for a failure. One about an access key never points to Studio's sign-in. */
+export function challengeHeader({ realm, problem }: AuthFailure, endpoint: Endpoint, origin: string): string {
+  const servesStudio = endpoint.serves("studio");
+  const metadata = `resource_metadata="${origin}/.well-known/oauth-protected-resource${endpoint.path}"`;
+  // The descriptions are fixed, since a failure's own sentence may be an upstream's and unfit for a header.
+  if (realm === "studio" && servesStudio) {
+    const [error, description] = problem === "scope"
+      ? ["insufficient_scope", "Sign in again and allow changes"]
+      : ["invalid_token", "Sign in to Dreambooth Studio"];
+    return `Bearer realm="dreambooth", error="${error}", error_description="${description}", ` +
+      `scope="${STUDIO_SCOPES}", ${metadata}`;
+  }
+  const challenge =
+    `Bearer realm="atelier", error="invalid_token", error_description="A valid access key is needed"`;
+  return endpoint.path === "/mcp" || servesStudio ? challenge : `${challenge}, ${metadata}`;
+}

@@ -1,0 +1,109 @@
+/** The 2024 transport: replies arrive on a stream that the client opened earlier, perhaps with another process. */
+import { DAY, SECOND, sleep } from "../../common/clock.ts";
+import { endSession, issueSession, postToSession, sessionMail } from "../../store/sessions.ts";
+import { type App, service } from "../../tools/_app.ts";
+import { enabledToolsets } from "../../tools/_toolsets.ts";
+import { type Admitted, countCall, withSession } from "./admission.ts";
+import type { RequestScope } from "./call_tool.ts";
+import { type EventStream, eventStream, wireText } from "./event_stream.ts";
+import type { Wire } from "./exchange.ts";
+import { MAX_STREAMS } from "./limits.ts";
+import { answer, classify, requestsOf, throwChallenge } from "./messages.ts";
+import { Refusal } from "./refusal.ts";
+
+/** How long a POST waits for a quick reply, so that a refused credential can still be a 401. */
+const CHALLENGE_WAIT_MS = SECOND;
+const POLL_MS = { busy: 20, idle: SECOND };
+
+const streams = service(() => ({ open: 0, bySession: new Map<string, EventStream>() }));
+
+export async function closeSession(app: App, id: string): Promise<void> {
+  await endSession(app, id);
+  await Promise.all(enabledToolsets(app.settings).map(({ sessionEnded }) => sessionEnded?.(app, id)));
+}
+
+/** A stream that stays open until its client, its credential or the server goes. */
+async function holdStream(
+  admitted: Admitted,
+  run: (stream: EventStream) => Promise<void>,
+): Promise<Response> {
+  const { app, context, recheck } = admitted;
+  await countCall(admitted);
+  if (streams(app).open >= MAX_STREAMS) {
+    throw new Refusal(429, "Too many streams are open. Use Streamable HTTP at /mcp.", {
+      headers: { "retry-after": "30" },
+    });
+  }
+  return eventStream(app, context, recheck, async (stream) => {
+    streams(app).open++;
+    await run({ ...stream, ended: AbortSignal.any([stream.ended, app.closing]) }).finally(() =>
+      streams(app).open--
+    );
+  });
+}
+
+/** The optional GET stream of Streamable HTTP. Nothing is ever announced on it, as no list change is. */
+export async function openIdleStream(admitted: Admitted): Promise<Response> {
+  await withSession(admitted, admitted.context.req.header("mcp-session-id"));
+  return await holdStream(admitted, ({ ended }) => sleep(admitted.app.clock, DAY, ended));
+}
+
+export function openLegacyStream(admitted: Admitted): Promise<Response> {
+  const { app, caller, context } = admitted;
+  const id = issueSession(app, caller.accessKey?.id);
+  return holdStream(admitted, async (stream) => {
+    streams(app).bySession.set(id, stream);
+    // Polling slows as the stream stays quiet, since hosted KV bills each read.
+    let lastMail = app.clock.now();
+    const pollMs = (): number => Math.min(POLL_MS.idle, POLL_MS.busy + (app.clock.now() - lastMail) / 10);
+    try {
+      await stream.send(`${context.env.url.pathname}?sessionId=${id}`, "endpoint");
+      for await (const message of sessionMail(app, id, { pollMs, signal: stream.ended })) {
+        lastMail = app.clock.now();
+        await stream.send(message);
+      }
+    } finally {
+      streams(app).bySession.delete(id);
+      app.background("session_end", () => closeSession(app, id));
+    }
+  });
+}
+
+/** The request runs here, on its own credentials. Only the reply travels to the stream. */
+export async function postToLegacyStream(admitted: Admitted): Promise<Response> {
+  const { app, context } = admitted;
+  const id = context.env.url.searchParams.get("sessionId");
+  if (!id) {
+    throw new Refusal(405, "Open this path with GET first, or use Streamable HTTP at /mcp.", {
+      headers: { allow: "GET" },
+    });
+  }
+  const caller = await withSession(admitted, id);
+  if (classify(admitted).kind === "modern") {
+    throw new Refusal(400, "This protocol version is served by POST at /mcp.");
+  }
+  const requests = await requestsOf(admitted);
+  if (requests.length === 0) return new Response(null, { status: 202 });
+
+  const local = streams(app).bySession.get(id);
+  let delivered = Promise.resolve();
+  const deliver = (wire: Wire): Promise<void> =>
+    delivered = delivered.catch(() => {}).then(() =>
+      local ? local.send(wire) : postToSession(app, id, wireText(wire))
+    );
+  const scope: RequestScope = { caller, signal: () => local?.ended ?? app.closing };
+  const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}));
+  const answered = new AbortController();
+  reply.then(() => answered.abort());
+  await sleep(app.clock, CHALLENGE_WAIT_MS, answered.signal);
+  throwChallenge(admitted, scope);
+  app.background("sse_reply", async () => await deliver(await reply));
+  return new Response(null, { status: 202 });
+}
+
+export function serveSse(admitted: Admitted): Promise<Response> {
+  const { method } = admitted.context.req;
+  if (method === "GET") return openLegacyStream(admitted);
+  if (method === "POST") return postToLegacyStream(admitted);
+  throw new Refusal(405, "Open this path with GET.", { headers: { allow: "GET, POST" } });
+}

@@ -1,0 +1,79 @@
+import {
+  classifyInboundRequest,
+  type InboundClassificationOutcome,
+  type JSONRPCRequest,
+  SUPPORTED_PROTOCOL_VERSIONS,
+  UnsupportedProtocolVersionError,
+} from "@modelcontextprotocol/server";
+import { isRecord } from "../../common/json.ts";
+import { service } from "../../tools/_app.ts";
+import type { Endpoint } from "../catalogue/catalogue.ts";
+import { type Admitted, challenge, countCall } from "./admission.ts";
+import type { RequestScope } from "./call_tool.ts";
+import { wireText } from "./event_stream.ts";
+import { Exchange, type Wire } from "./exchange.ts";
+import { MODERN_VERSION } from "./protocol.ts";
+import { needsHttpChallenge } from "./quirks.ts";
+import { Refusal } from "./refusal.ts";
+
+type Era = "legacy" | "modern";
+
+const exchanges = service(() => new Map<Endpoint, Partial<Record<Era, Exchange>>>());
+
+/** The SDK's verdict on a body and its headers: which era it speaks, or why it is refused. */
+export function classify(
+  { context, body }: Admitted,
+): Exclude<InboundClassificationOutcome, { kind: "reject" }> {
+  const { headers } = context.req.raw;
+  const protocolVersionHeader = headers.get("mcp-protocol-version") ?? undefined;
+  const mcpMethodHeader = headers.get("mcp-method") ?? undefined;
+  const route = classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader, mcpMethodHeader, body });
+  if (route.kind === "reject") throw new Refusal(route.httpStatus, route.message, route);
+  const requested = route.kind === "legacy" && route.reason !== "initialize"
+    ? protocolVersionHeader
+    : undefined;
+  if (requested && !SUPPORTED_PROTOCOL_VERSIONS.includes(requested)) {
+    const error = new UnsupportedProtocolVersionError({
+      supported: [MODERN_VERSION, ...SUPPORTED_PROTOCOL_VERSIONS],
+      requested,
+    });
+    throw new Refusal(400, error.message, error);
+  }
+  return route;
+}
+
+/** For a message that `classify` has already found to be valid JSON-RPC. */
+function isRequest(message: unknown): message is JSONRPCRequest {
+  return isRecord(message) && "method" in message && "id" in message;
+}
+
+/** The requests in a classified body, counted against the rate limit. Notifications need no answer. */
+export async function requestsOf(admitted: Admitted): Promise<JSONRPCRequest[]> {
+  const requests = [admitted.body].flat().filter(isRequest);
+  for (const { method } of requests) if (method === "tools/call") await countCall(admitted);
+  return requests;
+}
+
+/** Throws the HTTP challenge that a call's credential problem asks for, if any. */
+export function throwChallenge(admitted: Admitted, { authFailure }: RequestScope): void {
+  if (authFailure && needsHttpChallenge(authFailure, admitted.context.req.raw.headers)) {
+    throw challenge(admitted, authFailure);
+  }
+}
+
+/** The reply to a body's requests: one message, or an array for a batch. */
+export async function answer(
+  { app, endpoint, body }: Admitted,
+  era: Era,
+  requests: JSONRPCRequest[],
+  scope: RequestScope,
+  notify?: (notification: string) => void,
+): Promise<Wire> {
+  const known = exchanges(app).get(endpoint) ?? {};
+  exchanges(app).set(endpoint, known);
+  const exchange = known[era] ??= new Exchange(app, endpoint, era);
+  const [only] = requests;
+  if (only && !Array.isArray(body)) return await exchange.answer(only, scope, notify);
+  const replies = await Promise.all(requests.map((request) => exchange.answer(request, scope, notify)));
+  return `[${replies.map(wireText).join(",")}]`;
+}

@@ -1,0 +1,77 @@
+import { ProtocolError, ProtocolErrorCode, Server, type ServerContext } from "@modelcontextprotocol/server";
+import { MINUTE } from "../../common/clock.ts";
+import type { App } from "../../tools/_app.ts";
+import type { Endpoint } from "../catalogue/catalogue.ts";
+import { NAME, VERSION } from "../version.ts";
+import { callTool, type RequestScope } from "./call_tool.ts";
+import { CARD_MIME_TYPE, listCards, readCard } from "./cards.ts";
+
+export const MODERN_VERSION = "2026-07-28";
+
+/** Lists are the same for every caller, and change at most as often as PixelLab's schemas are fetched. */
+const SHARED = { ttlMs: 10 * MINUTE, cacheScope: "public" } as const;
+
+/** The SDK's low-level server over a prebuilt catalogue. It keeps nothing about a caller between requests. */
+export class EndpointServer extends Server {
+  constructor(app: App, endpoint: Endpoint, scopeOf: (context: ServerContext) => RequestScope) {
+    super({ name: NAME, title: "Atelier", version: VERSION }, {
+      instructions: endpoint.instructions,
+      capabilities: {
+        tools: { listChanged: false },
+        resources: { listChanged: false },
+        prompts: { listChanged: false },
+        extensions: { "io.modelcontextprotocol/ui": { mimeTypes: [CARD_MIME_TYPE] } },
+      },
+      cacheHints: {
+        "server/discover": SHARED,
+        "tools/list": SHARED,
+        "prompts/list": SHARED,
+        "resources/list": SHARED,
+        "resources/templates/list": SHARED,
+        "resources/read": SHARED,
+      },
+    });
+
+    this.setRequestHandler("tools/list", () => ({ tools: endpoint.tools }));
+    this.setRequestHandler("tools/call", ({ params: { name, arguments: args, _meta } }, context) => {
+      const progressToken = _meta?.progressToken;
+      let step = 0;
+      const progress = (message: string): void => {
+        if (progressToken === undefined) return;
+        const params = { progressToken, progress: ++step, message };
+        // A client that has gone away misses only the notice.
+        context.mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
+      };
+      return callTool(app, endpoint, { name, args, scope: scopeOf(context), progress });
+    });
+
+    this.setRequestHandler("resources/list", (_request, context) => ({
+      resources: listCards(endpoint, app.settings, scopeOf(context).caller.origin),
+    }));
+    this.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }));
+    this.setRequestHandler("resources/read", async ({ params }, context) => ({
+      contents: [await readCard(endpoint, app.settings, scopeOf(context).caller.origin, params.uri)],
+    }));
+
+    this.setRequestHandler("prompts/list", () => ({
+      prompts: endpoint.prompts.map(({ text: _text, needs: _needs, ...listing }) => listing),
+    }));
+    this.setRequestHandler("prompts/get", ({ params: { name, arguments: args = {} } }) => {
+      const prompt = endpoint.prompts.find((prompt) => prompt.name === name);
+      const missing = prompt?.arguments?.find(({ name, required }) => required && !args[name]?.trim());
+      if (!prompt || missing) {
+        const message = missing
+          ? `This prompt needs the argument ${missing.name}.`
+          : "There is no such prompt.";
+        throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+      }
+      const content = { type: "text", text: prompt.text(args) } as const;
+      return { description: prompt.description, messages: [{ role: "user", content }] };
+    });
+  }
+
+  /** Fixes the era of a server that outlives one request, as the SDK's entry points do for those they make. */
+  pinModern(): void {
+    this._negotiatedProtocolVersion = MODERN_VERSION;
+  }
+}

@@ -1,0 +1,27 @@
+import { isRecord } from "../../common/json.ts";
+
+const CODES: Record<number, number> = { 400: -32600, 401: -32001, 403: -32003, 404: -32004, 500: -32603 };
+
+interface RefusalOptions {
+  code?: number;
+  data?: unknown;
+  headers?: Record<string, string>;
+}
+
+/** A request that an MCP path turns away before it reaches the protocol. */
+export class Refusal extends Error {
+  override name = "Refusal";
+
+  constructor(readonly status: number, message: string, readonly options: RefusalOptions = {}) {
+    super(message);
+  }
+
+  /** A JSON-RPC error that echoes the id of `body`, so that the client can match it to its request. */
+  response(body?: unknown): Response {
+    const { status, message, options: { code = CODES[status] ?? -32000, data, headers } } = this;
+    const id = isRecord(body) && (typeof body.id === "string" || typeof body.id === "number")
+      ? body.id
+      : null;
+    return Response.json({ jsonrpc: "2.0", id, error: { code, message, data } }, { status, headers });
+  }
+}

@@ -1,0 +1,69 @@
+import { SECOND } from "../common/clock.ts";
+import { Failure } from "../common/errors.ts";
+import type { Settings } from "../common/settings.ts";
+import { jobRunner } from "../tools/_jobs/runner.ts";
+import { type AppOptions, type Host, openApp, startBackground } from "./app.ts";
+import { Catalogue } from "./catalogue/catalogue.ts";
+import type { LoadedTool } from "./catalogue/load.ts";
+
+/** Deploy kills an instance 5 s after asking it to stop. */
+const HAND_OVER_MS = 4 * SECOND;
+
+export interface HttpServer {
+  app: Host;
+  url: string;
+  /** Hands jobs over to other processes, then waits for replies that are still on their way. */
+  stop(): Promise<void>;
+}
+
+export async function startHttp(
+  settings: Settings,
+  tools: LoadedTool[],
+  options?: AppOptions,
+): Promise<HttpServer> {
+  const [app, { httpHandler }] = await Promise.all([openApp(settings, "http", options), import("./http.ts")]);
+  const catalogue = new Catalogue(tools, settings);
+  const hostname = settings.HOST ?? (settings.DENO_DEPLOY ? "0.0.0.0" : "127.0.0.1");
+  let server: Deno.HttpServer<Deno.NetAddr>;
+  try {
+    server = Deno.serve({ hostname, port: settings.PORT, onListen() {} }, httpHandler(app, catalogue));
+  } catch (error) {
+    await app.close();
+    const reason = error instanceof Deno.errors.AddrInUse ? "it is in use" : String(error);
+    throw new Failure(
+      "bad_setting",
+      `Cannot listen on ${hostname}:${settings.PORT}: ${reason}. Change PORT or HOST.`,
+    );
+  }
+  startBackground(app, catalogue);
+  const shown = ["0.0.0.0", "::"].includes(hostname)
+    ? "127.0.0.1"
+    : hostname.includes(":")
+    ? `[${hostname}]`
+    : hostname;
+  let stopped: Promise<void> | undefined;
+  const stop = async (): Promise<void> => {
+    app.beginClosing();
+    await Promise.all([jobRunner(app).handOver(HAND_OVER_MS), server.shutdown()]);
+    await app.close();
+  };
+  return { app, url: `http://${shown}:${server.addr.port}`, stop: () => stopped ??= stop() };
+}
+
+/** Serves until stdin closes or `stop` aborts, then finishes and saves the paid work that is under way. */
+export async function runStdio(
+  settings: Settings,
+  tools: LoadedTool[],
+  stop: AbortSignal,
+  options?: AppOptions,
+): Promise<void> {
+  const [app, { serveLocal }] = await Promise.all([
+    openApp(settings, "stdio", options),
+    import("./mcp/stdio.ts"),
+  ]);
+  const catalogue = new Catalogue(tools, settings);
+  startBackground(app, catalogue);
+  const stopped = new Promise((resolve) => stop.addEventListener("abort", resolve));
+  await Promise.race([serveLocal(app, catalogue.whole), stopped]);
+  await app.close();
+}

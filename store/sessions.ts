@@ -1,0 +1,62 @@
+import { z } from "zod";
+import { DAY, MINUTE } from "../common/clock.ts";
+import { digest, randomToken } from "../common/secrets.ts";
+import { blobRef, deleteBlob, getBlob, putBlob } from "./blobs.ts";
+import type { Store } from "./open.ts";
+
+const ENDED_KEPT_MS = 90 * DAY;
+const MAIL_KEPT_MS = 2 * MINUTE;
+
+type Sessions = Pick<Store, "db" | "secrets">;
+
+const mailbox = z.array(blobRef);
+
+/** Signed and not stored, so a handshake costs nothing. One issued to an access key works for no other. */
+export function issueSession({ secrets }: Sessions, accessKeyId: string | undefined): string {
+  const name = (accessKeyId ? "k" : "a") + randomToken(18);
+  return `${name}.${secrets.sign("session", `${name}\n${accessKeyId ?? ""}`)}`;
+}
+
+export async function isLiveSession(
+  store: Sessions,
+  id: string,
+  accessKeyId: string | undefined,
+): Promise<boolean> {
+  const [name = "", signature = "", ...rest] = id.split(".");
+  const holder = name.startsWith("k") ? accessKeyId ?? "" : "";
+  if (rest.length > 0 || !store.secrets.verify("session", `${name}\n${holder}`, signature)) return false;
+  return await store.db.get(["session_ended", digest(id)], z.boolean()) === undefined;
+}
+
+export function endSession({ db }: Sessions, id: string): Promise<void> {
+  return db.set(["session_ended", digest(id)], true, ENDED_KEPT_MS);
+}
+
+/** Leaves a message for the process that holds the session's stream, sealed under the session id. */
+export async function postToSession({ db, secrets }: Sessions, id: string, message: string): Promise<void> {
+  const blob = await putBlob(db, await secrets.seal(`mail\n${id}`, message), MAIL_KEPT_MS);
+  const key = ["session_mail", digest(id)];
+  await db.transact(async (tx) => tx.set(key, [...await tx.get(key, mailbox) ?? [], blob], MAIL_KEPT_MS));
+}
+
+/** The messages that other processes leave for a session, in order, until `signal` aborts. */
+export async function* sessionMail(
+  { db, secrets }: Sessions,
+  id: string,
+  options: { pollMs: () => number; signal: AbortSignal },
+): AsyncGenerator<string> {
+  const key = ["session_mail", digest(id)];
+  for await (const waiting of db.watch(key, mailbox, options)) {
+    if (!waiting) continue;
+    const blobs = await db.transact(async (tx) => {
+      const blobs = await tx.get(key, mailbox) ?? [];
+      tx.delete(key);
+      return blobs;
+    });
+    for (const blob of blobs) {
+      const sealed = await getBlob(db, blob);
+      if (sealed) yield await secrets.open(`mail\n${id}`, new Uint8Array(sealed));
+      await deleteBlob(db, blob);
+    }
+  }
+}

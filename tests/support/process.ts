@@ -1,0 +1,55 @@
+import { fileURLToPath } from "node:url";
+import type { Launch } from "./client.ts";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+/** What a child needs of this environment to find Deno's cache, and none of the developer's own settings. */
+export function baseEnv(): Record<string, string> {
+  const kept = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|LOCALAPPDATA|XDG_CACHE_HOME|DENO_DIR|TMPDIR)$/i;
+  return {
+    ...Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => kept.test(name))),
+    NO_COLOR: "1",
+  };
+}
+
+/** Runs a module of this project under the server's own permission set. */
+export function launch(module: string, args: string[], env: Record<string, string>): Launch {
+  return {
+    command: Deno.execPath(),
+    args: ["run", "-P=atelier", "--no-prompt", `--config=${ROOT}deno.json`, ROOT + module, ...args],
+    env: { ...baseEnv(), ...env },
+  };
+}
+
+export interface ServerProcess {
+  url: string;
+  pid: number;
+  /** Everything it has written to stderr so far. */
+  stderr(): string;
+  /** Sends a signal, SIGKILL by default, and resolves with the exit code once the process has gone. */
+  kill(signal?: "SIGKILL" | "SIGINT" | "SIGTERM"): Promise<number>;
+}
+
+/** Starts an HTTP server process and waits until it listens. */
+export async function spawnServer({ command, args, env, cwd }: Launch): Promise<ServerProcess> {
+  const stdio = { stdin: "null", stdout: "null", stderr: "piped" } as const;
+  const child = new Deno.Command(command, { args, env, cwd, clearEnv: true, ...stdio }).spawn();
+  const listening = Promise.withResolvers<string>();
+  let stderr = "";
+  let hasExited = false;
+  const exited = (async () => {
+    for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+      stderr += text;
+      const url = stderr.slice(0, 10_000).match(/listening on (\S+)\n/)?.[1];
+      if (url) listening.resolve(url);
+    }
+    hasExited = true;
+    listening.reject(new Error(`The server did not start:\n${stderr}`));
+    return (await child.status).code;
+  })();
+  const kill = (signal: Deno.Signal = "SIGKILL") => {
+    if (!hasExited) child.kill(signal);
+    return exited;
+  };
+  return { url: await listening.promise, pid: child.pid, stderr: () => stderr, kill };
+}

@@ -1,0 +1,38 @@
+import { AuthFailure, Failure } from "../common/errors.ts";
+import type { ToolsetName } from "../common/settings.ts";
+import type { Access, Caller } from "./_tool.ts";
+
+export const LOCAL_WORKSPACE = "local";
+
+export const anyone: Access<undefined> = { securitySchemes: [{ type: "noauth" }], admit: () => undefined };
+
+/** The caller's workspace, if it may use `toolset`. */
+export function workspaceOf(
+  { local, accessKey }: Caller,
+  toolset: ToolsetName | undefined,
+): string | undefined {
+  if (local) return LOCAL_WORKSPACE;
+  return accessKey?.toolsets.some((name) => name === toolset) ? accessKey.workspace : undefined;
+}
+
+export function accessKeyNeeded(): AuthFailure {
+  const message =
+    "This tool needs an access key. Send it as `Authorization: Bearer plmcp_…` or `X-Api-Key`, " +
+    "or connect to /mcp/pixellab or /mcp/seedream and sign in with it.";
+  return new AuthFailure("access-key", "missing", message);
+}
+
+/** The local caller or an access key. Grants the workspace that resources and jobs belong to. */
+export const workspaceAccess: Access<string> = {
+  securitySchemes: [{ type: "oauth2", scopes: [] }],
+  admit({ app, caller, tool }) {
+    if (app.notReady) throw new Failure("not_configured", app.notReady);
+    const workspace = workspaceOf(caller, tool.toolset);
+    if (workspace) return workspace;
+    if (!caller.accessKey) throw accessKeyNeeded();
+    throw new Failure(
+      "toolset_not_allowed",
+      `This access key does not cover the ${tool.toolset} tools. Ask the server's owner for one that does.`,
+    );
+  },
+};

@@ -1,0 +1,43 @@
+import type { z } from "zod";
+import type { Settings, ToolsetName } from "../common/settings.ts";
+import type { KeyPool } from "../store/key_pool.ts";
+import type { App } from "./_app.ts";
+import type { JobKind } from "./_jobs/kind.ts";
+import type { ToolContext } from "./_tool.ts";
+
+export interface Prompt {
+  name: string;
+  title: string;
+  description: string;
+  arguments?: { name: string; description: string; required?: boolean }[];
+  /** Other toolsets whose tools it uses. It is listed only beside them. */
+  needs?: ToolsetName[];
+  text(args: Record<string, string | undefined>): string;
+}
+
+/** An input schema fetched from the upstream, to publish and validate with in place of a tool's own. */
+export interface LiveInput {
+  jsonSchema: unknown;
+  /** Must give what the tool's `run` expects. Without one the tool's own schema still validates. */
+  parser?: z.ZodObject;
+}
+
+/** What a toolset brings besides its tools: the default export of `_toolset.ts` in its folder. */
+export interface Toolset {
+  name: ToolsetName;
+  /** Its part of the server's instructions. */
+  instructions: string;
+  prompts?: Prompt[];
+  jobs: JobKind[];
+  /** The keys that pay for it. */
+  pool?(app: App): KeyPool;
+  /** Where its cards load images from. `origin` is the server's own, absent over stdio. */
+  imageOrigins?(settings: Settings, origin: string | undefined): string[];
+  /** Whose jobs the caller's are, if not its workspace's. `undefined` when it has no credential. */
+  jobOwner?(context: ToolContext): Promise<string | undefined>;
+  /** Runs in the background once the server is up, until `app.closing`. */
+  start?(app: App, replaceInputs: (inputs: Map<string, LiveInput>) => void): Promise<void>;
+  /** Housekeeping, about once a minute on every process. */
+  sweep?(app: App): Promise<void>;
+  sessionEnded?(app: App, sessionId: string): Promise<void>;
+}

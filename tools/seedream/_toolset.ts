@@ -1,0 +1,5 @@
+import type { Toolset } from "../_toolset.ts";
+
+const toolset: Toolset = { name: "seedream", instructions: "", jobs: [] };
+
+export default toolset;
