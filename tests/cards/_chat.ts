@@ -7,6 +7,8 @@ import type { Browser, Frame, Page } from "playwright-core";
 
 type Data = Record<string, unknown>;
 
+export const MARKUP = `</script><img src=x onerror="document.title='owned'"><b>bold</b>`;
+
 export interface Showing {
   html: string;
   csp: { resourceDomains?: string[]; connectDomains?: string[] };

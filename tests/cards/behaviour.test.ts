@@ -3,9 +3,8 @@ import { cards } from "../../widgets/dist/cards.ts";
 import { samples } from "../../widgets/preview/samples/all.ts";
 import { resultOf, type Sample } from "../../widgets/preview/samples/sample.ts";
 import { browserTest } from "../support/browser.ts";
-import { imagesLoaded, openChat, type Showing, type ShownCard, until } from "./_chat.ts";
+import { imagesLoaded, MARKUP, openChat, type Showing, type ShownCard, until } from "./_chat.ts";
 
-const MARKUP = `</script><img src=x onerror="document.title='owned'"><b>bold</b>`;
 const STRUCTURAL = /^(kind|state|status|id|jobId)$/;
 
 /** The same result with markup in every text, and an address that must be refused in every link. */
@@ -131,6 +130,13 @@ browserTest("cards, given sample results", async (browser, t) => {
     reply = resultOf(drawn);
     await card.frame.getByRole("button", { name: "Check again" }).click();
     await card.shows("Not saved yet");
+  });
+
+  await step("a job that the server has forgotten is no longer tracked, not failed", async () => {
+    const { replies: [data] = [] } = find("generation", "frame, no longer tracked");
+    const card = await show(running, { callTool: () => resultOf({ data }) });
+    await card.shows("No longer tracked");
+    await assertQuiet(card);
   });
 
   await step("a sign-in link that has run out is not offered again, even after a reload", async () => {

@@ -51,14 +51,14 @@ Deno.test("the revenue timeline puts empty periods back, oldest first", () => {
   assert.equal(periodLabel("2026-02-30", "en", "full"), "2026-02-30");
 });
 
-Deno.test("the revenue timeline keeps every period once, in order, and stays small", () => {
+Deno.test("the revenue timeline keeps every period once, in order, and stays small", async () => {
   const date = fc.date({ min: new Date("1970-01-01"), max: new Date("9999-12-31"), noInvalidDate: true });
   const period = fc.oneof(
     date.map((d) => d.toJSON().slice(0, 7)),
     date.map((d) => d.toJSON().slice(0, 10)),
     fc.string(),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(period), (periods) => {
       const line = timeline(periods);
       assert.deepEqual(line, [...new Set([...line, ...periods])].sort());

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, id, jobState, list, maybe, number, sentence, text, url } from "../kit/fields.ts";
+import { flag, id, jobState, list, maybe, number, text, url } from "../kit/fields.ts";
 
 const image = z.object({ id, url, size: text, expires_at: text, path: text });
 const missing = z.object({ index: number, message: text });
@@ -17,7 +17,7 @@ export const imageJob = z.object({
   unknowns: list(missing),
   cost: maybe(z.object({ amount: z.number(), currency: text })),
   note: text,
-  error: sentence,
+  error: text,
 });
 
 export const imageHistory = z.object({

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, jobState, list, maybe, number, sentence, text, url } from "../kit/fields.ts";
+import { flag, jobState, list, maybe, number, text, url } from "../kit/fields.ts";
 
 const color = maybe(z.string().regex(/^#[0-9a-f]{6}$/i));
 
@@ -36,7 +36,7 @@ export const work = z.object({
   what: text,
   progress: text,
   note: text,
-  error: sentence,
+  error: text,
   name: text,
   isPublic: flag,
   dashboardUrl: url,

@@ -146,7 +146,7 @@ export function MessageButton(props: { message: string; primary?: boolean; child
 
 /** A failure, or with the code `outcome_unknown`, work that may well have happened. */
 export function Problem(
-  { code, message, title }: { code?: string; message?: string; title?: Phrase },
+  { code, message }: { code?: string; message?: string },
 ): ReactNode {
   const unknown = code === "outcome_unknown";
   return (
@@ -154,7 +154,7 @@ export function Problem(
       <Header
         icon={unknown ? <QuestionMarkCircle /> : <Warning />}
         tone={unknown ? "caution" : "danger"}
-        title={say(title ?? (unknown ? common.unknown : common.failed))}
+        title={say(unknown ? common.unknown : common.failed)}
         detail={message ?? (unknown ? undefined : say(common.seeChat))}
       />
       {unknown && <Notice tone="caution">{say(common.unknownHint)}</Notice>}

@@ -31,10 +31,6 @@ export const url = maybe(safeUrl);
 export const id = maybe(z.string().regex(/^[\w-]{1,80}$/));
 
 export const jobState = maybe(z.enum(["queued", "running", "done", "failed", "unknown"]));
-/** A sentence, bare or as the `message` of an object. */
-export const sentence = maybe(
-  z.union([z.string(), z.object({ message: z.string() }).transform((error) => error.message)]),
-);
 
 export const isUnderWay = (state: z.infer<typeof jobState>): boolean =>
   state === "queued" || state === "running";

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
 import type { z } from "zod";
 import { host } from "./host.ts";
+import { isUntracked } from "./outcome.ts";
 
 export interface ToolCall {
   name: string;
@@ -51,7 +52,7 @@ export function useFollow<T>(initial: T, { schema, next, persistent }: FollowOpt
       const interval = new Promise((resolve) => setTimeout(resolve, MIN_INTERVAL_MS));
       const outcome = await host.callTool?.(call.name, call.args, signal).catch(() => undefined);
       if (signal.aborted) return;
-      if (outcome?.ok === false && outcome.code?.includes("not_found")) return setStopped("untracked");
+      if (outcome && isUntracked(outcome)) return setStopped("untracked");
       const news = outcome?.ok ? schema.safeParse(outcome.data).data : undefined;
       failures = news ? 0 : failures + 1;
       const asked: string = call.name;

@@ -20,5 +20,18 @@ const toolResult = z.object({
 export function toOutcome(result: unknown): Outcome {
   const parsed = toolResult.safeParse(result).data;
   if (!parsed?.isError) return { ok: true, data: parsed?.structuredContent ?? result };
-  return { ok: false, message: parsed.content.find((block) => block.text)?.text, code: parsed._meta?.code };
+  const code = parsed._meta?.code;
+  // The code that leads the text is for the model.
+  return {
+    ok: false,
+    code,
+    message: parsed.content.find((block) => block.text)?.text?.replace(`${code}: `, ""),
+  };
+}
+
+const missingJob = z.object({ errorCode: z.literal("job_not_found") });
+
+/** Whether the server says that it does not know the job or asset that was asked about. */
+export function isUntracked(outcome: Outcome): boolean {
+  return outcome.ok ? missingJob.safeParse(outcome.data).success : outcome.code === "resource_not_found";
 }

@@ -11,8 +11,9 @@ const isDay = (period: string): boolean => period.length > 7;
 
 function following(period: string): string | undefined {
   const date = dateOf(period);
-  return date &&
+  const next = date &&
     new Date(date.getTime() + DAY_MS * (isDay(period) ? 1 : 31)).toJSON().slice(0, period.length);
+  return next && dateOf(next) && next;
 }
 
 /** Longer silences are cut short: a stray date must not cost thousands of empty bars. */

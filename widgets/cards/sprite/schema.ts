@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, id, jobState, list, maybe, number, safeUrl, sentence, text, url } from "../kit/fields.ts";
+import { flag, id, jobState, list, maybe, number, safeUrl, text, url } from "../kit/fields.ts";
 
 const run = z.object({ direction: z.string(), frame_count: number, url_template: url, urls: list(safeUrl) });
 const part = { animation: text, direction: text };
@@ -14,7 +14,7 @@ export const sprite = z.object({
   /** Only the asset itself has this. */
   done: flag,
   progress: number,
-  error: sentence,
+  error: text,
   width: number,
   height: number,
   view: text,

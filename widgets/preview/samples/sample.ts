@@ -31,5 +31,9 @@ type Result = {
 
 export function resultOf({ data, failure }: Pick<Sample, "data" | "failure">): Result | undefined {
   if (!failure) return data && { content: [], structuredContent: data };
-  return { isError: true, content: [{ type: "text", text: failure.message }], _meta: { code: failure.code } };
+  return {
+    isError: true,
+    content: [{ type: "text", text: `${failure.code}: ${failure.message}` }],
+    _meta: { code: failure.code },
+  };
 }

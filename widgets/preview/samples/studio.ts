@@ -86,6 +86,9 @@ export function studioSamples(art: string): Sample[] {
       replies: [{ ...frame, progress: "Drawing the frame" }, drawn],
     }),
     job("frame, host without tool calls", frame),
+    job("frame, no longer tracked", frame, {
+      replies: [{ kind: "job", state: "unknown", errorCode: "job_not_found" }],
+    }),
     job("frame, drawn", drawn),
     job("frame, image gone", { ...drawn, imageUrl: `${art}/gone` }),
     job("frame, saved", {
