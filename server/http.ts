@@ -7,7 +7,7 @@ import { HOST_REFUSED, Hosts } from "./hosts.ts";
 import { admitting } from "./mcp/admission.ts";
 import { serveSse } from "./mcp/legacy_sse.ts";
 import { serveMcp } from "./mcp/streamable_http.ts";
-import type { RouteContext, RouteEnv, Routes } from "./routes.ts";
+import { lazyRoutes, type RouteContext, type RouteEnv, type Routes } from "./routes.ts";
 import { NAME, VERSION } from "./version.ts";
 
 /** No cookie is honoured on these paths, so an origin that may call at all needs no naming. */
@@ -45,6 +45,7 @@ function siteRoutes(app: App): Routes {
       ? context.text("This link has expired. Ask for the result again to get a new one.", 410)
       : context.text("This link is incomplete or has been altered.", 403);
   });
+  routes.all("/api/v1/admin/*", lazyRoutes(async () => (await import("./admin/api.ts")).adminApi(app)));
   return routes;
 }
 

@@ -1,0 +1,15 @@
+import type { Admin } from "../../store/admin/admin.ts";
+import type { App } from "../../tools/_app.ts";
+import { enabledToolsets } from "../../tools/_toolsets.ts";
+
+/** The admin operations' view of an app, for one way in. */
+export function adminOf(app: App, via: Admin["via"]): Admin {
+  const paid = enabledToolsets(app.settings).filter(({ pool }) => pool);
+  return {
+    db: app.db,
+    adminToken: app.adminToken,
+    pools: paid.flatMap(({ pool }) => pool?.(app) ?? []),
+    workspaceJobs: paid.flatMap(({ jobs }) => jobs.map(({ name }) => name)),
+    via,
+  };
+}

@@ -1,0 +1,99 @@
+/** Who is an admin: the holder of the admin token, or of a console session that it opened. */
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { isoTime, SECOND } from "../../common/clock.ts";
+import { Failure } from "../../common/errors.ts";
+import { sameSecret } from "../../common/secrets.ts";
+import { type Admin, audit } from "../../store/admin/admin.ts";
+import {
+  endAdminSession,
+  isAdminSession,
+  type Session,
+  SESSION_MS,
+  startAdminSession,
+} from "../../store/admin/sessions.ts";
+import { RateLimiter } from "../../store/rate_limits.ts";
+import { type App, service } from "../../tools/_app.ts";
+import { bearerOf } from "../callers.ts";
+import type { RouteContext } from "../routes.ts";
+import { adminOf } from "./admin_of.ts";
+
+export const API_PATH = "/api/v1/admin";
+export const WRONG_TOKENS_A_MINUTE = 10;
+
+const COOKIE = "atelier_admin";
+
+const attempts = service((app) => ({
+  wrong: new RateLimiter(app.db, "admin_attempts", WRONG_TOKENS_A_MINUTE),
+  turn: Promise.resolve(),
+}));
+
+async function compareToken(app: App, token: string, address: string): Promise<void> {
+  if (!app.adminToken) {
+    throw new Failure("not_configured", "Nobody is an admin yet. Set ATELIER_ADMIN_TOKEN and deploy again.");
+  }
+  const { wrong } = attempts(app);
+  const retryAfterMs = await wrong.blockedMs(address);
+  if (retryAfterMs > 0) {
+    const message = `Too many wrong tokens. Try again in ${Math.ceil(retryAfterMs / SECOND)} s.`;
+    throw new Failure("too_many_attempts", message, { retryAfterMs });
+  }
+  if (sameSecret(token, app.adminToken)) return;
+  await wrong.take(address);
+  app.log("admin_refused");
+  throw new Failure(
+    "unauthorized",
+    "That is not the admin token. The server's start-up message says where it is.",
+  );
+}
+
+/** Attempts take turns, or a burst of guesses would all be compared before the first was counted. */
+function checkToken(app: App, context: RouteContext, token: string): Promise<void> {
+  const address = context.env.address();
+  const checked = attempts(app).turn.then(() => compareToken(app, token, address));
+  attempts(app).turn = checked.catch(() => {});
+  return checked;
+}
+
+function sessionOf(context: RouteContext): Session | undefined {
+  const cookie = getCookie(context, COOKIE);
+  const csrfToken = context.req.header("x-csrf-token");
+  return cookie && csrfToken ? { cookie, csrfToken } : undefined;
+}
+
+export async function authenticate(app: App, context: RouteContext): Promise<Admin> {
+  const token = bearerOf(context.req.raw.headers);
+  if (token) {
+    await checkToken(app, context, token);
+    return adminOf(app, "api");
+  }
+  const session = sessionOf(context);
+  if (session && await isAdminSession(app, session)) return adminOf(app, "console");
+  throw new Failure("unauthorized", "Sign in, or send the admin token as `Authorization: Bearer …`.");
+}
+
+export async function signIn(
+  app: App,
+  context: RouteContext,
+  token: string,
+): Promise<{ csrfToken: string; expiresAt: string }> {
+  await checkToken(app, context, token);
+  const { cookie, csrfToken, expiresAt } = await startAdminSession(app);
+  await audit(adminOf(app, "console"), "session.start");
+  setCookie(context, COOKIE, cookie, {
+    path: API_PATH,
+    httpOnly: true,
+    sameSite: "Strict",
+    // Behind a proxy only the browser knows whether it used TLS.
+    secure: (context.req.header("origin") ?? context.env.origin).startsWith("https:"),
+    maxAge: SESSION_MS / SECOND,
+  });
+  return { csrfToken, expiresAt: isoTime(expiresAt) };
+}
+
+export async function signOut(app: App, context: RouteContext, admin: Admin): Promise<void> {
+  const session = sessionOf(context);
+  if (!session) return;
+  await endAdminSession(app, session);
+  await audit(admin, "session.end");
+  deleteCookie(context, COOKIE, { path: API_PATH });
+}
