@@ -47,7 +47,7 @@ function welcome(): string {
     960,
     `<rect width="540" height="960" fill="#faf5ea"/>
     <path d="M80 700V330a190 190 0 0 1 380 0v370z" fill="#e6ecdf" stroke="#c9a45c" stroke-width="4"/>
-    ${sprig(40, 330, -62, 1.6)}${sprig(500, 720, -105, 1.7)}${sprig(30, 730, -20, 1.2)}${
+    ${sprig(40, 330, -62, 1.6)}${sprig(500, 740, -98, 1.3)}${sprig(30, 730, -20, 1.2)}${
       sprig(540, 0, 130, 1.4)
     }
     ${lettering(270, 420, 76, "Say yes")}${lettering(270, 500, 52, "to a photo")}

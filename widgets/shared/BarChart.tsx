@@ -28,7 +28,7 @@ export const SERIES_COLORS = ["var(--series-1)", "var(--series-2)", "var(--serie
 function axisTop(value: number): number {
   if (value <= 0) return 1;
   const unit = 10 ** Math.floor(Math.log10(value));
-  return unit * ([1, 1.2, 1.6, 2, 3, 4, 5, 6, 8].find((step) => step * unit >= value) ?? 10);
+  return unit * ([1, 1.2, 1.6, 2, 2.4, 3, 4, 5, 6, 8].find((step) => step * unit >= value) ?? 10);
 }
 
 /** Stacked bars. Each is a radio button, so the arrow keys walk through them. */
