@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { observable, stored } from "../observable.ts";
+import { anything, refusal, session } from "./schema.ts";
+
+const BASE = "/api/v1/admin";
+const LARGEST_PAGE = 500;
+
+/** The half of a session that script holds. The other half is an HttpOnly cookie, and each alone is useless. */
+export const csrfToken = stored("atelier.csrf");
+export const sessionLapsed = observable(false);
+/** Counts changes made from this page, so that everything on show reloads after one. */
+export const changes = observable(0);
+
+export class ApiError extends Error {
+  constructor(message: string, readonly status?: number) {
+    super(message);
+  }
+}
+
+async function request<T>(method: string, path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
+  const sentWith = csrfToken.get();
+  const response = await fetch(BASE + path, {
+    method,
+    headers: { "x-csrf-token": sentWith, ...body && { "content-type": "application/json" } },
+    body: body && JSON.stringify(body),
+  }).catch(() => {
+    throw new ApiError("The server cannot be reached. Check that it is running.");
+  });
+  const reply: unknown = await response.json().catch(() => undefined);
+  if (response.status === 401 && sentWith && sentWith === csrfToken.get()) {
+    sessionLapsed.set(true);
+    csrfToken.set("");
+  }
+  if (!response.ok) {
+    const message = refusal.safeParse(reply).data?.error.message;
+    throw new ApiError(message ?? `The server answered HTTP ${response.status}. Try again.`, response.status);
+  }
+  const parsed = schema.safeParse(reply);
+  if (!parsed.success) throw new ApiError("The server's reply was not understood. Reload this page.");
+  return parsed.data;
+}
+
+export function read<T>(path: string, schema: z.ZodType<T>): Promise<T> {
+  return request("GET", path, schema);
+}
+
+export interface Page<T> {
+  items: T[];
+  cursor?: string;
+}
+
+export function readPage<T>(path: string, item: z.ZodType<T>, limit: number, cursor = ""): Promise<Page<T>> {
+  const query = new URLSearchParams({ limit: String(limit), cursor });
+  const page = z.object({ items: z.array(item), cursor: z.string().optional() });
+  return read(`${path}${path.includes("?") ? "&" : "?"}${query}`, page);
+}
+
+export async function readAll<T>(path: string, item: z.ZodType<T>): Promise<T[]> {
+  const items: T[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await readPage(path, item, LARGEST_PAGE, cursor);
+    items.push(...page.items);
+    cursor = page.cursor;
+  } while (cursor);
+  return items;
+}
+
+export async function change<T>(
+  method: "POST" | "DELETE",
+  path: string,
+  schema: z.ZodType<T>,
+  body?: object,
+): Promise<T> {
+  try {
+    return await request(method, path, schema, body);
+  } finally {
+    // A change whose reply was lost may still have been made.
+    changes.set(changes.get() + 1);
+  }
+}
+
+export async function signIn(token: string): Promise<void> {
+  const started = await request("POST", "/session", session, { token: token.trim() });
+  sessionLapsed.set(false);
+  csrfToken.set(started.csrfToken);
+}
+
+export async function signOut(): Promise<void> {
+  await request("DELETE", "/session", anything);
+  csrfToken.set("");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

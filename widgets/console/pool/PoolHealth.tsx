@@ -1,0 +1,68 @@
+import type { ReactNode } from "react";
+import { keyState, type Pool } from "../api/schema.ts";
+import { Panel, Stat, Time } from "../ui/layout.tsx";
+import { StateBadge } from "../ui/StateBadge.tsx";
+import { money, number, PROVIDERS } from "../words.ts";
+import { KEY_STATES, verdict } from "./states.ts";
+
+const COOLDOWNS_LISTED = 3;
+
+function States({ states }: Pool): ReactNode {
+  const present = keyState.options.filter((state) => states[state] > 0);
+  return (
+    <div className="grid gap-2">
+      <div aria-hidden="true" className="flex h-2 gap-0.5 overflow-hidden rounded-full">
+        {present.map((state) => (
+          <span key={state} style={{ flexGrow: states[state], background: KEY_STATES[state].fill }} />
+        ))}
+      </div>
+      <ul aria-label="Keys by state" className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-secondary">
+        {present.map((state) => (
+          <li key={state} className="flex items-center gap-1.5">
+            <span className="size-2 rounded-full" style={{ background: KEY_STATES[state].fill }} />
+            {states[state]} {KEY_STATES[state].label.toLowerCase()}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function Cooldowns({ cooldowns }: Pool): ReactNode {
+  if (cooldowns.length === 0) return null;
+  const soonest = cooldowns.toSorted((a, b) => a.until.localeCompare(b.until)).slice(0, COOLDOWNS_LISTED);
+  return (
+    <ul aria-label="Resting keys" className="grid gap-1 border-t border-subtle pt-3 text-xs text-secondary">
+      {soonest.map(({ id, masked, reason, until }) => (
+        <li key={id}>
+          <span className="font-mono text-default">{masked}</span> is{" "}
+          {KEY_STATES[reason].label.toLowerCase()}, and is tried again <Time at={until} />
+        </li>
+      ))}
+      {cooldowns.length > soonest.length && <li>{cooldowns.length - soonest.length} more are resting</li>}
+    </ul>
+  );
+}
+
+export function PoolHealth({ pool }: { pool: Pool }): ReactNode {
+  const { name, purpose } = PROVIDERS[pool.provider];
+  const { quota, slots, total } = pool;
+  return (
+    <Panel title={`${name} pool`} actions={<StateBadge look={verdict(pool)} />}>
+      <div className="grid gap-4 px-5 pb-5">
+        {total === 0 ? <p className="text-sm text-secondary">{purpose} need a key here.</p> : (
+          <>
+            <dl className="flex flex-wrap gap-x-7 gap-y-3">
+              <Stat label={total === 1 ? "Key" : "Keys"} value={number(total)} />
+              <Stat label="Slots in use" value={`${number(slots.inUse)} of ${number(slots.limit)}`} />
+              {quota && <Stat label="Generations left" value={number(quota.generations)} />}
+              {quota && quota.credits > 0 && <Stat label="Credits" value={money(quota.credits, "USD")} />}
+            </dl>
+            <States {...pool} />
+            <Cooldowns {...pool} />
+          </>
+        )}
+      </div>
+    </Panel>
+  );
+}

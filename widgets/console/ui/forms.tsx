@@ -1,0 +1,103 @@
+import { Button } from "@openai/apps-sdk-ui/components/Button";
+import { type ReactNode, useId } from "react";
+import { useTask } from "../api/hooks.ts";
+import { announceFailure } from "./Toast.tsx";
+
+interface FieldProps {
+  label: string;
+  hint?: string;
+  children: (control: { id: string; "aria-describedby"?: string }) => ReactNode;
+}
+
+export function Field({ label, hint, children }: FieldProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="grid grid-cols-1 content-start gap-1.5">
+      <label htmlFor={id} className="text-sm font-medium">{label}</label>
+      {children({ id, "aria-describedby": hint && `${id}-hint` })}
+      {hint && <p id={`${id}-hint`} className="text-xs text-secondary">{hint}</p>}
+    </div>
+  );
+}
+
+interface FormProps {
+  submit: string;
+  tone?: "info" | "danger";
+  /** The button takes the form's whole width. */
+  block?: boolean;
+  /** What this throws is shown above the button. */
+  onSubmit: (fields: FormData) => Promise<unknown>;
+  cancel?: { label: string; onClick: () => void };
+  children?: ReactNode;
+}
+
+export function Form({ submit, tone = "info", block, onSubmit, cancel, children }: FormProps): ReactNode {
+  const { busy, error, run } = useTask();
+  return (
+    <form
+      method="post"
+      className="grid grid-cols-1 gap-4"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const fields = new FormData(event.currentTarget);
+        run(() => onSubmit(fields));
+      }}
+    >
+      {children}
+      {error && (
+        <p role="alert" className="rounded-xl bg-danger-surface px-3 py-2.5 text-sm text-danger-surface">
+          {error}
+        </p>
+      )}
+      <div className="flex flex-wrap gap-2 in-[dialog]:justify-end">
+        {cancel && (
+          <Button color="secondary" variant="soft" size="lg" onClick={cancel.onClick}>{cancel.label}</Button>
+        )}
+        <Button
+          type="submit"
+          color={tone}
+          size="lg"
+          block={block}
+          loading={busy}
+          inert={false}
+          aria-busy={busy}
+        >
+          {submit}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+export function textOf(fields: FormData, name: string): string {
+  return String(fields.get(name) ?? "").trim();
+}
+
+interface RowActionProps {
+  verb: string;
+  /** Read out after the verb, since every row has the same buttons. */
+  subject: string;
+  danger?: boolean;
+  onClick: () => unknown;
+}
+
+export function RowAction({ verb, subject, danger, onClick }: RowActionProps): ReactNode {
+  const { busy, run } = useTask(announceFailure);
+  return (
+    <Button
+      color={danger ? "danger" : "secondary"}
+      variant="soft"
+      size="sm"
+      aria-label={`${verb} ${subject}`}
+      loading={busy}
+      inert={false}
+      onClick={() => run(async () => await onClick())}
+    >
+      {verb}
+    </Button>
+  );
+}
+
+export function RowActions({ children }: { children: ReactNode }): ReactNode {
+  return <div className="flex gap-1.5 max-md:pt-1.5 md:justify-end">{children}</div>;
+}
