@@ -8,6 +8,7 @@ import { admitting } from "./mcp/admission.ts";
 import { serveSse } from "./mcp/legacy_sse.ts";
 import { serveMcp } from "./mcp/streamable_http.ts";
 import { lazyRoutes, type RouteContext, type RouteEnv, type Routes } from "./routes.ts";
+import { mountStudioDiscovery } from "./studio_discovery.ts";
 import { NAME, VERSION } from "./version.ts";
 
 /** No cookie is honoured on these paths, so an origin that may call at all needs no naming. */
@@ -38,6 +39,7 @@ function mountMcp(routes: Routes, app: App, hosts: Hosts, catalogue: Catalogue):
 function siteRoutes(app: App): Routes {
   const routes = new Hono<RouteEnv>();
   routes.use("/.well-known/*", openToBrowsers);
+  mountStudioDiscovery(routes, app.settings);
   routes.use("/files/*", async (context, next) => {
     const link = checkLink(app, context.env.url);
     if (link === "valid") return await next();
@@ -45,7 +47,18 @@ function siteRoutes(app: App): Routes {
       ? context.text("This link has expired. Ask for the result again to get a new one.", 410)
       : context.text("This link is incomplete or has been altered.", 403);
   });
+  routes.get(
+    "/files/images/*",
+    lazyRoutes(async () => (await import("./kept_files.ts")).keptFileRoutes(app)),
+  );
   routes.all("/api/v1/admin/*", lazyRoutes(async () => (await import("./admin/api.ts")).adminApi(app)));
+  const signIn = lazyRoutes(async () => (await import("./oauth/routes.ts")).signInRoutes(app));
+  routes.get("/.well-known/oauth-protected-resource/mcp/pixellab", signIn);
+  routes.get("/.well-known/oauth-protected-resource/mcp/seedream", signIn);
+  routes.get("/.well-known/oauth-authorization-server/oauth", signIn);
+  // The consent page alone honours a cookie, so it alone is closed to other origins.
+  routes.all("/oauth/authorize", signIn);
+  routes.all("/oauth/*", openToBrowsers, signIn);
   return routes;
 }
 

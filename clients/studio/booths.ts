@@ -1,6 +1,6 @@
 /** The requests that turn a draft into a live booth. */
 import { z } from "zod";
-import { Failure } from "../../common/errors.ts";
+import { Failure, UnknownOutcome } from "../../common/errors.ts";
 import type { StudioAccount } from "./client.ts";
 import { flag, listOf, renamed, text } from "./lenient.ts";
 import { ROUTES } from "./routes.ts";
@@ -60,5 +60,11 @@ const CreatedReply = z.object({ slug: text });
 export async function createBooth(account: StudioAccount, booth: NewBooth): Promise<string> {
   const { draftId, title, slug, captureMode, aiEffectId, frameIds, filterIds } = booth;
   const body = { mode: "creator", title, slug, draftId, captureMode, aiEffectId, frameIds, filterIds };
-  return (await account.call(ROUTES.createBooth, CreatedReply, { body })).slug ?? slug;
+  try {
+    return (await account.call(ROUTES.createBooth, CreatedReply, { body })).slug ?? slug;
+  } catch (error) {
+    // Studio does several things here, so even a worded server error may come after the booth exists.
+    if (error instanceof Failure && (error.status ?? 0) >= 500) throw new UnknownOutcome(error.message);
+    throw error;
+  }
 }

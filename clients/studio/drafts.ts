@@ -1,5 +1,6 @@
 /** Booth drafts: designing, reading and editing one. */
 import { z } from "zod";
+import { Failure } from "../../common/errors.ts";
 import type { StudioAccount } from "./client.ts";
 import { figure, flag, lenient, listOf, text, texts } from "./lenient.ts";
 import { ROUTES } from "./routes.ts";
@@ -113,14 +114,12 @@ function designBody(design: Design): Record<string, unknown> {
   return { draftId, regenTarget: REDRAW_TARGETS[redraw], hint, headline };
 }
 
-/** Opens a new draft, rebuilds one, or redraws some of its images. A reply with no design has no `draft`. */
-export async function designDraft(
-  account: StudioAccount,
-  design: Design,
-): Promise<{ draftId: string; draft?: Draft }> {
+/** Opens a new draft, rebuilds one, or redraws some of its images. */
+export async function designDraft(account: StudioAccount, design: Design): Promise<Draft> {
   const schema = "draftId" in design ? replyFor(design.draftId) : DraftReply;
   const reply = await account.call(ROUTES.generateDraft, schema, { body: designBody(design) });
-  return { draftId: reply.draftId, draft: reply.spec && toDraft(account, reply) };
+  if (!reply.spec) throw new Failure("generation_failed", "Studio sent no design back. Try again.");
+  return toDraft(account, reply);
 }
 
 const STEPS = new Map([

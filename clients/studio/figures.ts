@@ -1,6 +1,5 @@
 /** Money and activity, exactly as Studio counts them. */
 import { z } from "zod";
-import { AuthFailure } from "../../common/errors.ts";
 import type { StudioAccount } from "./client.ts";
 import { figure, flag, lenient, listOf, text } from "./lenient.ts";
 import { ROUTES } from "./routes.ts";
@@ -22,14 +21,8 @@ export async function getCredits(account: StudioAccount): Promise<z.infer<typeof
 }
 
 /** Studio has no route that checks a token, so this makes its lightest read. */
-export async function isAccepted(account: StudioAccount): Promise<boolean> {
-  try {
-    await account.call(ROUTES.credits, z.unknown());
-    return true;
-  } catch (error) {
-    if (error instanceof AuthFailure) return false;
-    throw error;
-  }
+export async function verifyToken(account: StudioAccount): Promise<void> {
+  await account.call(ROUTES.credits, z.unknown());
 }
 
 const Figures = z.object({

@@ -1,6 +1,6 @@
 /** Studio's OAuth 2.1, as a public client with PKCE. Import it on first use. */
 import * as oauth from "oauth4webapi";
-import { HOUR, SECOND } from "../../common/clock.ts";
+import { SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { send } from "../http.ts";
 import { SERVICE, type StudioClient } from "./client.ts";
@@ -9,12 +9,11 @@ import { SCOPES, WRITE_SCOPE } from "./scopes.ts";
 
 /** The one audience that Studio is known to issue tokens for. Its API accepts them. */
 const RESOURCE = "https://mcp.dreamboothstudio.com/mcp";
-export const OAUTH_TIMEOUT_MS = 10 * SECOND;
+const OAUTH_TIMEOUT_MS = 10 * SECOND;
 
 export interface Grant {
   clientId: string;
   accessToken: string;
-  expiresAt: number;
   refreshToken?: string;
   canWrite: boolean;
 }
@@ -138,12 +137,10 @@ export class StudioOAuth {
     if (!response.ok) await oauth.processRevocationResponse(response);
   }
 
-  #grant(tokens: oauth.TokenEndpointResponse, before: Omit<Grant, "accessToken" | "expiresAt">): Grant {
-    const lifetime = tokens.expires_in === undefined ? HOUR : tokens.expires_in * SECOND;
+  #grant(tokens: oauth.TokenEndpointResponse, before: Omit<Grant, "accessToken">): Grant {
     return {
       clientId: before.clientId,
       accessToken: tokens.access_token,
-      expiresAt: this.client.clock.now() + lifetime,
       refreshToken: tokens.refresh_token ?? before.refreshToken,
       canWrite: tokens.scope?.split(" ").includes(WRITE_SCOPE) ?? before.canWrite,
     };

@@ -47,7 +47,7 @@ const ProjectsReply = z.preprocess(
   z.object({ projects: projectList }),
 );
 const DevicesReply = z.object({
-  devices: listOf(renamed(Device.extend({ projectId: text }), {
+  devices: listOf(renamed(Device.extend({ projectId: lenient(z.string().nullable()) }), {
     liveness: "livenessTier",
     camera: "cameraStatus",
     printer: "printerStatus",
@@ -71,7 +71,9 @@ export function duplicateProject(account: StudioAccount, id: string): Promise<Pr
 /** The account's devices by booth id. Those on no booth are under `undefined`. */
 export async function devicesByProject(account: StudioAccount): Promise<Map<string | undefined, Device[]>> {
   const { devices } = await account.call(ROUTES.devices, DevicesReply);
-  if (!devices) throw new Failure("upstream_error", "Studio's reply held no list of devices.");
-  const groups = Map.groupBy(devices, (device) => device.projectId);
+  if (!devices || (devices.length > 0 && devices.every(({ projectId }) => projectId === undefined))) {
+    throw new Failure("upstream_error", "Studio's reply did not say which devices each booth has.");
+  }
+  const groups = Map.groupBy(devices, (device) => device.projectId ?? undefined);
   return new Map([...groups].map(([id, group]) => [id, group.map(({ projectId: _, ...device }) => device)]));
 }

@@ -1,4 +1,10 @@
 const BOOTH_ORIGIN = "https://dreambooth.app";
+export const IMAGE_ORIGINS = [
+  "https://cdn.dreambooth.app",
+  "https://cdn.dreambooth-team.workers.dev",
+  "https://dreamboothidbucket.s3.ap-southeast-3.amazonaws.com",
+  "https://d1zrl7xb0hypsb.cloudfront.net",
+];
 const LOOPBACK = new Set(["localhost", "127.0.0.1", "[::1]"]);
 
 /** Links for people. Ids come from Studio or the caller, so each is escaped into one path segment. */

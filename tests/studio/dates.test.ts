@@ -48,10 +48,10 @@ Deno.test("a period that ends before it starts is refused", () => {
   assert.deepEqual(parsePeriod({ from: undefined, to: "1 Sep 2026" }), [undefined, "2026-09-01"]);
 });
 
-Deno.test("any day survives being written out in English or Indonesian", () => {
+Deno.test("any day survives being written out in English or Indonesian", async () => {
   const days = fc.date({ min: new Date("2000-01-01"), max: new Date("2099-12-31"), noInvalidDate: true });
   const locales = fc.constantFrom("en-US", "en-GB", "id-ID");
-  fc.assert(
+  await fc.assert(
     fc.property(
       days,
       locales,
@@ -65,9 +65,9 @@ Deno.test("any day survives being written out in English or Indonesian", () => {
   );
 });
 
-Deno.test("any text gives a day or a clear refusal", () => {
+Deno.test("any text gives a day or a clear refusal", async () => {
   const pieces = fc.constantFrom("2026", "12", "31", "0", "may", "-", "/", " ", "T", ":", "x");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(pieces, { maxLength: 7 }), (parts) => {
       try {
         assert.match(parseDay("from", parts.join("")), /^\d{4}-\d\d-\d\d$/);

@@ -49,8 +49,8 @@ Deno.test("rows keep their business fields, known or not, and lose guests' detai
   assert.deepEqual(publicRow(row), business);
 });
 
-Deno.test("no e-mail address survives in a row, whatever its key", () => {
-  fc.assert(
+Deno.test("no e-mail address survives in a row, whatever its key", async () => {
+  await fc.assert(
     fc.property(fc.string(), fc.emailAddress(), fc.string(), (key, address, around) => {
       const row = { [key]: `${around} ${address}`, nested: { [key]: [address] } };
       assert.deepEqual(publicRow(row), {});
@@ -81,8 +81,8 @@ Deno.test("starter frames are the three that best match the theme, ties in catal
   assert.deepEqual(starterFrames(pool, {}), ["Plain", "Blue Sky", "Neon"]);
 });
 
-Deno.test("an excerpt is short and holds the match wherever it is on the page", () => {
-  fc.assert(
+Deno.test("an excerpt is short and holds the match wherever it is on the page", async () => {
+  await fc.assert(
     fc.property(fc.nat(400), fc.nat(400), (before, after) => {
       const cut = excerpt(`${"lorem ".repeat(before)}Ribbon${" ipsum".repeat(after)}`, ["ribbon"]);
       assert.match(cut, /^…?(lorem )*Ribbon( ipsum)*…?$/);

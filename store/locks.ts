@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { sleep } from "../common/clock.ts";
+import { Failure } from "../common/errors.ts";
+import type { Database } from "./database.ts";
+
+const RETRY_MS = 40;
+const lease = z.object({ holder: z.string(), until: z.number() });
+
+export interface LockOptions {
+  /** Longer than `work` can take. After it, the lock of a process that died is free again. */
+  holdMs: number;
+  waitMs: number;
+}
+
+/** Runs short `work` while no other call, on any process, holds `name`. */
+export async function withLock<T>(
+  db: Database,
+  name: string,
+  { holdMs, waitMs }: LockOptions,
+  work: () => Promise<T>,
+): Promise<T> {
+  const key = ["lock", name];
+  const holder = crypto.randomUUID();
+  const giveUpAt = db.clock.now() + waitMs;
+  const take = (): Promise<boolean> =>
+    db.transact(async (tx) => {
+      const now = db.clock.now();
+      if (((await tx.get(key, lease))?.until ?? 0) > now) return false;
+      tx.set(key, { holder, until: now + holdMs }, holdMs);
+      return true;
+    });
+  while (!await take()) {
+    if (db.clock.now() > giveUpAt) {
+      throw new Failure("busy", "Another call is still working on this. Try again shortly.", {
+        retryable: true,
+      });
+    }
+    await sleep(db.clock, RETRY_MS);
+  }
+  try {
+    return await work();
+  } finally {
+    await db.transact(async (tx) => {
+      if ((await tx.get(key, lease))?.holder === holder) tx.delete(key);
+    });
+  }
+}

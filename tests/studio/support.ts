@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import type { Args, TestClient } from "../support/client.ts";
+import { startWorld, type World, type WorldOptions } from "../support/world.ts";
+
+/** A world with a client that may write. Ending it also checks that Studio saw no forbidden request. */
+export async function signedIn(options?: WorldOptions) {
+  const world = await startWorld(options);
+  const { studio } = world;
+  const token = studio.issueToken("write");
+  const client = await world.connect({ bearer: token });
+  return {
+    world,
+    studio,
+    token,
+    client,
+    async [Symbol.asyncDispose]() {
+      await world[Symbol.asyncDispose]();
+      assert.deepEqual(studio.violations, []);
+    },
+  };
+}
+
+/** Starts a job and returns how it ended. */
+export async function runJob(client: TestClient, tool: string, args: Args) {
+  return await client.finish((await client.call(tool, args)).jobId);
+}
+
+export async function newDraft(client: TestClient, prompt = "A floral wedding in ivory and gold") {
+  const job = await runJob(client, "start_booth", { prompt, repeat: true });
+  assert.equal(job.state, "done", job.error);
+  return job.draft;
+}
+
+/** One tool call without a client, for its HTTP status and challenge. */
+export async function rawCall(world: World, name: string, args: Args, bearer?: string) {
+  const response = await world.post("tools/call", { name, arguments: args }, { bearer });
+  return {
+    status: response.status,
+    challenge: response.headers.get("www-authenticate"),
+    body: await response.json(),
+  };
+}
+
+export async function openLink(url: string) {
+  const response = await fetch(url);
+  return { status: response.status, text: await response.text() };
+}

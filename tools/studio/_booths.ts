@@ -1,0 +1,46 @@
+/** Booths and their devices, as several tools show them. */
+import { z } from "zod";
+import type { StudioAccount } from "../../clients/studio/client.ts";
+import { Device, devicesByProject, type Project } from "../../clients/studio/projects.ts";
+import { Failure } from "../../common/errors.ts";
+
+export const BoothLinks = z.object({ dashboardUrl: z.string(), boothUrl: z.string().optional() });
+
+export function withLinks<T extends Project>(
+  { urls }: StudioAccount,
+  booth: T,
+): T & z.infer<typeof BoothLinks> {
+  const boothUrl = booth.slug && booth.isActive !== false ? urls.booth(booth.slug) : undefined;
+  return { ...booth, dashboardUrl: urls.project(booth.id), boothUrl };
+}
+
+export const NO_LIST =
+  "Studio's reply held no list, which does not mean that there is nothing. See the dashboard.";
+
+export const Monitoring = z.object({
+  monitoring: z.enum(["ok", "no_device", "unavailable"]),
+  deviceCount: z.number().optional(),
+  devices: z.array(Device).optional(),
+});
+
+export interface Fleet {
+  devices?: Map<string | undefined, Device[]>;
+  /** Why there are no `devices`. */
+  note?: string;
+}
+
+/** Monitoring being down never costs the caller the booths themselves. */
+export async function readFleet(account: StudioAccount): Promise<Fleet> {
+  try {
+    return { devices: await devicesByProject(account) };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { note: `Device monitoring is unavailable, so nothing is known about devices. ${error.message}` };
+  }
+}
+
+export function monitoringOf(fleet: Fleet, projectId: string | undefined): z.infer<typeof Monitoring> {
+  if (!fleet.devices || !projectId) return { monitoring: "unavailable" };
+  const devices = fleet.devices.get(projectId) ?? [];
+  return { monitoring: devices.length > 0 ? "ok" : "no_device", deviceCount: devices.length, devices };
+}

@@ -1,0 +1,98 @@
+/** Whose Studio account a call acts on: the request's bearer, else the caller's own sign-in. */
+import type { Credential, StudioAccount } from "../../clients/studio/client.ts";
+import { READ_SCOPE, WRITE_SCOPE } from "../../clients/studio/scopes.ts";
+import { AuthFailure } from "../../common/errors.ts";
+import { digest } from "../../common/secrets.ts";
+import type { App } from "../_app.ts";
+import type { Access, ToolContext } from "../_tool.ts";
+import { studioClient } from "./_client.ts";
+import { desktopSignIn } from "./_sign_in/desktop.ts";
+import { deviceSignIn } from "./_sign_in/device.ts";
+
+const ADVICE = {
+  stdio: {
+    rejected: "Call connect_account to sign in.",
+    scope: 'To make changes from here, call connect_account with access:"write".',
+  },
+  http: {
+    rejected: "Sign in from the client's connector settings, or call connect_account.",
+    scope: "Sign in from the client's connector settings and allow changes.",
+  },
+};
+
+export interface StudioSession {
+  account: StudioAccount;
+  token: string;
+  /** Present for the desktop sign-in, whose token is replaced every hour. */
+  grantId?: string;
+  /** Unknown for a bearer. */
+  access?: "read" | "write";
+  email?: string;
+}
+
+export function accountFor(app: App, token: string, renew?: Credential["renew"]): StudioAccount {
+  return studioClient(app).as({ token, renew, advice: ADVICE[app.transport] });
+}
+
+export function desktopAccount(app: App, token: string, grantId: string): StudioAccount {
+  return accountFor(app, token, (rejected) => desktopSignIn(app).renew(grantId, rejected));
+}
+
+/** The name that a session's jobs go under. */
+export function ownerOf({ token, grantId }: StudioSession): string {
+  return digest(grantId ? `grant\n${grantId}` : token);
+}
+
+export async function findSession({ app, caller }: ToolContext): Promise<StudioSession | undefined> {
+  if (caller.studioBearer) {
+    return { token: caller.studioBearer, account: accountFor(app, caller.studioBearer) };
+  }
+  const grant = caller.local ? await desktopSignIn(app).current() : undefined;
+  if (grant) {
+    const { accessToken: token, id: grantId, canWrite } = grant;
+    return {
+      token,
+      grantId,
+      account: desktopAccount(app, token, grantId),
+      access: canWrite ? "write" : "read",
+    };
+  }
+  const device = deviceSignIn(app, caller);
+  const state = await device?.current();
+  if (!device || state?.phase !== "connected") return undefined;
+  const { token, email } = state;
+  const forget = (): Promise<undefined> => device.rejected(token).then(() => undefined);
+  return { token, email, account: accountFor(app, token, forget), access: "read" };
+}
+
+export async function requireSession(context: ToolContext): Promise<StudioSession> {
+  const session = await findSession(context);
+  if (session) return session;
+  const message = `This needs a Dreambooth Studio account. ${ADVICE[context.app.transport].rejected}`;
+  throw new AuthFailure("studio", "missing", message);
+}
+
+export const readAccess: Access<StudioSession> = {
+  securitySchemes: [{ type: "oauth2", scopes: [READ_SCOPE] }],
+  admit: requireSession,
+};
+
+/** Studio is the judge of scope, so that a refusal comes in its own words. */
+export const writeAccess: Access<StudioSession> = {
+  securitySchemes: [{ type: "oauth2", scopes: [READ_SCOPE, WRITE_SCOPE] }],
+  admit: requireSession,
+};
+
+/** A job would meet Studio's refusal only after its call had returned, so what is known to be read-only stops here. */
+export const jobAccess: Access<StudioSession> = {
+  ...writeAccess,
+  async admit(context) {
+    const session = await requireSession(context);
+    if (session.access !== "read") return session;
+    throw new AuthFailure(
+      "studio",
+      "scope",
+      `This sign-in is read-only. ${ADVICE[context.app.transport].scope}`,
+    );
+  },
+};

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { Device, listProjects, Project } from "../../clients/studio/projects.ts";
+import { defineTool } from "../_tool.ts";
+import { BoothLinks, Monitoring, monitoringOf, NO_LIST, readFleet, withLinks } from "./_booths.ts";
+import { READS } from "./_hints.ts";
+import { readAccess } from "./_session.ts";
+
+export default defineTool({
+  name: "get_fleet_status",
+  title: "Get the status of every booth",
+  description:
+    "Call to learn which booths are running: every booth with its devices, and the devices grouped by " +
+    "Studio's liveness. A closed device was shut down on purpose. Monitoring unavailable says nothing about a booth.",
+  input: z.object({}),
+  output: z.object({
+    monitoring: z.enum(["ok", "unavailable"]),
+    byLiveness: z.array(z.object({
+      liveness: z.string().optional(),
+      deviceCount: z.number(),
+      booths: z.array(z.string()).describe("Titles."),
+    })).optional(),
+    booths: z.array(
+      Project.pick({ id: true, title: true, isActive: true }).extend({
+        ...BoothLinks.shape,
+        ...Monitoring.shape,
+      }),
+    ).optional(),
+    unassignedDevices: z.array(Device).optional().describe("On none of the listed booths."),
+    note: z.string().optional(),
+  }),
+  hints: READS,
+  access: readAccess,
+  async run(_args, _context, { account }) {
+    const [projects, fleet] = await Promise.all([listProjects(account), readFleet(account)]);
+    const booths = projects?.map((booth) => ({
+      ...withLinks(account, booth),
+      ...monitoringOf(fleet, booth.id),
+    }));
+    if (!fleet.devices) return { monitoring: "unavailable" as const, booths, note: fleet.note };
+    const byId = new Map(projects?.flatMap((booth) => booth.id ? [[booth.id, booth]] : []));
+    const placed = [...fleet.devices].flatMap(([id = "", devices]) =>
+      devices.map((device) => ({ device, booth: byId.get(id) }))
+    );
+    const unassigned = placed.filter(({ booth }) => !booth).map(({ device }) => device);
+    return {
+      monitoring: "ok" as const,
+      byLiveness: [...Map.groupBy(placed, ({ device }) => device.liveness)].map(([liveness, group]) => ({
+        liveness,
+        deviceCount: group.length,
+        booths: [...new Set(group.flatMap(({ booth }) => booth?.title ?? []))],
+      })),
+      booths,
+      unassignedDevices: unassigned.length > 0 ? unassigned : undefined,
+      note: projects ? undefined : NO_LIST,
+    };
+  },
+});
