@@ -6,17 +6,16 @@ import { download } from "../download.ts";
 import { exchange, retryAfterMs, type UpstreamRequest } from "../http.ts";
 import { type ErrorContext, replyFailure } from "./errors.ts";
 import { type ArkImage, readStream, readWholeReply } from "./images.ts";
-import { type Region, regionOf } from "./models.ts";
-import { MB, type Reference } from "./references.ts";
-import { type ImageRequest, visionBody } from "./request.ts";
+import { type Model, type Region, regionOf } from "./models.ts";
+import { MB } from "./references.ts";
 
 const SERVICE = "Ark";
-const IMAGE_HOSTS = [".volces.com", ".bytepluses.com"];
+export const IMAGE_HOSTS = [".volces.com", ".bytepluses.com"];
 /** Above a 4K PNG of pure noise. */
 const MAX_DOWNLOAD_BYTES = 80 * MB;
 /** Giving up loses a paid image, so this is well above the longest series. */
-export const GENERATION_TIMEOUT = 15 * MINUTE;
-export const VISION_TIMEOUT = 2 * MINUTE;
+const GENERATION_TIMEOUT = 15 * MINUTE;
+const VISION_TIMEOUT = 2 * MINUTE;
 
 const modelList = z.object({
   data: z.array(z.object({ id: z.string(), status: z.string().optional().catch(undefined) })),
@@ -30,6 +29,11 @@ const chatReply = z.object({
 });
 
 export type ListedModel = z.infer<typeof modelList>["data"][number];
+
+export interface PaidRequest {
+  model: Model;
+  body: Blob;
+}
 
 export interface Description {
   text: string;
@@ -61,7 +65,7 @@ export class ArkClient {
   }
 
   /** One paid request. What it reported before it threw stands, so it may be repeated only if that is nothing. */
-  generate(key: string, request: ImageRequest, report: (outcome: ArkImage | Failure) => void): Promise<void> {
+  generate(key: string, request: PaidRequest, report: (outcome: ArkImage | Failure) => void): Promise<void> {
     const context = { region: this.region, key, model: request.model, paid: true };
     const reading = { context, report, now: () => this.#clock.now() };
     const post = { method: "POST", body: request.body, timeoutMs: GENERATION_TIMEOUT } as const;
@@ -72,11 +76,11 @@ export class ArkClient {
     });
   }
 
-  describe(key: string, model: string, image: Reference, question: string): Promise<Description> {
-    const context = { region: this.region, key, model: { id: model }, paid: true };
+  describe(key: string, { model, body }: PaidRequest): Promise<Description> {
+    const context = { region: this.region, key, model, paid: true };
     const post = {
       method: "POST",
-      body: visionBody(model, image, question),
+      body,
       timeoutMs: VISION_TIMEOUT,
     } as const;
     return this.#call(context, "/chat/completions", post, async (response) => {

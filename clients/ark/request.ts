@@ -9,7 +9,7 @@ import {
   SERIES_PLACES,
 } from "./models.ts";
 import { type Reference, referenceJson } from "./references.ts";
-import { resolveSize, type Size } from "./sizes.ts";
+import { resolveSize } from "./sizes.ts";
 
 /** What a caller asked for. */
 export interface ImageOptions {
@@ -25,10 +25,17 @@ export interface ImageOptions {
   referenceCount: number;
 }
 
+/** A request with its model's id and its size as Ark takes them. */
+export interface ImageFields extends Omit<ImageOptions, "model" | "aspectRatio" | "referenceCount"> {
+  model: string;
+}
+
 /** A request that the capability table allows. */
-export interface ImagePlan extends Omit<ImageOptions, "model" | "size" | "aspectRatio"> {
-  model: Model;
-  size: Size;
+export interface ImagePlan extends ImageFields {
+  /** Expected of each image. */
+  pixels: number;
+  /** The model keeps the reference's transparency, and cannot make its own. */
+  needsAlpha: boolean;
 }
 
 function chooseModel({ model, series }: ImageOptions, region: Region, configured = DEFAULT_MODEL): Model {
@@ -65,32 +72,31 @@ export function planImages(options: ImageOptions, region: Region, configuredMode
   const model = chooseModel(options, region, configuredModel);
   const problem = problemWith(options, model, region);
   if (problem) throw invalidArgument(problem);
-  const { aspectRatio, size, ...rest } = options;
-  return { ...rest, model, size: resolveSize(model, region, size, aspectRatio) };
+  const { aspectRatio, referenceCount: _, ...fields } = options;
+  const { value: size, pixels } = resolveSize(model, region, options.size, aspectRatio);
+  const needsAlpha = options.background === "transparent" && model.family?.transparency === "from-reference";
+  return { ...fields, model: model.id, size, pixels, needsAlpha };
 }
+
+const STATED_COUNT =
+  /[\d两二三四五六七八九十] ?[张幅]|\b(\d\d?|two|three|four|five|six|seven|eight|nine|ten) (\w+ )?(images|pictures)\b/i;
 
 /** `max_images` is only a ceiling: the model takes the length of a set from the prompt. */
 function seriesPrompt(prompt: string, count: number): string {
-  if (new RegExp(`(?<![\\d.:])${count}(\\s*[张幅]|\\s+(images|pictures)\\b)`, "i").test(prompt)) {
-    return prompt;
-  }
+  if (STATED_COUNT.test(prompt)) return prompt;
   return `${prompt}\n${
     /\p{Script=Han}/u.test(prompt) ? `共生成${count}张图片。` : `Make ${count} images in all.`
   }`;
 }
 
-export interface ImageRequest {
-  model: Model;
-  body: Blob;
-}
-
 /** One body, with only the fields that the model accepts, which each of a job's requests sends as it is. */
-export function imageRequest(plan: ImagePlan, references: Reference[]): ImageRequest {
-  const { model, prompt, count, series } = plan;
+export function imageBody(plan: ImageFields, region: Region, references: Reference[]): Blob {
+  const { prompt, count, series } = plan;
+  const model = resolveModel(plan.model, region);
   const fields = JSON.stringify({
     model: model.id,
     prompt: series ? seriesPrompt(prompt, count) : prompt,
-    size: plan.size.value,
+    size: plan.size,
     response_format: "url",
     watermark: plan.watermark,
     output_format: model.family?.png === false ? undefined : plan.format,
@@ -102,9 +108,9 @@ export function imageRequest(plan: ImagePlan, references: Reference[]): ImageReq
     },
   });
   const images = references.flatMap((reference) => [",", referenceJson(reference)]).slice(1);
-  if (images.length === 0) return { model, body: new Blob([fields]) };
+  if (images.length === 0) return new Blob([fields]);
   const value = references.length === 1 ? images : ["[", ...images, "]"];
-  return { model, body: new Blob([fields.slice(0, -1), ',"image":', ...value, "}"]) };
+  return new Blob([fields.slice(0, -1), ',"image":', ...value, "}"]);
 }
 
 export function visionBody(model: string, image: Reference, question: string): Blob {

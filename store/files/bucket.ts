@@ -5,7 +5,7 @@ import { isRecord } from "../../common/json.ts";
 import type { FileStorage } from "./storage.ts";
 
 export interface BucketSettings {
-  /** `https://endpoint/bucket`, `https://bucket.s3.region.amazonaws.com` or `s3://bucket`, with any folder after it. */
+  /** `https://endpoint/bucket` or `https://bucket.s3.region.amazonaws.com`, with any folder after it. */
   url: string;
   region?: string;
   accessKeyId?: string;
@@ -26,7 +26,7 @@ export function bucketAddress(settings: Pick<BucketSettings, "url" | "region">):
   const url = new URL(settings.url);
   const aws = AWS_HOST.exec(url.hostname);
   const region = aws?.[2] ?? settings.region ?? "us-east-1";
-  const bucketInHost = url.protocol === "s3:" ? url.hostname : aws?.[1];
+  const bucketInHost = aws?.[1];
   const [bucket, ...folders] = [bucketInHost, ...url.pathname.split("/").map(decodeURIComponent)].filter(
     Boolean,
   );

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { Failure } from "../../common/errors.ts";
 import type { FileStorage } from "./storage.ts";
 
 function ignoreMissing(error: unknown): undefined {
@@ -10,14 +11,15 @@ function ignoreMissing(error: unknown): undefined {
 export function folderStorage(folder: string): FileStorage {
   return {
     async put(name, bytes): Promise<void> {
-      await Deno.mkdir(folder, { recursive: true, mode: 0o700 });
       const draft = join(folder, `${name}.${crypto.randomUUID()}.part`);
       try {
+        await Deno.mkdir(folder, { recursive: true, mode: 0o700 });
         await Deno.writeFile(draft, bytes, { mode: 0o600 });
         await Deno.rename(draft, join(folder, name));
-      } catch (error) {
-        await Deno.remove(draft).catch(ignoreMissing);
-        throw error;
+      } catch (cause) {
+        await Deno.remove(draft).catch(() => {});
+        const message = "The server could not write to its data folder. Its owner should check the disk.";
+        throw new Failure("storage_failed", message, { cause });
       }
     },
     get: (name) => Deno.readFile(join(folder, name)).catch(ignoreMissing),

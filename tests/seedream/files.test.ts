@@ -24,9 +24,9 @@ Deno.test("saves made at the same moment overwrite neither each other nor an old
   await Deno.remove(dir, { recursive: true });
 });
 
-Deno.test("any prompt makes one short, plain file name", () => {
+Deno.test("any prompt makes one short, plain file name", async () => {
   assert.equal(fileStem("../A fox, 狐狸!"), "a-fox-狐狸");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: "binary", size: "large" }), (prompt) => {
       const stem = fileStem(prompt);
       assert.equal(basename(stem), stem);
@@ -50,7 +50,7 @@ Deno.test("a bucket is found in each usual form of its URL", () => {
     prefix: "a/",
     region: "eu-west-1",
   };
-  assert.deepEqual(bucketAddress({ url: "s3://art/a", region: "eu-west-1" }), aws);
+  assert.deepEqual(bucketAddress({ url: "https://art.s3.amazonaws.com/a", region: "eu-west-1" }), aws);
   assert.deepEqual(bucketAddress({ url: "https://art.s3.eu-west-1.amazonaws.com/a/" }), aws);
   assert.deepEqual(bucketAddress({ url: "https://s3.eu-west-1.amazonaws.com/art/a" }), aws);
   assert.throws(() => bucketAddress({ url: "https://storage.example" }), /names no bucket/);

@@ -5,7 +5,7 @@ import { refusal, replyFailure } from "../../clients/ark/errors.ts";
 import { ArkClient } from "../../clients/ark/client.ts";
 import { linkExpiry, readStream } from "../../clients/ark/images.ts";
 import { FAMILIES, imagePrice, regionOf, resolveModel } from "../../clients/ark/models.ts";
-import { imageRequest, planImages } from "../../clients/ark/request.ts";
+import { imageBody, planImages } from "../../clients/ark/request.ts";
 import { resolveSize } from "../../clients/ark/sizes.ts";
 import { DAY, systemClock } from "../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../common/errors.ts";
@@ -39,10 +39,10 @@ Deno.test("a refused size names the choices", () => {
   }
 });
 
-Deno.test("every preset in every allowed shape is a size that its model accepts", () => {
+Deno.test("every preset in every allowed shape is a size that its model accepts", async () => {
   const presets = FAMILIES.flatMap((family) => Object.keys(family.presets).map((name) => ({ family, name })));
   const side = fc.integer({ min: 1, max: 48 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...presets), side, side, ({ family, name }, across, down) => {
       fc.pre(across <= 16 * down && down <= 16 * across);
       const model = { id: family.ids.china, family };
@@ -53,9 +53,9 @@ Deno.test("every preset in every allowed shape is a size that its model accepts"
   );
 });
 
-Deno.test("any text as a size or shape is understood or refused, never a crash", () => {
+Deno.test("any text as a size or shape is understood or refused, never a crash", async () => {
   const text = fc.oneof(fc.string(), fc.stringMatching(/^[0-9.]{0,5}[xk:/][0-9.]{0,5}$/));
-  fc.assert(
+  await fc.assert(
     fc.property(text, fc.option(text, { nil: undefined }), (size, ratio) => {
       try {
         assert.match(resolveSize(flash, "china", size, ratio).value, /^(\d(\.\d)?K|\d+x\d+)$/);
@@ -105,7 +105,7 @@ Deno.test("a body holds any prompt and any bytes intact", async () => {
     fc.asyncProperty(fc.string({ unit: "binary" }), lengths, async (prompt, lengths) => {
       const images = lengths.map((length) => Buffer.alloc(length + 1, "pixels!").subarray(1));
       const references = images.map((bytes) => ({ bytes, format: "png", width: 20, height: 20 }));
-      const { body } = imageRequest(planImages({ ...usual, prompt }, "china"), references);
+      const body = imageBody(planImages({ ...usual, prompt }, "china"), "china", references);
       const sent = JSON.parse(await body.text());
       assert.equal(sent.prompt, prompt);
       assert.deepEqual(

@@ -1,5 +1,6 @@
 /** A real S3 server on loopback: SeaweedFS's `weed`, found on PATH. */
 import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { S3Client } from "@bradenmacdonald/s3-lite-client";
 
@@ -8,7 +9,8 @@ const weed = (Deno.env.get("PATH") ?? "").split(delimiter).map((dir) => join(dir
 /** Without `weed` the bucket test shows as ignored, except in CI, where it fails. */
 export const skipS3 = !weed && !Deno.env.get("CI");
 
-const PORT_FLAGS = ["master", "volume", "filer", "s3"].flatMap((
+const PARTS = ["master", "volume", "filer", "s3"];
+const PORT_FLAGS = PARTS.flatMap((
   part,
 ) => [`${part}.port`, `${part}.port.grpc`]);
 
@@ -22,6 +24,7 @@ function portFlags() {
   return ports;
 }
 
+/** For its first 15 s the server takes one write at once and holds the next, so a quick test makes one. */
 export async function startS3() {
   if (!weed) throw new Error("`weed` (SeaweedFS) is not on PATH.");
   const dir = await Deno.makeTempDir();
@@ -53,21 +56,20 @@ export async function startS3() {
     "-volume.minFreeSpace=0",
     ...[...ports].map(([flag, port]) => `-${flag}=${port}`),
   ];
-  // A young server makes its first volume at once, but holds every write for 15 s before a second.
-  const env = { WEED_MASTER_VOLUME_GROWTH_COPY_1: "1" };
-  const process = new Deno.Command(weed, { args, env, cwd: dir, stdout: "null", stderr: "null" }).spawn();
+  const process = new Deno.Command(weed, { args, cwd: dir, stdout: "null", stderr: "null" }).spawn();
   const stop = async () => {
     process.kill("SIGKILL");
     await process.status;
     await Deno.remove(dir, { recursive: true });
+    for (const part of PARTS) {
+      await rm(`/tmp/seaweedfs-${part}-grpc-${ports.get(`${part}.port.grpc`)}.sock`, { force: true });
+    }
   };
   const endPoint = `http://127.0.0.1:${ports.get("s3.port")}`;
   const client = new S3Client({ endPoint, region: "us-east-1", bucket: "results", ...credentials });
   for (const deadline = Date.now() + 90_000;;) {
     try {
       if (!await client.bucketExists("results")) await client.makeBucket("results");
-      await client.putObject("ready", "yes");
-      await client.deleteObject("ready");
       break;
     } catch (error) {
       if (Date.now() > deadline) throw await stop().then(() => error);

@@ -1,0 +1,64 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import sharp from "sharp";
+import { listLedger } from "../../store/ledger.ts";
+import { ARK_ROUTES } from "../simulators/ark/mod.ts";
+import type { Loose } from "../support/client.ts";
+import type { World } from "../support/world.ts";
+
+/** The smallest size, which the simulator draws fastest. */
+export const FOX = { prompt: "a fox", size: "1K" };
+
+export async function remote(world: World, options: Parameters<World["accessKey"]>[0] = {}) {
+  return await world.connect({ key: await world.accessKey(options) });
+}
+
+export function sentBodies(world: World) {
+  return world.ark.network.seen(ARK_ROUTES.generate).map(({ body }) => JSON.parse(body));
+}
+
+export function picture({ width = 64, height = 48, background = "red", alpha = false } = {}) {
+  return sharp({ create: { width, height, background, channels: alpha ? 4 : 3 } }).png().toBuffer();
+}
+
+export function dataUrl(bytes: Buffer, type = "image/png") {
+  return `data:${type};base64,${bytes.toString("base64")}`;
+}
+
+export async function fetchBytes(url: string) {
+  const response = await fetch(url);
+  assert.equal(response.status, 200);
+  return Buffer.from(await response.arrayBuffer());
+}
+
+export async function statusOf(url: string) {
+  const response = await fetch(url);
+  await response.body?.cancel();
+  return response.status;
+}
+
+export async function ledgerRows(world: World, jobId?: string) {
+  const { items } = await listLedger(world.server.app.db, { limit: 1000 });
+  return items.filter((row) => !jobId || row.jobId === jobId);
+}
+
+/** What Ark billed for the job's prompt is what the job delivered plus what it calls unknown, and the ledger agrees. */
+export async function assertAccounted(
+  world: World,
+  job: Loose,
+  expected: { made: number; unknown?: number },
+) {
+  const { made, unknown = 0 } = expected;
+  const billed = world.ark.ledger.filter(({ prompt }) => prompt.split("\n")[0] === job.prompt);
+  assert.deepEqual(
+    [job.count, job.images.length, job.unknowns?.length ?? 0],
+    [made, made, unknown],
+    job.prompt,
+  );
+  assert.equal(billed.length, made + unknown, job.prompt);
+  assert.equal(job.failures?.length ?? 0, job.requested - made - unknown, job.prompt);
+  const rows = await ledgerRows(world, job.jobId);
+  const total = (outcome: string) =>
+    rows.filter((row) => row.outcome === outcome).reduce((sum, { count }) => sum + count, 0);
+  assert.deepEqual([total("billed"), total("unknown")], [made, unknown], job.prompt);
+}

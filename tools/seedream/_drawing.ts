@@ -1,0 +1,160 @@
+/** The work of an image job: one paid request for each image, side by side, or one for a whole series. */
+import { z } from "zod";
+import type { ArkImage } from "../../clients/ark/images.ts";
+import { resolveModel } from "../../clients/ark/models.ts";
+import { imageBody } from "../../clients/ark/request.ts";
+import { DAY } from "../../common/clock.ts";
+import { Failure, UnknownOutcome } from "../../common/errors.ts";
+import { addImage, imageId } from "../../store/images.ts";
+import type { JobRun, Sending } from "../_jobs/run.ts";
+import { arkClient, reviveKeys, sendPaid } from "./_ark.ts";
+import { COPY_CLAIM_MS, copyImage } from "./_copies.ts";
+import { handedBody, inputsLost } from "./_handoff.ts";
+import { costOf, indexesOf, type Order, type Outcome, type Slot, slotsIn } from "./_order.ts";
+
+/** How long an image stays in the history after its kept copy has gone. */
+const HISTORY_MS = 365 * DAY;
+
+function outcomeOf(result: ArkImage | Failure): Outcome {
+  if (!(result instanceof Failure)) return { state: "made", ...result };
+  const { code, message } = result;
+  return { state: result instanceof UnknownOutcome ? "unknown" : "failed", code, message };
+}
+
+/** Waits for all of the work before it throws, so that nothing paid for is left unrecorded. */
+async function finishAll(work: Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
+}
+
+/** One paid request, and the images that it stands for. Running it again sends and records nothing twice. */
+class Drawing {
+  #step: string;
+  #sent?: { at: number; keyId: string };
+  #recorded: Promise<void> = Promise.resolve();
+  #deliveries = new Map<number, Promise<void>>();
+
+  constructor(private job: JobRun<Order>, private indexes: number[], private body: Blob | undefined) {
+    this.#step = `draw-${indexes[0]}`;
+  }
+
+  async run(): Promise<void> {
+    const { job, indexes } = this;
+    try {
+      if (indexes.some((index) => !job.data.outcomes[index])) await this.#draw();
+      await this.#charge();
+    } finally {
+      await finishAll(slotsIn(job.data, "made", indexes).map((slot) => this.#deliver(slot)));
+    }
+  }
+
+  async #draw(): Promise<void> {
+    try {
+      await this.job.paid(this.#step, { schema: z.boolean(), send: (sending) => this.#send(sending) });
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      // A step that is still marked as sent was not refused, whatever went wrong afterwards.
+      const isUnaccounted = this.job.record.steps[this.#step] && !(error instanceof UnknownOutcome);
+      await this.#record(this.indexes, isUnaccounted ? new UnknownOutcome(error.message) : error);
+    }
+  }
+
+  async #send(sending: Sending): Promise<boolean> {
+    const { job, body } = this;
+    if (!body) throw inputsLost();
+    const ark = arkClient(job.app);
+    const request = { model: resolveModel(job.data.settings.model, ark.region), body };
+    const waiting = [...this.indexes];
+    const hasBegun = (): boolean => waiting.length < this.indexes.length;
+    const report = (result: ArkImage | Failure): void => {
+      const indexes = waiting.splice(0, 1);
+      const record = () => this.#record(indexes, result);
+      this.#recorded = this.#recorded.then(record, record);
+      this.#recorded.catch(() => {});
+    };
+    const endedBy = await sendPaid(job, sending, (key) => {
+      this.#sent = { at: job.app.clock.now(), keyId: key.id };
+      return ark.generate(key.secret, request, report).catch((error: unknown) => {
+        // Once a series has begun, a refusal ends it. Sending it again would pay for its start twice.
+        if (hasBegun() && error instanceof Failure && !(error instanceof UnknownOutcome)) return error;
+        throw error;
+      });
+    }).finally(() => this.#recorded);
+    const short = new Failure("series_short", "The model ended the series before this image, at no charge.");
+    if (waiting.length > 0) await this.#record(waiting, endedBy ?? short);
+    return true;
+  }
+
+  /** A known outcome is final. An unknown one gives way to a reply that comes late. */
+  async #record(indexes: number[], result: ArkImage | Failure): Promise<void> {
+    const { job } = this;
+    await job.update(({ outcomes }) => {
+      for (const index of indexes) {
+        if ((outcomes[index]?.state ?? "unknown") === "unknown") outcomes[index] = outcomeOf(result);
+      }
+    });
+    for (const slot of slotsIn(job.data, "made", indexes)) this.#deliver(slot).catch(() => {});
+  }
+
+  #deliver(slot: Slot<"made">): Promise<void> {
+    const delivery = this.#deliveries.get(slot.index) ?? deliver(this.job, slot);
+    this.#deliveries.set(slot.index, delivery);
+    return delivery;
+  }
+
+  async #charge(): Promise<void> {
+    const { job, indexes } = this;
+    const { data, app } = job;
+    const [made, unknown] = [slotsIn(data, "made", indexes), slotsIn(data, "unknown", indexes)];
+    const charge = (step: string, outcome: "billed" | "unknown", images: Slot[]) =>
+      job.charge(step, {
+        provider: "ark",
+        providerKeyId: this.#sent?.keyId,
+        outcome: images.length > 0 ? outcome : "refused",
+        count: images.length,
+        prompt: data.settings.prompt,
+        durationMs: this.#sent && app.clock.now() - this.#sent.at,
+        cost: images.length > 0 ? costOf(data, arkClient(app).region, images) : undefined,
+        errorCode: [...unknown, ...slotsIn(data, "failed", indexes)][0]?.code,
+      });
+    if (made.length === 0) return await charge(this.#step, "unknown", unknown);
+    await charge(this.#step, "billed", made);
+    if (unknown.length > 0) await job.update((order) => void (order.restCharged = true));
+    if (job.data.restCharged) await charge(`${this.#step}-rest`, "unknown", unknown);
+  }
+}
+
+async function deliver(job: JobRun<Order>, { index, url, size, expiresAt }: Slot<"made">): Promise<void> {
+  const { app, record, data: { settings, folder } } = job;
+  const createdAt = app.clock.now();
+  const image = await addImage(app.db, {
+    id: imageId(record, index),
+    workspace: record.owner,
+    jobId: job.id,
+    index,
+    settings,
+    size: size ?? settings.size,
+    url,
+    urlExpiresAt: expiresAt,
+    folder,
+    dueAt: createdAt + COPY_CLAIM_MS,
+    createdAt,
+    forgetAt: createdAt + app.settings.ATELIER_KEEP_DAYS * DAY + HISTORY_MS,
+  });
+  await job.progress(`${slotsIn(job.data, "made").length} of ${settings.count} made`);
+  await copyImage(app, image);
+}
+
+export async function drawImages(job: JobRun<Order>): Promise<void> {
+  const { app, data } = job;
+  const { settings } = data;
+  const body = handedBody(app, job.id) ??
+    (settings.references.length === 0 ? imageBody(settings, arkClient(app).region, []) : undefined);
+  await reviveKeys(app);
+  const requests = settings.series ? [indexesOf(data)] : indexesOf(data).map((index) => [index]);
+  await finishAll(requests.map((indexes) => new Drawing(job, indexes, body).run()));
+  if (slotsIn(job.data, "made").length > 0) return;
+  const [[unknown], [failed]] = [slotsIn(job.data, "unknown"), slotsIn(job.data, "failed")];
+  if (unknown) throw new UnknownOutcome(unknown.message);
+  if (failed) throw new Failure(failed.code, failed.message);
+}

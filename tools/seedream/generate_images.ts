@@ -1,0 +1,135 @@
+import { z } from "zod";
+import { FAMILIES } from "../../clients/ark/models.ts";
+import { checkDimensions, type Reference } from "../../clients/ark/references.ts";
+import { imageBody, type ImagePlan, planImages } from "../../clients/ark/request.ts";
+import { DEFAULT_SIZE } from "../../clients/ark/sizes.ts";
+import { invalidArgument } from "../../common/errors.ts";
+import { outputFolder, prepareFolder } from "../../store/files/local.ts";
+import { workspaceAccess } from "../_access.ts";
+import {
+  jobOutput,
+  repeatArgument,
+  throwIfFailed,
+  viewJob,
+  waitArgument,
+  waitForJob,
+} from "../_jobs/calls.ts";
+import { defineTool, type ToolContext } from "../_tool.ts";
+import { arkClient } from "./_ark.ts";
+import { startWithBody } from "./_handoff.ts";
+import { imagesJob, viewOrder } from "./_images_job.ts";
+import { type Asker, fingerprintOf, pathsRefused, readInputs, summaryOf } from "./_inputs.ts";
+import { costOf, indexesOf, type Order } from "./_order.ts";
+import { hasAlpha } from "./_pixels.ts";
+
+const input = z.object({
+  prompt: z.string().trim().min(1).max(8000).describe(
+    'What to draw or change, in any language. Cite references by position: "image 1".',
+  ),
+  num_images: z.int().min(1).max(15).default(1).describe(
+    "Exactly this many. The server allows 3 unless raised.",
+  ),
+  series: z.boolean().optional().describe("Make the images as one related set, one scene each."),
+  size: z.string().max(40).default(DEFAULT_SIZE).describe("A preset (1K to 4K, by model) or WIDTHxHEIGHT."),
+  aspect_ratio: z.string().max(40).optional().describe("Such as 16:9 or 3:4. Default: the model's choice."),
+  watermark: z.boolean().default(true).describe('The "AI generated" label.'),
+  model: z.string().max(128).optional().describe(
+    `${FAMILIES.map(({ name }) => name).join(", ")}, or any Ark id.`,
+  ),
+  images: z.array(z.string().min(1)).max(14).default([]).describe(
+    "References to edit or blend: URLs, data URLs, ids of earlier images, or paths (stdio only).",
+  ),
+  output_format: z.preprocess(
+    (value) => typeof value === "string" ? value.replace(/^\s*\.?jpg\s*$/i, "jpeg") : value,
+    z.enum(["jpeg", "png"]),
+  ).optional(),
+  background: z.enum(["opaque", "transparent"]).optional().describe("transparent needs model 5.5."),
+  output_dir: z.string().max(1024).optional().describe("Full path of the folder to save in (stdio only)."),
+  dry_run: z.boolean().optional().describe("Check the call and give its cost, sending nothing."),
+  wait_seconds: waitArgument(45),
+  repeat: repeatArgument,
+});
+
+type Input = z.output<typeof input>;
+
+function plan(args: Input, { app }: ToolContext): ImagePlan {
+  const { ARK_MAX_IMAGES: most, ARK_MODEL } = app.settings;
+  if (args.num_images > most) {
+    throw invalidArgument(
+      `num_images may be at most ${most} here. The server's owner can raise ARK_MAX_IMAGES to 15.`,
+    );
+  }
+  const { prompt, model, size, watermark, background, aspect_ratio: aspectRatio, output_format: format } =
+    args;
+  const counts = { count: args.num_images, series: args.series ?? false, referenceCount: args.images.length };
+  const options = { prompt, model, size, watermark, background, aspectRatio, format, ...counts };
+  return planImages(options, arkClient(app).region, ARK_MODEL);
+}
+
+function folderFor({ output_dir }: Input, { app, caller }: ToolContext): string | undefined {
+  if (caller.local) return outputFolder(output_dir ?? app.settings.ATELIER_OUTPUT_DIR);
+  if (output_dir) {
+    throw pathsRefused("output_dir cannot be used", "Leave it out, and download each image's url.");
+  }
+}
+
+async function readReferences(asker: Asker, { images }: Input, needsAlpha: boolean): Promise<Reference[]> {
+  const label = (at: number): string => `Image ${at + 1}`;
+  const references = await readInputs(asker, images.map((text, at) => ({ label: label(at), text })));
+  for (const [at, reference] of references.entries()) {
+    if ("url" in reference) continue;
+    checkDimensions(label(at), reference);
+    if (needsAlpha && await hasAlpha(reference.bytes) === false) {
+      throw invalidArgument(`${label(at)} has no transparency for this model to keep. Set model to 5.5.`);
+    }
+  }
+  return references;
+}
+
+export default defineTool({
+  name: "generate_images",
+  title: "Generate images",
+  description:
+    "Call to draw images from a prompt, or to edit or blend the ones in `images`, with Seedream. " +
+    "Each image is paid for. num_images alone gives independent takes on the same prompt: when the prompt lists " +
+    "several scenes, panels or variants (morning, noon, night), also set series. " +
+    "If the state is still running, call check_generation rather than this again.",
+  input,
+  output: z.object({
+    ...jobOutput.partial({ state: true }).shape,
+    ...imagesJob.output.shape,
+    dry_run: z.boolean().optional(),
+  }),
+  hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },
+  access: workspaceAccess,
+  card: { name: "gallery", invoking: "Drawing…", invoked: "Images" },
+  async run(args, context, workspace) {
+    const { app, caller: { local } } = context;
+    const { region } = arkClient(app);
+    const folder = folderFor(args, context);
+    const { needsAlpha, pixels, ...planned } = plan(args, context);
+    const references = await readReferences({ app, workspace, local }, args, needsAlpha);
+    const settings = { ...planned, references: args.images.map(summaryOf) };
+    const data: Order = { settings, pixels, folder, outcomes: {} };
+    if (args.dry_run) {
+      const cost = costOf(data, region, indexesOf(data).map((index) => ({ index })));
+      const note = `Nothing was sent. The size would be ${settings.size}.${
+        cost ? "" : " This model's price is not known."
+      }`;
+      return { kind: imagesJob.name, dry_run: true, ...viewOrder(data), count: 0, images: [], cost, note };
+    }
+    if (folder) await prepareFolder(folder);
+    const started = await startWithBody(context, imagesJob, {
+      owner: workspace,
+      data,
+      what: args.prompt,
+      identity: [planned, folder, references.map(fingerprintOf)],
+      repeat: args.repeat,
+      spending: { provider: "ark", amount: settings.count },
+      // Emptied, so that the bytes are not held beside their encoded copy while the call waits.
+    }, imageBody(planned, region, references.splice(0)));
+    const job = await waitForJob(context, imagesJob, started, { seconds: args.wait_seconds });
+    throwIfFailed(job);
+    return await viewJob(context, imagesJob, job);
+  },
+});
