@@ -6,6 +6,10 @@ import { enabledToolsets } from "../../tools/_toolsets.ts";
 import { CatalogueEntry } from "./entry.ts";
 import type { LoadedTool } from "./load.ts";
 
+function isOpen({ tool }: LoadedTool): boolean {
+  return tool.access.securitySchemes.some(({ type }) => type === "noauth");
+}
+
 /** What one URL serves. It follows from the URL and the settings alone, never from a credential. */
 export class Endpoint {
   readonly instructions: string;
@@ -52,6 +56,8 @@ export class Catalogue {
     const toolsets = enabledToolsets(settings);
     const entries = tools
       .filter(({ tool }) => tool.enabled?.(settings) ?? (tool.hints.readOnly || !settings.ATELIER_READ_ONLY))
+      // Clients that cap their tools cut from the end, so those that sign in and need no credential go first.
+      .sort((a, b) => Number(isOpen(b)) - Number(isOpen(a)))
       .map((tool) => new CatalogueEntry(tool));
     this.whole = new Endpoint("/mcp", toolsets, entries);
     this.endpoints = [

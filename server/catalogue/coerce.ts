@@ -55,7 +55,7 @@ function isUnset(value: unknown, node: Node, everyPropertySent: boolean): boolea
   return value === 0 && everyPropertySent && typeof node.minimum === "number" && node.minimum > 0;
 }
 
-function toObject(value: Node, node: Node, root: unknown): Node {
+function toObject(value: Node, node: Node): Node {
   const properties = isRecord(node.properties) ? node.properties : {};
   const names = Object.keys(properties);
   const required = Array.isArray(node.required) ? node.required : [];
@@ -67,14 +67,14 @@ function toObject(value: Node, node: Node, root: unknown): Node {
       meant !== undefined && (meant === sent || !Object.hasOwn(value, meant) && !entries.has(meant))
         ? meant
         : sent;
-    const schema = Object.hasOwn(properties, name) ? flatten(properties[name], root) : {};
+    const schema = Object.hasOwn(properties, name) ? flatten(properties[name]) : {};
     if (!required.includes(name) && isUnset(item, schema, everyPropertySent)) continue;
-    entries.set(name, coerce(item, schema, root, name));
+    entries.set(name, coerce(item, schema, name));
   }
   return Object.fromEntries(entries);
 }
 
-function coerce(value: unknown, node: Node, root: unknown, name: string): unknown {
+function coerce(value: unknown, node: Node, name: string): unknown {
   const text = typeof value === "string" ? value.trim() : undefined;
   switch (typeOf(node)) {
     case "string":
@@ -85,20 +85,20 @@ function coerce(value: unknown, node: Node, root: unknown, name: string): unknow
     case "boolean":
       return text && /^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : value;
     case "array": {
-      const item = flatten(node.items, root);
+      const item = flatten(node.items);
       const list = toList(value, item);
-      return Array.isArray(list) ? list.map((entry) => coerce(entry, item, root, name)) : value;
+      return Array.isArray(list) ? list.map((entry) => coerce(entry, item, name)) : value;
     }
     case "object": {
       const object = text ? parseJson(text) : value;
-      return isRecord(object) ? toObject(object, node, root) : value;
+      return isRecord(object) ? toObject(object, node) : value;
     }
     default:
       return value;
   }
 }
 
-/** `schema` is the tool's full JSON Schema, before it is made portable. */
+/** `schema` is the tool's full JSON Schema, with references written out. */
 export function coerceArguments(args: unknown, schema: unknown): unknown {
-  return coerce(args ?? {}, flatten(schema, schema), schema, "");
+  return coerce(args ?? {}, flatten(schema), "");
 }

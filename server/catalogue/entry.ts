@@ -8,7 +8,7 @@ import type { Tool } from "../../tools/_tool.ts";
 import type { LiveInput } from "../../tools/_toolset.ts";
 import { coerceArguments } from "./coerce.ts";
 import type { LoadedTool } from "./load.ts";
-import { portableSchema } from "./portable_schema.ts";
+import { inlineReferences, portableSchema } from "./portable_schema.ts";
 
 const MAX_PROBLEMS = 5;
 
@@ -73,7 +73,9 @@ export class CatalogueEntry {
   }
 
   #input(): unknown {
-    return this.#inputSchema ??= this.live?.jsonSchema ?? z.toJSONSchema(this.tool.input, { io: "input" });
+    return this.#inputSchema ??= inlineReferences(
+      this.live?.jsonSchema ?? z.toJSONSchema(this.tool.input, { io: "input" }),
+    );
   }
 
   #list(): ToolListing {

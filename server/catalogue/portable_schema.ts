@@ -18,7 +18,8 @@ type Node = Record<string, unknown>;
 
 const json = z.json();
 
-const MAX_DEPTH = 12;
+const MAX_DEPTH = 40;
+const MAX_REFERENCES = 200;
 const TYPES = new Set(["string", "number", "integer", "boolean", "array", "object"]);
 
 /** How each dropped constraint reads in the description. */
@@ -47,6 +48,25 @@ function lookUp(root: unknown, reference: string): unknown {
   return reference.split("/").slice(1).reduce((node, name) => isRecord(node) ? node[name] : undefined, root);
 }
 
+/** A copy with references written out. One that is circular, or past the limits, becomes a free-form object. */
+export function inlineReferences(root: unknown): unknown {
+  let budget = MAX_REFERENCES;
+  const copy = (node: unknown, path: string[], depth: number): unknown => {
+    if (typeof node !== "object" || node === null) return node;
+    if (depth > MAX_DEPTH) return { type: "object" };
+    if (!isRecord(node)) return listOf(node).map((item) => copy(item, path, depth + 1));
+    const { $ref, ...rest } = node;
+    if (typeof $ref !== "string") {
+      return Object.fromEntries(
+        Object.entries(node).map(([name, item]) => [name, copy(item, path, depth + 1)]),
+      );
+    }
+    const target = path.includes($ref) || budget-- <= 0 ? undefined : lookUp(root, $ref);
+    return copy({ ...isRecord(target) ? target : { type: "object" }, ...rest }, [...path, $ref], depth + 1);
+  };
+  return copy(root, ["#"], 0);
+}
+
 function propertiesOf(node: Node): Node {
   return isRecord(node.properties) ? node.properties : {};
 }
@@ -59,13 +79,12 @@ function valuesOf(node: Node): unknown[] {
   return listOf(node.enum ?? node.const).filter((value) => value !== null);
 }
 
-/** One node with its reference followed and its alternatives merged, `null` left out. */
-export function flatten(schema: unknown, root: unknown, depth = 0): Node {
-  if (!isRecord(schema) || depth > MAX_DEPTH) return {};
-  const { $ref, anyOf, oneOf, allOf, ...own } = schema;
-  if (typeof $ref === "string") return { ...flatten(lookUp(root, $ref), root, depth + 1), ...own };
-  const branches = listOf(anyOf ?? oneOf ?? allOf).map((branch) => flatten(branch, root, depth + 1))
-    .filter(({ type }) => type !== "null");
+/** One node with its alternatives merged, `null` left out. */
+export function flatten(schema: unknown): Node {
+  if (!isRecord(schema)) return {};
+  if (!schema.anyOf && !schema.oneOf && !schema.allOf) return schema;
+  const { anyOf, oneOf, allOf, ...own } = schema;
+  const branches = listOf(anyOf ?? oneOf ?? allOf).map(flatten).filter(({ type }) => type !== "null");
   const [first] = branches;
   if (!first) return own;
   if (branches.length === 1) return { ...first, ...own };
@@ -99,8 +118,8 @@ export function typeOf(node: Node): string | undefined {
   );
 }
 
-function clean(schema: unknown, root: unknown, depth: number): PortableSchema {
-  const node = flatten(schema, root);
+function clean(schema: unknown): PortableSchema {
+  const node = flatten(schema);
   const type = typeOf(node) ?? "string";
   const values = [...new Set(valuesOf(node))];
   const names = values.filter((value) => typeof value === "string");
@@ -119,14 +138,10 @@ function clean(schema: unknown, root: unknown, depth: number): PortableSchema {
   if (description) result.description = description;
   if (isEnum) result.enum = names;
   if (node.default !== undefined && node.default !== null) result.default = json.safeParse(node.default).data;
-  if (type === "array") {
-    result.items = clean(depth < MAX_DEPTH ? listOf(node.items ?? node.prefixItems)[0] : {}, root, depth + 1);
-  }
+  if (type === "array") result.items = clean(listOf(node.items ?? node.prefixItems)[0]);
   if (type === "object") {
-    const entries = depth < MAX_DEPTH ? Object.entries(propertiesOf(node)) : [];
-    result.properties = Object.fromEntries(
-      entries.map(([name, value]) => [name, clean(value, root, depth + 1)]),
-    );
+    const entries = Object.entries(propertiesOf(node));
+    result.properties = Object.fromEntries(entries.map(([name, value]) => [name, clean(value)]));
     const required = entries.map(([name]) => name).filter((name) => listOf(node.required).includes(name));
     if (required.length > 0) result.required = required;
   }
@@ -135,5 +150,5 @@ function clean(schema: unknown, root: unknown, depth: number): PortableSchema {
 
 /** A tool's input or output schema as it is published. Constraints move into descriptions. */
 export function portableSchema(schema: unknown): PortableSchema & { type: "object" } {
-  return { ...clean({ ...flatten(schema, schema), type: "object" }, schema, 0), type: "object" };
+  return { ...clean({ ...flatten(inlineReferences(schema)), type: "object" }), type: "object" };
 }

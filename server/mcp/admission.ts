@@ -1,7 +1,6 @@
-import { isJsonContentType, ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { isJsonContentType } from "@modelcontextprotocol/server";
 import { SECOND } from "../../common/clock.ts";
 import { AuthFailure } from "../../common/errors.ts";
-import { MAX_NESTING, nestsDeeperThan } from "../../common/json.ts";
 import { RateLimiter } from "../../store/rate_limits.ts";
 import { isLiveSession } from "../../store/sessions.ts";
 import { type App, service } from "../../tools/_app.ts";
@@ -11,10 +10,9 @@ import { type Credentials, identify } from "../callers.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { HOST_REFUSED, type Hosts } from "../hosts.ts";
 import type { RouteContext } from "../routes.ts";
-import { type Body, readBody } from "./body.ts";
+import { type Body, checkMessages, readBody } from "./body.ts";
 import { challengeHeader } from "./challenge.ts";
-import { MAX_BATCH, MAX_BODY_BYTES, MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
-import { tidyMessage } from "./quirks.ts";
+import { MAX_BODY_BYTES, MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
 
 /** A request that has passed every check that does not depend on the protocol era. */
@@ -64,15 +62,7 @@ function checkBody(request: Request, { tooLarge: isTooLarge, json }: Body, limit
   if (!isJsonContentType(request.headers.get("content-type"))) {
     throw new Refusal(415, "Send the request with Content-Type: application/json.");
   }
-  if (json === undefined) {
-    throw new Refusal(400, "The body is not valid JSON.", { code: ProtocolErrorCode.ParseError });
-  }
-  if (nestsDeeperThan(json, MAX_NESTING)) {
-    throw new Refusal(400, `A request may nest ${MAX_NESTING} levels at most.`);
-  }
-  if (Array.isArray(json) && json.length > MAX_BATCH) {
-    throw new Refusal(400, `A batch may hold ${MAX_BATCH} messages at most.`);
-  }
+  checkMessages(json);
 }
 
 /** Wraps an MCP route with the checks that all share, and words every refusal as a JSON-RPC error. */
@@ -86,7 +76,11 @@ export function admitting(
     const request = context.req.raw;
     let body: Body | undefined;
     try {
-      const { rejected, recheck, accessKey, studioBearer } = await identify(app, request.headers);
+      const { rejected, recheck, accessKey, studioBearer } = await identify(
+        app,
+        request.headers,
+        endpoint?.path,
+      );
       const limit = accessKey ? MAX_KEYED_BODY_BYTES : MAX_BODY_BYTES;
       // Read before any refusal, since each must echo the request's id.
       if (request.method === "POST") body = await readBody(request, limit);
@@ -100,11 +94,11 @@ export function admitting(
       }
       if (!endpoint) throw new Refusal(404, "Nothing is served at this path.");
       if (rejected) {
-        const message = "That access key is wrong, expired or revoked. Ask the server's owner for a new one.";
+        const message = "That access key or sign-in is wrong, expired, revoked or for another URL. " +
+          "Sign in again, or ask the server's owner for a new key.";
         throw challenge({ endpoint, context }, new AuthFailure("access-key", "rejected", message));
       }
       if (body) checkBody(request, body, limit);
-      [body?.json].flat().forEach(tidyMessage);
       const caller = { local: false, accessKey, studioBearer, origin: context.env.origin };
       return await serve({ app, endpoint, context, caller, recheck, body: body?.json });
     } catch (error) {

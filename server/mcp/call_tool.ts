@@ -8,6 +8,7 @@ import { asFailure } from "../../tools/_failures.ts";
 import type { Caller, ToolContext } from "../../tools/_tool.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
+import { type Report, traceToolCall } from "../telemetry.ts";
 import { challengeHeader } from "./challenge.ts";
 
 /** What a transport knows about one request. */
@@ -76,8 +77,17 @@ function failureResult(failure: Failure, endpoint: Endpoint, caller: Caller): Ca
   };
 }
 
+export function callTool(app: App, endpoint: Endpoint, call: ToolCall): Promise<CallToolResult> {
+  return traceToolCall((report) => runTool(app, endpoint, call, report));
+}
+
 /** The one error boundary: whatever a tool returns or throws becomes an MCP result and one log line. */
-export async function callTool(app: App, endpoint: Endpoint, call: ToolCall): Promise<CallToolResult> {
+async function runTool(
+  app: App,
+  endpoint: Endpoint,
+  call: ToolCall,
+  report?: Report,
+): Promise<CallToolResult> {
   const started = performance.now();
   const entry = endpoint.find(call.name);
   const context = new CallContext(app, call, entry);
@@ -109,12 +119,14 @@ export async function callTool(app: App, endpoint: Endpoint, call: ToolCall): Pr
     return failureResult(failure, endpoint, caller);
   } finally {
     const ms = Math.round(performance.now() - started);
-    app.log("tool_call", {
+    const line = {
       tool: context.tool.name,
       outcome,
       ms,
       accessKey: caller.accessKey?.id,
       ...context.fields,
-    });
+    };
+    app.log("tool_call", line);
+    report?.(line);
   }
 }

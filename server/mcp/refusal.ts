@@ -17,11 +17,15 @@ export class Refusal extends Error {
   }
 
   /** A JSON-RPC error that echoes the id of `body`, so that the client can match it to its request. */
-  response(body?: unknown): Response {
-    const { status, message, options: { code = CODES[status] ?? -32000, data, headers } } = this;
+  reply(body?: unknown): object {
+    const { status, message, options: { code = CODES[status] ?? -32000, data } } = this;
     const id = isRecord(body) && (typeof body.id === "string" || typeof body.id === "number")
       ? body.id
       : null;
-    return Response.json({ jsonrpc: "2.0", id, error: { code, message, data } }, { status, headers });
+    return { jsonrpc: "2.0", id, error: { code, message, data } };
+  }
+
+  response(body?: unknown): Response {
+    return Response.json(this.reply(body), { status: this.status, headers: this.options.headers });
   }
 }

@@ -1,13 +1,12 @@
-import { Buffer } from "node:buffer";
-import process from "node:process";
-import { PassThrough } from "node:stream";
-import { isJSONRPCResponse, type JSONRPCMessage, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { parseJson } from "../../common/json.ts";
 import type { App } from "../../tools/_app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
+import { checkMessages, leadingId } from "./body.ts";
 import { MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { EndpointServer } from "./protocol.ts";
-import { tidyMessage } from "./quirks.ts";
+import { Refusal } from "./refusal.ts";
 
 export function localServer(app: App, endpoint: Endpoint): EndpointServer {
   return new EndpointServer(
@@ -17,80 +16,91 @@ export function localServer(app: App, endpoint: Endpoint): EndpointServer {
   );
 }
 
-/** Knows which requests are unanswered, because the SDK's transport drops them when its input ends. */
-class DrainingTransport extends StdioServerTransport {
-  #unanswered = new Set<unknown>();
-  #drained?: () => void;
-
-  override start(): Promise<void> {
-    const deliver = this.onmessage;
-    this.onmessage = (message) => {
-      if ("method" in message && "id" in message && message.method !== "subscriptions/listen") {
-        this.#unanswered.add(message.id);
+/** Lines of text. Of one that is too long only enough is kept to show that it is. */
+async function* lines(chunks: AsyncIterable<string>): AsyncGenerator<string> {
+  let line = "";
+  for await (const chunk of chunks) {
+    for (const [index, part] of chunk.split("\n").entries()) {
+      if (index > 0) {
+        yield line;
+        line = "";
       }
-      if ("method" in message && message.method === "notifications/cancelled") {
-        this.#settle(message.params?.requestId);
-      }
-      tidyMessage(message);
-      deliver?.(message);
-    };
-    return super.start();
-  }
-
-  override async send(message: JSONRPCMessage): Promise<void> {
-    try {
-      await super.send(message);
-    } finally {
-      if (isJSONRPCResponse(message)) this.#settle(message.id);
+      if (line.length <= MAX_KEYED_BODY_BYTES) line += part;
     }
   }
+  yield line;
+}
 
-  override close(): Promise<void> {
-    this.#unanswered.clear();
-    this.#drained?.();
-    return super.close();
+/**
+ * In place of the SDK's own stdio transport, which leaves a bad line unanswered, closes on a long one, and
+ * drops the replies still owed when stdin ends.
+ */
+class LineTransport implements Transport {
+  onmessage?: Transport["onmessage"];
+  onclose?: () => void;
+  #output = Deno.stdout.writable.getWriter();
+  #encoder = new TextEncoder();
+  #unanswered = new Set<unknown>();
+  #onAnswered?: () => void;
+
+  start(): Promise<void> {
+    return Promise.resolve();
   }
 
-  async drained(): Promise<void> {
-    if (this.#unanswered.size > 0) await new Promise<void>((resolve) => this.#drained = resolve);
+  close(): Promise<void> {
+    this.onclose?.();
+    return Promise.resolve();
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    await this.#write(message);
+    if (!("method" in message)) this.#settle(message.id);
+  }
+
+  /** Resolves once stdin has ended and every request on it is answered. */
+  async readAll(): Promise<void> {
+    for await (const line of lines(Deno.stdin.readable.pipeThrough(new TextDecoderStream()))) {
+      if (line.length > MAX_KEYED_BODY_BYTES) {
+        await this.#write(new Refusal(413, tooLarge(MAX_KEYED_BODY_BYTES)).reply({ id: leadingId(line) }));
+      } else if (line.trim()) await this.#receive(parseJson(line));
+    }
+    if (this.#unanswered.size > 0) await new Promise<void>((resolve) => this.#onAnswered = resolve);
+  }
+
+  async #receive(json: unknown): Promise<void> {
+    let message: JSONRPCMessage;
+    try {
+      checkMessages(json);
+      message = parseJSONRPCMessage(json);
+    } catch (error) {
+      const refusal = error instanceof Refusal
+        ? error
+        : new Refusal(400, "Each line must be one JSON-RPC message.");
+      return await this.#write(refusal.reply(json));
+    }
+    if ("method" in message) {
+      if (message.method === "notifications/cancelled") this.#settle(message.params?.requestId);
+      // A subscription is answered only when the connection closes.
+      else if ("id" in message && message.method !== "subscriptions/listen") this.#unanswered.add(message.id);
+    }
+    this.onmessage?.(message);
+  }
+
+  /** A client that has quit cannot be told anything, and its paid work must still be finished. */
+  #write(message: object): Promise<void> {
+    return this.#output.write(this.#encoder.encode(`${JSON.stringify(message)}\n`)).catch(() => {});
   }
 
   #settle(id: unknown): void {
     this.#unanswered.delete(id);
-    if (this.#unanswered.size === 0) this.#drained?.();
+    if (this.#unanswered.size === 0) this.#onAnswered?.();
   }
 }
 
-/** Whole lines only: the SDK's buffer copies itself for every chunk, and closes the connection when it is full. */
-async function* wholeLines(chunks: AsyncIterable<string>, onTooLong: () => void): AsyncGenerator<string> {
-  let partial: string | undefined = "";
-  for await (const chunk of chunks) {
-    const end = chunk.lastIndexOf("\n") + 1;
-    if (end > 0) {
-      yield partial === undefined ? chunk.slice(chunk.indexOf("\n") + 1, end) : partial + chunk.slice(0, end);
-      partial = "";
-    }
-    if (partial === undefined) continue;
-    partial += chunk.slice(end);
-    if (partial.length <= MAX_KEYED_BODY_BYTES) continue;
-    partial = undefined;
-    onTooLong();
-  }
-  if (partial) yield `${partial}\n`;
-}
-
-/** Serves both protocol eras on stdin and stdout. Resolves once stdin has closed and every request is answered. */
+/** Serves both protocol eras on stdin and stdout, until stdin closes. */
 export async function serveLocal(app: App, endpoint: Endpoint): Promise<void> {
-  const input = new PassThrough();
-  const transport = new DrainingTransport(input, process.stdout, { maxBufferSize: Infinity });
+  const transport = new LineTransport();
   const connection = serveStdio(() => localServer(app, endpoint), { transport });
-  const refuse = (): void => {
-    const error = { code: ProtocolErrorCode.InvalidRequest, message: tooLarge(MAX_KEYED_BODY_BYTES) };
-    transport.send({ jsonrpc: "2.0", error }).catch(() => {});
-  };
-  for await (const lines of wholeLines(Deno.stdin.readable.pipeThrough(new TextDecoderStream()), refuse)) {
-    await new Promise((resolve) => input.write(Buffer.from(lines), resolve));
-  }
-  await transport.drained();
+  await transport.readAll();
   await connection.close();
 }

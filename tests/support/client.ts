@@ -8,6 +8,7 @@ export type Args = Record<string, unknown>;
 
 /** What the official 1.x and 2.x clients have in common. */
 export interface SdkClient {
+  getServerVersion(): { name: string; version: string } | undefined;
   listTools(): Promise<{ tools: Loose[] }>;
   listPrompts(): Promise<Loose>;
   getPrompt(params: Loose): Promise<Loose>;

@@ -1,0 +1,186 @@
+/** The job runner's own rules, on a made-up kind whose paid requests the test controls. */
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { z } from "zod";
+import { DAY, MINUTE, SECOND } from "../../common/clock.ts";
+import { Failure, UnknownOutcome } from "../../common/errors.ts";
+import { readSettings } from "../../common/settings.ts";
+import { type Host, openApp } from "../../server/app.ts";
+import { getJob, isOpen } from "../../store/jobs.ts";
+import { type JobStart, startJob } from "../../tools/_jobs/calls.ts";
+import { defineJob } from "../../tools/_jobs/kind.ts";
+import { jobRunner, LEASE_MS } from "../../tools/_jobs/runner.ts";
+import type { ToolContext } from "../../tools/_tool.ts";
+import { TestClock } from "../support/clock.ts";
+import { eventually } from "../support/world.ts";
+
+type Upstream = (step: string) => Promise<string>;
+
+async function setUp(upstream: Upstream, steps = ["first"]) {
+  const folder = Deno.makeTempDirSync();
+  const clock = new TestClock();
+  const settings = readSettings({ ATELIER_DATA_DIR: folder });
+  const open = () => openApp(settings, "http", { clock, log() {} });
+  const [one, two] = [await open(), await open()];
+  const kind = defineJob({
+    name: "test",
+    data: z.object({ replies: z.array(z.string()) }),
+    output: z.object({}),
+    deadlineMs: 10 * MINUTE,
+    async run(job) {
+      const replies: string[] = [];
+      for (const step of steps) {
+        replies.push(
+          await job.paid(step, { schema: z.string(), send: (sending) => sending(() => upstream(step)) }),
+        );
+      }
+      await job.update((data) => void (data.replies = replies));
+    },
+    view: () => ({}),
+  });
+  const read = async (id: string) => await getJob(one.db, id) ?? assert.fail("The job is gone");
+  return {
+    clock,
+    one,
+    two,
+    read,
+    start(app: Host, options: Partial<JobStart<{ replies: string[] }>> = {}) {
+      const context = {
+        app,
+        caller: { local: false },
+        tool: { name: "test" },
+        note() {},
+      } as unknown as ToolContext;
+      return startJob(context, kind, {
+        owner: "owner",
+        data: { replies: [] },
+        what: "test",
+        identity: "same",
+        ...options,
+      });
+    },
+    sweep: (app: Host) => jobRunner(app).sweep([kind]),
+    ended: (id: string) => eventually(() => read(id).then((job) => isOpen(job) ? undefined : job)),
+    async [Symbol.asyncDispose]() {
+      await Promise.all([one.close(), two.close()]);
+      Deno.removeSync(folder, { recursive: true });
+    },
+  };
+}
+
+Deno.test("identical calls share one job while it runs and for two minutes after, on any process", async () => {
+  let sent = 0;
+  await using t = await setUp(() => Promise.resolve(`reply ${++sent}`));
+  const jobs = await Promise.all(Array.from({ length: 20 }, (_, n) => t.start(n % 2 ? t.one : t.two)));
+  const [id = ""] = new Set(jobs.map(({ id }) => id));
+  assert.equal(jobs.filter(({ repeated }) => !repeated).length, 1);
+  assert.deepEqual((await t.ended(id)).data, { replies: ["reply 1"] });
+  t.clock.skip(110 * SECOND);
+  assert.equal((await t.start(t.two)).id, id);
+  assert.notEqual((await t.start(t.two, { owner: "another" })).id, id);
+  t.clock.skip(20 * SECOND);
+  const later = await t.start(t.one);
+  assert.notEqual(later.id, id);
+  assert.notEqual((await t.start(t.one, { repeat: true })).id, later.id);
+
+  await jobRunner(t.one).idle();
+  t.clock.skip(7 * DAY - 3 * MINUTE);
+  assert.ok(await getJob(t.two.db, id));
+  t.clock.skip(2 * MINUTE);
+  assert.equal(await getJob(t.two.db, id), undefined);
+});
+
+Deno.test("a refusal fails the job and may be asked again; a lost reply is unknown and may not", async () => {
+  const errors = [new Failure("refused", "No."), new UnknownOutcome("Lost.")];
+  await using t = await setUp(() => Promise.reject(errors.shift()));
+  assert.equal((await t.ended((await t.start(t.one)).id)).state, "failed");
+  const second = await t.ended((await t.start(t.one)).id);
+  assert.deepEqual([second.state, second.error?.code], ["unknown", "outcome_unknown"]);
+  assert.equal((await t.start(t.two)).id, second.id);
+});
+
+Deno.test("a lease is renewed, so slow work is not taken over", async () => {
+  const reply = Promise.withResolvers<string>();
+  await using t = await setUp(() => reply.promise);
+  const { id } = await t.start(t.one);
+  for (let round = 0; round < 5; round++) {
+    t.clock.skip(6 * SECOND);
+    await eventually(async () =>
+      ((await t.read(id)).lease?.until ?? 0) > t.clock.now() + LEASE_MS - 5 * SECOND
+    );
+    await t.sweep(t.two);
+  }
+  reply.resolve("slow");
+  assert.equal((await t.ended(id)).state, "done");
+});
+
+for (const [late, state] of [["a result", "done"], ["a refusal", "failed"]] as const) {
+  Deno.test(`${late} that arrives after the job was handed over turns unknown into ${state}`, async () => {
+    const reply = Promise.withResolvers<string>();
+    let sent = 0;
+    await using t = await setUp(() => (sent++, reply.promise));
+    const { id } = await t.start(t.one);
+    await eventually(() => sent);
+    await jobRunner(t.one).handOver(0);
+    await t.sweep(t.two);
+    assert.equal((await t.ended(id)).state, "unknown");
+    if (state === "done") reply.resolve("late");
+    else reply.reject(new Failure("refused", "No."));
+    await jobRunner(t.one).idle();
+    assert.deepEqual([(await t.read(id)).state, sent], [state, 1]);
+  });
+}
+
+Deno.test("a lock and a limit hold across processes, and are freed when the job ends", async () => {
+  const reply = Promise.withResolvers<string>();
+  await using t = await setUp(() => reply.promise);
+  const limit = { group: "all", max: 3, refusal: new Failure("too_many", "Wait.") };
+  const burst = (options: object) =>
+    Promise.allSettled(
+      Array.from({ length: 10 }, (_, n) => t.start(n % 2 ? t.one : t.two, { repeat: true, ...options })),
+    );
+  const admitted = async (options: object) =>
+    (await burst(options)).filter(({ status }) => status === "fulfilled").length;
+  assert.deepEqual([await admitted({ lock: "draft" }), await admitted({ limit })], [1, 3]);
+  reply.resolve("done");
+  await Promise.all([jobRunner(t.one).idle(), jobRunner(t.two).idle()]);
+  assert.ok(await t.start(t.two, { repeat: true, lock: "draft", limit }));
+});
+
+Deno.test("whenever the hand-over comes and whatever the upstream does, no request is sent twice", async () => {
+  const steps = ["a", "b", "c"];
+  const outcomes = fc.array(fc.constantFrom("ok", "ok", "ok", "refused", "lost"), {
+    minLength: 3,
+    maxLength: 3,
+  });
+  const property = fc.asyncProperty(
+    outcomes,
+    fc.nat(2),
+    fc.boolean(),
+    async (outcomes, handOverAt, takenOverFirst) => {
+      const billed: string[] = [];
+      let handedOver = false;
+      await using t = await setUp(async (step) => {
+        const outcome = outcomes[steps.indexOf(step)];
+        if (outcome !== "refused") billed.push(step);
+        if (step === steps[handOverAt] && !handedOver) {
+          handedOver = true;
+          await jobRunner(t.one).handOver(0);
+          if (takenOverFirst) await t.sweep(t.two).then(() => jobRunner(t.two).idle());
+        }
+        if (outcome === "ok") return step;
+        throw outcome === "lost" ? new UnknownOutcome("Lost.") : new Failure("refused", "No.");
+      }, steps);
+      const { id } = await t.start(t.one);
+      await jobRunner(t.one).idle();
+      await t.sweep(t.two);
+      await jobRunner(t.two).idle();
+      const job = await t.read(id);
+      assert.deepEqual(billed, [...new Set(billed)]);
+      assert.ok(!isOpen(job));
+      if (job.state === "done") assert.deepEqual(job.data, { replies: steps });
+      if (billed.some((step) => outcomes[steps.indexOf(step)] === "lost")) assert.equal(job.state, "unknown");
+    },
+  );
+  await fc.assert(property, { seed: 7, numRuns: 60 });
+});

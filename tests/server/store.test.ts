@@ -1,0 +1,101 @@
+import assert from "node:assert/strict";
+import { z } from "zod";
+import { systemClock } from "../../common/clock.ts";
+import { readSettings } from "../../common/settings.ts";
+import { getBlob, putBlob } from "../../store/blobs.ts";
+import { FORMAT_VERSION, openStore } from "../../store/open.ts";
+
+function dataFolder() {
+  const parent = Deno.makeTempDirSync();
+  const path = `${parent}/data`;
+  return {
+    path,
+    open: (env = {}) => openStore(readSettings({ ATELIER_DATA_DIR: path, ...env }), systemClock),
+    [Symbol.dispose]: () => Deno.removeSync(parent, { recursive: true }),
+  };
+}
+
+Deno.test("contended transactions on one file lose no write", async () => {
+  using folder = dataFolder();
+  const stores = await Promise.all([folder.open(), folder.open()]);
+  await Promise.all(
+    stores.flatMap(({ db }) =>
+      Array.from(
+        { length: 250 },
+        () => db.transact(async (tx) => tx.set(["count"], (await tx.get(["count"], z.number()) ?? 0) + 1)),
+      )
+    ),
+  );
+  assert.equal(await stores[0].db.get(["count"], z.number()), 500);
+  for (const { db } of stores) db.close();
+});
+
+Deno.test("a first start makes private secrets that later starts reuse", async () => {
+  using folder = dataFolder();
+  const first = await folder.open();
+  const sealed = await first.secrets.seal("test", "a key");
+  const second = await folder.open();
+  assert.equal(await second.secrets.open("test", sealed), "a key");
+  await assert.rejects(second.secrets.open("another purpose", sealed));
+  assert.equal(second.adminToken, first.adminToken);
+  if (Deno.build.os !== "windows") {
+    for (const { name } of Deno.readDirSync(folder.path)) {
+      assert.equal((Deno.statSync(`${folder.path}/${name}`).mode ?? 0) & 0o077, 0, name);
+    }
+  }
+  for (const { db } of [first, second]) db.close();
+});
+
+Deno.test("a database of a later format is refused and left as it is", async () => {
+  using folder = dataFolder();
+  const { db } = await folder.open();
+  await db.set(["format"], { version: FORMAT_VERSION + 1 });
+  await assert.rejects(folder.open(), /Upgrade Atelier/);
+  assert.deepEqual(await db.get(["format"], z.unknown()), { version: FORMAT_VERSION + 1 });
+  db.close();
+});
+
+Deno.test("a remote database is not opened without the shared secrets", async () => {
+  using folder = dataFolder();
+  await assert.rejects(
+    folder.open({ ATELIER_KV_URL: "http://127.0.0.1:1" }),
+    /ATELIER_SECRET and ATELIER_ADMIN_TOKEN/,
+  );
+});
+
+Deno.test("bytes beyond one value and one transaction come back whole", async () => {
+  using folder = dataFolder();
+  const { db } = await folder.open();
+  for (const size of [0, 60_000, 60_001, 1_500_000]) {
+    const bytes = Uint8Array.from({ length: size }, (_, at) => at % 251);
+    assert.ok((await getBlob(db, await putBlob(db, bytes)))?.equals(bytes), `${size} bytes`);
+  }
+  db.close();
+});
+
+Deno.test("settings are read as people write them", () => {
+  const settings = readSettings({
+    "\uFEFFPORT": " 9000\r",
+    PIXELLAB_API_KEYS: '"one"; two,\r\none three',
+    ARK_API_KEY: "",
+    MCP_DIAGNOSTICS: "YES",
+    DREAMBOOTH_API_URL: "https://studio.example/",
+  });
+  assert.deepEqual(
+    [
+      settings.PORT,
+      settings.PIXELLAB_API_KEYS,
+      settings.ARK_API_KEY,
+      settings.MCP_DIAGNOSTICS,
+      settings.DREAMBOOTH_API_URL,
+    ],
+    [9000, ["one", "two", "three"], [], true, "https://studio.example"],
+  );
+  for (
+    const env of [{ ALLOWED_HOSTS: "*" }, { ATELIER_READ_ONLY: "perhaps" }, { ARK_MAX_IMAGES: "16" }, {
+      ATELIER_TOOLSETS: "studo",
+    }]
+  ) {
+    assert.throws(() => readSettings(env), new RegExp(Object.keys(env).join()));
+  }
+});
