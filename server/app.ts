@@ -8,6 +8,7 @@ import { asFailure } from "../tools/_failures.ts";
 import { jobRunner } from "../tools/_jobs/runner.ts";
 import { enabledToolsets } from "../tools/_toolsets.ts";
 import type { Catalogue } from "./catalogue/catalogue.ts";
+import { startTelemetry } from "./telemetry.ts";
 
 const FIRST_SWEEP_MS = SECOND;
 const JOB_SWEEP_MS = 15 * SECOND;
@@ -30,6 +31,7 @@ export async function openApp(
   transport: App["transport"],
   { clock = systemClock, log = stderrLog }: AppOptions = {},
 ): Promise<Host> {
+  await startTelemetry();
   const closing = new AbortController();
   const pending = new Set<Promise<unknown>>();
   const app: Host = {
@@ -82,7 +84,9 @@ function repeat(app: App, everyMs: number, work: (app: App) => Promise<void>): v
 /** Starts everything that runs beside requests. A handshake waits for none of it. */
 export function startBackground(app: App, catalogue: Catalogue): void {
   for (const { name, start } of enabledToolsets(app.settings)) {
-    if (start) app.background(name, () => start(app, (inputs) => catalogue.replaceInputs(name, inputs)));
+    if (!start) continue;
+    const tools = catalogue.whole.toolsOf(name);
+    app.background(name, () => start(app, (inputs) => catalogue.replaceInputs(name, inputs), tools));
   }
   repeat(app, JOB_SWEEP_MS, sweepJobs);
   repeat(app, MINUTE, sweepToolsets);

@@ -87,11 +87,12 @@ export class Database implements Reader {
     });
   }
 
-  /** Every value in a range, read a page at a time. */
-  async *scan<T>(selector: Selector, schema: z.ZodType<T>, reverse = false): AsyncGenerator<T> {
+  /** Every value in a range, read a page at a time. A reader that may stop early can ask for a small first page. */
+  async *scan<T>(selector: Selector, schema: z.ZodType<T>, reverse = false, first = 200): AsyncGenerator<T> {
     let cursor: string | undefined;
     do {
-      const page: Page<T> = await this.page(selector, schema, { limit: 200, cursor, reverse });
+      const limit = cursor ? 200 : Math.min(first, 200);
+      const page: Page<T> = await this.page(selector, schema, { limit, cursor, reverse });
       yield* page.items;
       cursor = page.cursor;
     } while (cursor);
@@ -180,6 +181,6 @@ export class Database implements Reader {
   }
 }
 
-function badCursor(): Failure {
+export function badCursor(): Failure {
   return invalidArgument("That cursor is not one from this list. Start again without it.");
 }

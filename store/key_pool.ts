@@ -55,6 +55,8 @@ export interface Claim extends Need {
   holdMs: number;
   /** Work on an existing resource, which only this key can reach. */
   keyId?: string;
+  /** Keys that earlier work is waiting for. They count as busy. */
+  promised?: ReadonlySet<string>;
 }
 
 /** The owner's keys for one provider: which to use, and what each failure means for it. */
@@ -112,6 +114,24 @@ export class KeyPool {
     const probe = this.#probes.get(id) ?? this.#probe(id, false).finally(() => this.#probes.delete(id));
     this.#probes.set(id, probe);
     return probe;
+  }
+
+  /** Records that a probe of the key succeeded. */
+  recordProbe(id: string, balance: Balance | undefined, manual: boolean): Promise<ProviderKey | undefined> {
+    const now = this.db.clock.now();
+    return this.update(id, (key) => {
+      if (balance?.plan !== key.balance?.plan) key.slotLimit = undefined;
+      Object.assign(key, { balance, probedAt: now });
+      if (manual || key.cooldown?.reason === "empty") key.cooldown = undefined;
+      if (manual && key.disabled?.reason === "rejected") key.disabled = undefined;
+      const isEmpty = balance && balance.generations <= 0 && balance.credits <= 0;
+      if (isEmpty) key.cooldown = { reason: "empty", until: refillTime(now) };
+    });
+  }
+
+  /** False for a key that was sealed under another secret. */
+  async opens(key: ProviderKey): Promise<boolean> {
+    return await this.#open(key) !== undefined;
   }
 
   /** One particular key, for free calls on a resource it made. Costs one read. */
@@ -235,16 +255,7 @@ export class KeyPool {
     const secret = stored && await this.#open(stored);
     if (!secret) return stored;
     try {
-      const balance = await this.provider.probe(secret);
-      const now = this.db.clock.now();
-      return await this.update(id, (key) => {
-        if (balance?.plan !== key.balance?.plan) key.slotLimit = undefined;
-        Object.assign(key, { balance, probedAt: now });
-        if (manual || key.cooldown?.reason === "empty") key.cooldown = undefined;
-        if (manual && key.disabled?.reason === "rejected") key.disabled = undefined;
-        const isEmpty = balance && balance.generations <= 0 && balance.credits <= 0;
-        if (isEmpty) key.cooldown = { reason: "empty", until: refillTime(now) };
-      });
+      return await this.recordProbe(id, await this.provider.probe(secret), manual);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       if (this.provider.blame(error)?.kind === "rejected") await this.report(id, error);
@@ -272,7 +283,8 @@ export class KeyPool {
       const keys = (await this.#candidates(claim.keyId)).map(without);
       const now = this.db.clock.now();
       const isFree = (key: ProviderKey): boolean =>
-        keyState(key, defaultSlots, now) === "ready" && fits(key, slots, defaultSlots, now);
+        !claim.promised?.has(key.id) && keyState(key, defaultSlots, now) === "ready" &&
+        fits(key, slots, defaultSlots, now);
       const ranked = rank(keys.filter(({ id }) => !this.#ruledOut(refusals.get(id))), claim, now);
       const best = ranked.find((key) => !refusals.has(key.id) && isFree(key));
       if (!best) throw this.#whyNone(keys, ranked, [...refusals.values()].at(-1));

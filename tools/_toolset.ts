@@ -3,7 +3,7 @@ import type { Settings, ToolsetName } from "../common/settings.ts";
 import type { KeyPool } from "../store/key_pool.ts";
 import type { App } from "./_app.ts";
 import type { JobKind } from "./_jobs/kind.ts";
-import type { ToolContext } from "./_tool.ts";
+import type { Tool, ToolContext } from "./_tool.ts";
 
 export interface Prompt {
   name: string;
@@ -35,8 +35,8 @@ export interface Toolset {
   imageOrigins?(settings: Settings, origin: string | undefined): string[];
   /** Whose jobs the caller's are, if not its workspace's. `undefined` when it has no credential. */
   jobOwner?(context: ToolContext): Promise<string | undefined>;
-  /** Runs in the background once the server is up, until `app.closing`. */
-  start?(app: App, replaceInputs: (inputs: Map<string, LiveInput>) => void): Promise<void>;
+  /** Runs in the background once the server is up, until `app.closing`. `tools` are its own, as listed. */
+  start?(app: App, replaceInputs: (inputs: Map<string, LiveInput>) => void, tools: Tool[]): Promise<void>;
   /** Housekeeping, about once a minute on every process. */
   sweep?(app: App): Promise<void>;
   sessionEnded?(app: App, sessionId: string): Promise<void>;

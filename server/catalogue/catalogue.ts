@@ -1,6 +1,7 @@
 import type { Tool as ToolListing } from "@modelcontextprotocol/server";
 import type { Settings, ToolsetName } from "../../common/settings.ts";
 import type { CardName } from "../../tools/_cards.ts";
+import type { Tool } from "../../tools/_tool.ts";
 import type { LiveInput, Prompt, Toolset } from "../../tools/_toolset.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
 import { CatalogueEntry } from "./entry.ts";
@@ -34,6 +35,10 @@ export class Endpoint {
 
   serves(toolset: ToolsetName): boolean {
     return this.toolsets.some(({ name }) => name === toolset);
+  }
+
+  toolsOf(toolset: ToolsetName): Tool[] {
+    return [...this.#entries.values()].filter((entry) => entry.toolset === toolset).map(({ tool }) => tool);
   }
 
   find(name: string): CatalogueEntry | undefined {
