@@ -1,5 +1,6 @@
 import { sameSecret } from "../common/secrets.ts";
 import { ACCESS_KEY_PREFIX, type AccessKey, accessKeyOfToken } from "../store/access_keys.ts";
+import { accessKeyOfAccessToken, isAccessToken, recheckAccessToken } from "../store/grants.ts";
 import type { App } from "../tools/_app.ts";
 import type { Caller } from "../tools/_tool.ts";
 
@@ -15,8 +16,11 @@ export function bearerOf(headers: Headers): string | undefined {
   return headers.get("authorization")?.match(/^(?:bearer\s+)+(\S.*)$/i)?.[1];
 }
 
-/** Sorts a request's credentials by where they belong, so that none of ours is ever passed to Studio. */
-export async function identify(app: App, headers: Headers): Promise<Credentials> {
+/**
+ * Sorts a request's credentials by where they belong, so that none of ours is ever passed to Studio. A token
+ * from our sign-in holds only at the `endpoint` path that it was issued for.
+ */
+export async function identify(app: App, headers: Headers, endpoint?: string): Promise<Credentials> {
   const bearer = bearerOf(headers) ?? headers.get("authorization")?.match(/^plmcp_\S+$/)?.[0];
   const isOurs = bearer?.includes(ACCESS_KEY_PREFIX) ?? false;
   const token = isOurs ? bearer : headers.get("x-api-key");
@@ -26,6 +30,15 @@ export async function identify(app: App, headers: Headers): Promise<Credentials>
     return { rejected: true };
   }
   if (!token) return { rejected: false, studioBearer };
+  if (isAccessToken(token)) {
+    const accessKey = await accessKeyOfAccessToken(app.db, token, endpoint);
+    return {
+      rejected: !accessKey,
+      accessKey,
+      studioBearer,
+      recheck: () => recheckAccessToken(app.db, token),
+    };
+  }
   const recheck = (): Promise<AccessKey | undefined> => accessKeyOfToken(app.db, token);
   const accessKey = await recheck();
   return { rejected: !accessKey, accessKey, studioBearer, recheck };
