@@ -1,19 +1,26 @@
-import { Failure } from "./common/errors.ts";
 import { flushLog } from "./common/log.ts";
-import { readSettings } from "./common/settings.ts";
-import { loadTools } from "./server/catalogue/load.ts";
-import { runServer } from "./server/run.ts";
+import { parseCommandLine } from "./server/commands/command_line.ts";
+import { print, printFailure } from "./server/commands/output.ts";
+
+async function serve(transport: "http" | "stdio"): Promise<void> {
+  const [{ readSettings }, { loadTools }, { runServer }] = await Promise.all([
+    import("./common/settings.ts"),
+    import("./server/catalogue/load.ts"),
+    import("./server/run.ts"),
+  ]);
+  await runServer(transport, readSettings(Deno.env.toObject()), await loadTools());
+}
 
 async function main(args: string[]): Promise<number> {
-  const settings = readSettings(Deno.env.toObject());
-  await runServer(args.includes("--stdio") ? "stdio" : "http", settings, await loadTools());
+  const line = parseCommandLine(args);
+  if (line.command || line.options.help || line.options.version) {
+    const { runCommand } = await import("./server/commands/run.ts");
+    return print(await runCommand(line), line.options.json);
+  }
+  await serve(line.options.stdio ? "stdio" : "http");
   return 0;
 }
 
-const status = await main(Deno.args).catch(async (error: unknown) => {
-  if (!(error instanceof Failure)) throw error;
-  await Deno.stderr.write(new TextEncoder().encode(`${error.message}\n`));
-  return 1;
-});
+const status = await main(Deno.args).catch((error) => printFailure(error, Deno.args.includes("--json")));
 flushLog();
 Deno.exit(status);

@@ -51,7 +51,12 @@ function siteRoutes(app: App): Routes {
     "/files/images/*",
     lazyRoutes(async () => (await import("./kept_files.ts")).keptFileRoutes(app)),
   );
+  routes.get(
+    "/files/exports/*",
+    lazyRoutes(async () => (await import("./export_files.ts")).exportFiles(app)),
+  );
   routes.all("/api/v1/admin/*", lazyRoutes(async () => (await import("./admin/api.ts")).adminApi(app)));
+  routes.get("/admin/*", lazyRoutes(async () => (await import("./admin/page.ts")).consolePage()));
   const signIn = lazyRoutes(async () => (await import("./oauth/routes.ts")).signInRoutes(app));
   routes.get("/.well-known/oauth-protected-resource/mcp/pixellab", signIn);
   routes.get("/.well-known/oauth-protected-resource/mcp/seedream", signIn);

@@ -89,8 +89,14 @@ export function revokeAccessKey(db: Database, id: string): Promise<AccessKey> {
 export async function rotateAccessKey(db: Database, id: string): Promise<IssuedKey> {
   const token = newToken(id);
   const key = await change(db, id, (key) => {
-    if (key.revokedAt === undefined) return { ...key, tokenHash: digest(token) };
-    throw new Failure("key_revoked", "That key is revoked. Create a new one in the same workspace instead.");
+    const ended = key.revokedAt !== undefined
+      ? "revoked"
+      : (key.expiresAt ?? Infinity) <= db.clock.now() && "expired";
+    if (!ended) return { ...key, tokenHash: digest(token) };
+    throw new Failure(
+      `key_${ended}`,
+      `That key is ${ended}. Create a new one in the same workspace instead.`,
+    );
   });
   return { key, token };
 }

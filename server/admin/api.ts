@@ -8,13 +8,16 @@ import { Failure, invalidArgument } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import * as accessKeys from "../../store/admin/access_keys.ts";
 import type { Admin } from "../../store/admin/admin.ts";
+import * as grants from "../../store/admin/grants.ts";
 import { fields, parseInput } from "../../store/admin/input.ts";
+import * as providerKeys from "../../store/admin/provider_keys.ts";
 import * as reports from "../../store/admin/reports.ts";
 import type { App } from "../../tools/_app.ts";
 import { asFailure } from "../../tools/_failures.ts";
 import type { RouteContext, RouteEnv, Routes } from "../routes.ts";
 import { withConfigurations } from "./configurations.ts";
 import { API_PATH, authenticate, signIn, signOut } from "./sign_in.ts";
+import { status } from "./status.ts";
 
 const MAX_BODY_BYTES = 256 * 1024;
 
@@ -43,10 +46,9 @@ async function bodyOf(context: RouteContext): Promise<unknown> {
 }
 
 function refusal(context: RouteContext, { code, message, retryAfterMs }: Failure): Response {
-  const status = STATUSES[code] ?? 503;
-  if (status === 401) context.header("www-authenticate", 'Bearer realm="admin"');
+  if (code === "unauthorized") context.header("www-authenticate", 'Bearer realm="admin"');
   if (retryAfterMs) context.header("retry-after", String(Math.ceil(retryAfterMs / SECOND)));
-  return context.json({ error: { code, message } }, status);
+  return context.json({ error: { code, message } }, STATUSES[code] ?? 503);
 }
 
 type Operation = (admin: Admin, context: RouteContext, id: string) => Promise<object>;
@@ -92,6 +94,23 @@ export function adminApi(app: App): Routes {
   );
   route("POST", "/mcp-keys/:id/revoke", (admin, _, id) => accessKeys.revoke(admin, id));
 
+  route("GET", "/grants", (admin, { req }) => grants.list(admin, req.query()));
+  route("POST", "/grants/:id/revoke", (admin, _, id) => grants.revoke(admin, id));
+
+  route("GET", "/keys", (admin, { req }) => providerKeys.list(admin, req.query()));
+  route("POST", "/keys", async (admin, context) => providerKeys.add(admin, await bodyOf(context)));
+  route("GET", "/keys/health", providerKeys.health);
+  route("GET", "/keys/:id", (admin, _, id) => providerKeys.show(admin, id));
+  route("POST", "/keys/:id/disable", (admin, _, id) => providerKeys.setEnabled(admin, id, false));
+  route("POST", "/keys/:id/enable", (admin, _, id) => providerKeys.setEnabled(admin, id, true));
+  route("POST", "/keys/:id/refresh", (admin, _, id) => providerKeys.refresh(admin, id));
+  route(
+    "DELETE",
+    "/keys/:id",
+    (admin, { req }, id) => providerKeys.remove(admin, id, req.query("force") === "true"),
+  );
+
+  route("GET", "/status", (admin, { env }) => status(app, admin, env.origin));
   route("GET", "/jobs", (admin, { req }) => reports.jobs(admin, req.query()));
   route("GET", "/usage", (admin, { req }) => reports.usage(admin, req.query()));
   route("GET", "/audit", (admin, { req }) => reports.auditTrail(admin, req.query()));
