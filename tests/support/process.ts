@@ -1,6 +1,8 @@
 import { fileURLToPath } from "node:url";
 import type { Launch } from "./client.ts";
 
+const MAX_LOG_CHARACTERS = 5_000_000;
+
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** What a child needs of this environment to find Deno's cache, and none of the developer's own settings. */
@@ -36,11 +38,14 @@ export async function spawnServer({ command, args, env, cwd }: Launch): Promise<
   const child = new Deno.Command(command, { args, env, cwd, clearEnv: true, ...stdio }).spawn();
   const listening = Promise.withResolvers<string>();
   let stderr = "";
+  let url: string | undefined;
   let hasExited = false;
   const exited = (async () => {
     for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
+      // A benchmark logs far more than any test reads.
+      if (stderr.length > MAX_LOG_CHARACTERS) continue;
       stderr += text;
-      const url = stderr.slice(0, 10_000).match(/listening on (\S+)\n/)?.[1];
+      url ??= stderr.match(/listening on (\S+)\n/)?.[1];
       if (url) listening.resolve(url);
     }
     hasExited = true;
