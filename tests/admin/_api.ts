@@ -29,3 +29,9 @@ export function adminApi(server: { url: string }, headers: Record<string, string
     },
   };
 }
+
+/** The headers that the console sends once it has signed in. */
+export async function signIn(server: { url: string }) {
+  const { headers, body } = await adminApi(server, {}).send("POST /session", { token: ADMIN_TOKEN });
+  return { cookie: headers.get("set-cookie")?.split(";")[0] ?? "", "x-csrf-token": String(body.csrfToken) };
+}
