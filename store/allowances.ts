@@ -2,7 +2,7 @@ import { z } from "zod";
 import { DAY, isoTime, nextUtcMidnight, utcDay } from "../common/clock.ts";
 import { Failure } from "../common/errors.ts";
 import type { AccessKey } from "./access_keys.ts";
-import type { Transaction } from "./database.ts";
+import type { Reader, Transaction } from "./database.ts";
 import { type ProviderName, PROVIDERS, SPENDING_UNITS } from "./providers.ts";
 
 const KEPT_MS = 3 * DAY;
@@ -21,6 +21,16 @@ function keyOf({ accessKeyId, provider, day }: Reservation): string[] {
   return ["allowance", accessKeyId, provider, day];
 }
 
+/** What a limited key has spent today, or has set aside for running jobs. */
+export async function usedToday(
+  reader: Reader,
+  accessKeyId: string,
+  provider: ProviderName,
+  now: number,
+): Promise<number> {
+  return await reader.get(keyOf({ accessKeyId, provider, day: utcDay(now), amount: 0 }), z.number()) ?? 0;
+}
+
 /** Takes `amount` from today's limit or refuses. A key with no limit for the provider reserves nothing. */
 export async function reserve(
   tx: Transaction,
@@ -31,7 +41,7 @@ export async function reserve(
   const limit = key.dailyLimits[provider];
   if (limit === undefined) return undefined;
   const held = { accessKeyId: key.id, provider, day: utcDay(now), amount };
-  const used = await tx.get(keyOf(held), z.number()) ?? 0;
+  const used = await usedToday(tx, key.id, provider, now);
   if (used + amount > limit) {
     throw new Failure(
       "daily_limit_reached",

@@ -1,7 +1,7 @@
 /** Each workspace's generated images: where they came from, and where they can still be had. */
 import { z } from "zod";
 import { DAY } from "../common/clock.ts";
-import type { Database, Key, Page, Reader, Transaction } from "./database.ts";
+import { badCursor, type Database, type Key, type Page, type Reader, type Transaction } from "./database.ts";
 
 /** As long as the job that shows it. */
 const PREVIEW_KEPT_MS = 7 * DAY;
@@ -105,9 +105,10 @@ export function dueImages(db: Database, local: boolean): AsyncGenerator<ImageNam
 export async function listImages(
   db: Database,
   workspace: string,
-  { limit, cursor = "~", matches }: { limit: number; cursor?: string; matches?(image: ImageRecord): boolean },
+  { limit, cursor, matches }: { limit: number; cursor?: string; matches?(image: ImageRecord): boolean },
 ): Promise<Page<ImageRecord>> {
-  const range = { start: ["image", workspace, ""], end: ["image", workspace, cursor] };
+  if (cursor !== undefined && !IMAGE_ID.test(cursor)) throw badCursor();
+  const range = { start: ["image", workspace, ""], end: ["image", workspace, cursor ?? "~"] };
   const images = matches
     ? db.scan(range, imageRecord, true)
     : (await db.page(range, imageRecord, { limit: limit + 1, reverse: true })).items;

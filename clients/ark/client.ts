@@ -28,7 +28,12 @@ const chatReply = z.object({
   usage: z.object({ total_tokens: z.number() }).optional().catch(undefined),
 });
 
-export type ListedModel = z.infer<typeof modelList>["data"][number];
+export interface ListedModel {
+  id: string;
+  status: "live" | "retiring" | "retired";
+}
+
+const STATUSES = new Map<unknown, ListedModel["status"]>([["Retiring", "retiring"], ["Shutdown", "retired"]]);
 
 export interface PaidRequest {
   model: Model;
@@ -60,7 +65,8 @@ export class ArkClient {
   models(key: string): Promise<ListedModel[]> {
     const context = { region: this.region, key, paid: false };
     return this.#call(context, "/models", { timeoutMs: 10 * SECOND }, async (response) => {
-      return (await parseReply(context, response, modelList)).data;
+      const { data } = await parseReply(context, response, modelList);
+      return data.map(({ id, status }) => ({ id, status: STATUSES.get(status) ?? "live" }));
     });
   }
 

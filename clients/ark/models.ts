@@ -158,8 +158,8 @@ export const FAMILIES: Family[] = [
   },
 ];
 
-export const DEFAULT_MODEL = "5.0-flash";
-export const SERIES_MODELS: Record<Region, string> = { china: "4.0-rebuild", byteplus: "5.0-lite" };
+const DEFAULT_MODEL = "5.0-flash";
+const SERIES_MODELS: Record<Region, string> = { china: "4.0-rebuild", byteplus: "5.0-lite" };
 export const VISION_MODELS: Record<Region, string> = {
   china: "doubao-seed-2-1-lite-260915",
   byteplus: "seed-2-0-lite-260428",
@@ -189,6 +189,12 @@ export function resolveModel(text: string, region: Region): Model {
   const id = typed.toLowerCase();
   const family = FAMILIES.find(({ pattern }) => pattern.test(id));
   return family ? { id, family } : { id: typed };
+}
+
+/** The model for a call that names none. */
+export function usualModel(region: Region, series: boolean, configured = DEFAULT_MODEL): Model {
+  const model = resolveModel(configured, region);
+  return series && !model.family?.series ? resolveModel(SERIES_MODELS[region], region) : model;
 }
 
 /** The short names of the models that pass `test` and are still served in the region. */

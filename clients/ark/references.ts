@@ -10,12 +10,12 @@ export interface InlineImage extends ImageHeader {
 }
 
 export const MB = 1_000_000;
-export const MAX_REFERENCE_BYTES = 30 * MB;
+const MAX_REFERENCE_BYTES = 30 * MB;
 /** Base64 makes this 60 MB, which leaves room for the rest under Ark's 64 MB body. */
-export const MAX_INLINE_BYTES = 45 * MB;
+const MAX_INLINE_BYTES = 45 * MB;
 export const MAX_VISION_BYTES = 10 * MB;
 export const MAX_VISION_RATIO = 150;
-export const MAX_INPUT_PIXELS = 36_000_000;
+const MAX_INPUT_PIXELS = 36_000_000;
 const MIN_SIDE = 15;
 const FORMATS = ["jpeg", "png", "webp", "bmp", "tiff", "gif", "heic", "heif"];
 
@@ -24,7 +24,7 @@ function megabytes(bytes: number): string {
 }
 
 /** Judges by length alone, so that nothing too large is ever read into memory. */
-export function checkInlineBytes(label: string, bytes: number, total: number): void {
+export function checkInlineBytes(label: string, bytes: number, total = bytes): void {
   if (bytes > MAX_REFERENCE_BYTES) {
     throw invalidArgument(
       `${label} is ${megabytes(bytes)}, over the limit of ${

@@ -1,13 +1,5 @@
 import { invalidArgument } from "../../common/errors.ts";
-import {
-  DEFAULT_MODEL,
-  type Model,
-  modelsThat,
-  type Region,
-  resolveModel,
-  SERIES_MODELS,
-  SERIES_PLACES,
-} from "./models.ts";
+import { type Model, modelsThat, type Region, resolveModel, SERIES_PLACES, usualModel } from "./models.ts";
 import { type Reference, referenceJson } from "./references.ts";
 import { resolveSize } from "./sizes.ts";
 
@@ -38,12 +30,6 @@ export interface ImagePlan extends ImageFields {
   needsAlpha: boolean;
 }
 
-function chooseModel({ model, series }: ImageOptions, region: Region, configured = DEFAULT_MODEL): Model {
-  if (model) return resolveModel(model, region);
-  const usual = resolveModel(configured, region);
-  return series && !usual.family?.series ? resolveModel(SERIES_MODELS[region], region) : usual;
-}
-
 function problemWith(options: ImageOptions, { family }: Model, region: Region): string | undefined {
   const { count, series, format, background, referenceCount } = options;
   const transparent = background === "transparent";
@@ -69,7 +55,9 @@ function problemWith(options: ImageOptions, { family }: Model, region: Region): 
 
 /** Checks a request against the capability table, so that a bad one is refused before anything is paid. */
 export function planImages(options: ImageOptions, region: Region, configuredModel?: string): ImagePlan {
-  const model = chooseModel(options, region, configuredModel);
+  const model = options.model
+    ? resolveModel(options.model, region)
+    : usualModel(region, options.series, configuredModel);
   const problem = problemWith(options, model, region);
   if (problem) throw invalidArgument(problem);
   const { aspectRatio, referenceCount: _, ...fields } = options;

@@ -86,20 +86,26 @@ async function find(asker: Asker, given: Given): Promise<Found> {
   return await findFile(label, text);
 }
 
+async function load(label: string, input: Found): Promise<Reference> {
+  if ("url" in input) return input;
+  checkInlineBytes(label, input.bytes);
+  return await inlineImage(label, await input.read());
+}
+
+export async function readInput(asker: Asker, given: Given): Promise<Reference> {
+  return await load(given.label, await find(asker, given));
+}
+
 /** Files are measured before any is read, so a call that is over the limit takes no memory. */
 export async function readInputs(asker: Asker, inputs: Given[]): Promise<Reference[]> {
   const found: [label: string, Found][] = [];
   let total = 0;
   for (const given of inputs) {
-    const input = await find(asker, { ...given, text: given.text.trim() });
+    const input = await find(asker, given);
     if ("bytes" in input) checkInlineBytes(given.label, input.bytes, total += input.bytes);
     found.push([given.label, input]);
   }
-  return await Promise.all(
-    found.map(async ([label, input]) =>
-      "url" in input ? input : await inlineImage(label, await input.read())
-    ),
-  );
+  return await Promise.all(found.map(([label, input]) => load(label, input)));
 }
 
 /** What makes two calls' images the same: the content, since a file can change under one path. */
@@ -109,7 +115,7 @@ export function fingerprintOf(reference: Reference): string {
 
 /** An input in a few words, for the history. */
 export function summaryOf(text: string): string {
-  const start = text.trim().slice(0, 200);
+  const start = text.slice(0, 200);
   if (/^data:/i.test(start)) return "(data URL)";
   const url = /^https?:/i.test(start) && URL.parse(start);
   return url ? url.origin + url.pathname : start;

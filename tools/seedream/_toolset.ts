@@ -3,6 +3,7 @@ import { isLoopback } from "../../common/settings.ts";
 import type { Toolset } from "../_toolset.ts";
 import { arkPool } from "./_ark.ts";
 import { sweepImages } from "./_copies.ts";
+import { descriptionJob } from "./_description_job.ts";
 import { imagesJob } from "./_images_job.ts";
 
 const toolset: Toolset = {
@@ -10,7 +11,7 @@ const toolset: Toolset = {
   instructions: "Seedream: generate_images draws, edits and blends images, and each one is paid for. " +
     "To change an earlier image, pass its id in `images`; list_images finds it. " +
     "Give the user each image's path or url, and never resend a call that is running or unknown.",
-  jobs: [imagesJob],
+  jobs: [imagesJob, descriptionJob],
   pool: arkPool,
   imageOrigins({ ARK_BASE_URL }, origin) {
     const ark = new URL(ARK_BASE_URL);

@@ -36,7 +36,7 @@ const input = z.object({
   model: z.string().max(128).optional().describe(
     `${FAMILIES.map(({ name }) => name).join(", ")}, or any Ark id.`,
   ),
-  images: z.array(z.string().min(1)).max(14).default([]).describe(
+  images: z.array(z.string().trim().min(1)).max(14).default([]).describe(
     "References to edit or blend: URLs, data URLs, ids of earlier images, or paths (stdio only).",
   ),
   output_format: z.preprocess(

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { MINUTE } from "../../common/clock.ts";
+import { Failure, UnknownOutcome } from "../../common/errors.ts";
+import type { Charge } from "../../store/ledger.ts";
+import { defineJob } from "../_jobs/kind.ts";
+import { arkClient, reviveKeys, sendPaid } from "./_ark.ts";
+import { handedBody, inputsLost } from "./_handoff.ts";
+
+const reply = z.object({
+  text: z.string(),
+  cutBy: z.enum(["length", "moderation"]).optional(),
+  tokens: z.number().optional(),
+});
+
+const CUT_NOTES = {
+  length: "The answer reached its length limit. Ask a narrower question for the rest.",
+  moderation: "Ark's moderation cut the answer short.",
+};
+
+export const descriptionJob = defineJob({
+  name: "description",
+  data: z.object({ question: z.string(), model: z.string(), reply: reply.optional() }),
+  output: z.object({ answer: z.string().optional(), model: z.string(), tokens: z.number().optional() }),
+  deadlineMs: 2 * MINUTE,
+  async run(job) {
+    const { app, data: { question, model } } = job;
+    const body = handedBody(app, job.id);
+    let providerKeyId: string | undefined;
+    const charge = (outcome: Charge["outcome"], errorCode?: string): Promise<void> => {
+      const durationMs = app.clock.now() - job.record.createdAt;
+      // It is billed by the token, so it counts as no image.
+      const entry = { provider: "ark", count: 0, prompt: question, providerKeyId, durationMs } as const;
+      return job.charge("ask", { ...entry, outcome, errorCode });
+    };
+    await reviveKeys(app);
+    const answered = await job.paid("ask", {
+      schema: reply,
+      send(sending): Promise<z.infer<typeof reply>> {
+        if (!body) throw inputsLost();
+        return sendPaid(job, sending, (key) => {
+          providerKeyId = key.id;
+          return arkClient(app).describe(key.secret, { model: { id: model }, body });
+        });
+      },
+    }).catch(async (error: unknown) => {
+      if (error instanceof Failure) {
+        await charge(error instanceof UnknownOutcome ? "unknown" : "refused", error.code);
+      }
+      throw error;
+    });
+    await job.update((data) => void (data.reply = answered));
+    await charge("billed");
+  },
+  view({ data: { model, reply } }) {
+    const note = reply?.cutBy && CUT_NOTES[reply.cutBy];
+    return { answer: reply?.text || undefined, model, tokens: reply?.tokens, ...note && { note } };
+  },
+});
