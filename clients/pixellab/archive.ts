@@ -2,7 +2,8 @@
 import { Buffer } from "node:buffer";
 import { Unzip, UnzipInflate, unzipSync } from "fflate";
 import { z } from "zod";
-import { Failure } from "../../common/errors.ts";
+import { SECOND } from "../../common/clock.ts";
+import { Failure, type FailureOptions } from "../../common/errors.ts";
 import { readImageHeader } from "../../common/image_header.ts";
 import { parseJson } from "../../common/json.ts";
 import type { PixelLabClient } from "./client.ts";
@@ -14,6 +15,8 @@ export const MAX_FRAME_SIDE = 1024;
 const MAX_METADATA_BYTES = 8 * 2 ** 20;
 /** Deflate expands about 1,000 times at most, so this bounds the work done between two checks of the size. */
 const CHUNK_BYTES = 8192;
+/** How long to leave a locked download when PixelLab does not say. */
+const LOCK_PAUSE = 2 * SECOND;
 
 const METADATA = "metadata.json";
 const COMPASS: readonly string[] = [...DIRECTIONS, ONLY_DIRECTION];
@@ -214,12 +217,17 @@ export async function readArchive(bytes: Uint8Array, id: string): Promise<Archiv
   };
 }
 
+export function notReady(
+  kind: AssetKind,
+  { status, retryAfterMs = LOCK_PAUSE }: FailureOptions = {},
+): Failure {
+  const message = `The ${kind} or one of its animations is still being made. Try again shortly.`;
+  return new Failure("asset_not_ready", message, { status, retryable: true, retryAfterMs });
+}
+
 function explainRefusal(failure: Failure, kind: AssetKind): Failure {
   const { status, retryAfterMs } = failure;
-  if (status === 423) {
-    const message = `The ${kind} or one of its animations is still being made. Try again shortly.`;
-    return new Failure("asset_not_ready", message, { status, retryable: true, retryAfterMs });
-  }
+  if (status === 423) return notReady(kind, { status, retryAfterMs: retryAfterMs || undefined });
   if (status === 404) {
     return new Failure("resource_not_found", `PixelLab no longer has this ${kind}.`, { status });
   }

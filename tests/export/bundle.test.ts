@@ -114,7 +114,7 @@ animations = [{
   );
 });
 
-Deno.test("a long strip is folded into a square, and one too large for any sheet names the way out", async () => {
+Deno.test("a long strip is folded into a square, and one too large for any sheet names the way out", () => {
   const plan = (count: number, wanted?: string[]) => {
     const frame = { png: dot(0), width: 256, height: 256 };
     const animations = ["run", "walk"].map((name) => ({

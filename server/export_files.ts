@@ -1,0 +1,45 @@
+/** Serves an export's link. Its signature has been checked already, and the ZIP is built afresh each time. */
+import { zipSync } from "fflate";
+import { Hono } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { SECOND } from "../common/clock.ts";
+import type { App } from "../tools/_app.ts";
+import { asFailure } from "../tools/_failures.ts";
+import { buildExport } from "../tools/pixellab/_export/build.ts";
+import { orderIn } from "../tools/pixellab/_export/link.ts";
+import type { RouteEnv, Routes } from "./routes.ts";
+
+/** Any other failure is PixelLab's, so 502. */
+const STATUSES: Record<string, ContentfulStatusCode> = {
+  resource_not_found: 404,
+  invalid_arguments: 409,
+  export_too_large: 409,
+  nothing_to_export: 410,
+  internal_error: 500,
+  asset_not_ready: 503,
+  export_busy: 503,
+};
+
+const PRIVATE = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+
+export function exportFiles(app: App): Routes {
+  const routes = new Hono<RouteEnv>();
+  routes.get("/files/exports/:order/:name", async (context) => {
+    const order = await orderIn(app, context.req.param("order"));
+    const { files } = await buildExport(app, order, context.req.raw.signal);
+    const entries = Array.from(files, ([path, bytes]) => [`${order.name}/${path}`, bytes]);
+    // Nearly all of it is PNG and GIF, which are compressed already.
+    const zip = zipSync(Object.fromEntries(entries), { level: 0 });
+    return context.body(zip, 200, {
+      ...PRIVATE,
+      "content-type": "application/zip",
+      "content-disposition": `attachment; filename*=UTF-8''${encodeURIComponent(order.name)}.zip`,
+    });
+  });
+  routes.onError((error, context) => {
+    const { code, message, retryable, retryAfterMs = 5 * SECOND } = asFailure(app, error);
+    if (retryable) context.header("retry-after", String(Math.ceil(retryAfterMs / SECOND)));
+    return context.text(message, STATUSES[code] ?? 502, PRIVATE);
+  });
+  return routes;
+}
