@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { type Clock, sleep, systemClock } from "../common/clock.ts";
 import { Failure, invalidArgument } from "../common/errors.ts";
 import { retry } from "../common/retry.ts";
+import { ReadBatcher } from "./read_batcher.ts";
 
 export type Key = readonly (string | number)[];
 
@@ -49,6 +50,10 @@ export class Database implements Reader {
   /** Keys read and written so far, since hosted KV bills them. */
   readonly operations = { reads: 0, writes: 0 };
   #watchers = new Map<string, Set<() => void>>();
+  #reads = new ReadBatcher((keys) => {
+    this.operations.reads += keys.length;
+    return whenUnlocked(() => this.kv.getMany(keys));
+  });
   #retries: Promise<unknown> = Promise.resolve();
 
   private constructor(private kv: Deno.Kv, readonly clock: Clock) {}
@@ -62,7 +67,7 @@ export class Database implements Reader {
   }
 
   async get<T>(key: Key, schema: z.ZodType<T>): Promise<T | undefined> {
-    const { value } = await this.#read(key);
+    const { value } = await this.#reads.read(key);
     return value === null ? undefined : schema.parse(value);
   }
 
@@ -146,11 +151,6 @@ export class Database implements Reader {
     }
   }
 
-  #read(key: Key): Promise<Deno.KvEntryMaybe<unknown>> {
-    this.operations.reads++;
-    return whenUnlocked(() => this.kv.get(key));
-  }
-
   async #attempt<T>(body: (tx: Transaction) => T | Promise<T>): Promise<T | typeof CONFLICT> {
     const atomic = this.kv.atomic();
     const written: Key[] = [];
@@ -158,7 +158,7 @@ export class Database implements Reader {
     const result = await body({
       get: async (key, schema) => {
         if (++checks > MAX_CHECKS) throw new Error(`A transaction may read at most ${MAX_CHECKS} keys`);
-        const entry = await this.#read(key);
+        const entry = await this.#reads.read(key);
         atomic.check(entry);
         return entry.value === null ? undefined : schema.parse(entry.value);
       },

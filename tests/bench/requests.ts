@@ -28,30 +28,29 @@ const LIST: Call = { method: "tools/list", expected: '"inputSchema"' };
 const CREDITS = tool("get_credits", {}, '"credits":120');
 const SESSIONS = tool("get_sessions", { limit: 100 }, '"returned":100');
 
-function overHttp(url: string, request: HttpRequest): Contender {
+function overHttp(url: string, request: () => HttpRequest | Promise<HttpRequest>): Contender {
   return {
     async open() {
       const connections = await Promise.all(
         Array.from({ length: CONNECTIONS }, () => HttpConnection.open(url)),
       );
       return {
-        asks: connections.map((each) => each.prepare(request)),
+        asks: await Promise.all(connections.map(async (each) => each.prepare(await request()))),
         close: () => connections.forEach((each) => each.close()),
       };
     },
   };
 }
 
-/** As a 2025 client does, it sends back the session id if the server issued one. */
-async function legacy({ url }: ServerProcess, { method, params }: Call, token: string): Promise<Contender> {
-  const headers: Record<string, string> = { ...JSON_HEADERS, authorization: `Bearer ${token}` };
-  const handshake = await fetch(`${url}/mcp`, { method: "POST", headers, body: HANDSHAKE });
-  await handshake.text();
-  const session = handshake.headers.get("mcp-session-id");
-  if (session) headers["mcp-session-id"] = session;
-  return overHttp(url, {
-    headers: { ...headers, "mcp-protocol-version": "2025-11-25" },
-    body: rpc(method, params),
+/** Each connection is a 2025 client of its own, which sends back the session id if the server issued one. */
+function legacy({ url }: ServerProcess, { method, params }: Call, token: string): Contender {
+  return overHttp(url, async () => {
+    const headers: Record<string, string> = { ...JSON_HEADERS, authorization: `Bearer ${token}` };
+    const handshake = await fetch(`${url}/mcp`, { method: "POST", headers, body: HANDSHAKE });
+    await handshake.text();
+    const session = handshake.headers.get("mcp-session-id");
+    if (session) headers["mcp-session-id"] = session;
+    return { headers: { ...headers, "mcp-protocol-version": "2025-11-25" }, body: rpc(method, params) };
   });
 }
 
@@ -67,10 +66,10 @@ function modern({ url }: ServerProcess, { method, params }: Call, token: string)
     "mcp-method": method,
   };
   const name = params?.name ?? params?.uri;
-  return overHttp(url, {
+  return overHttp(url, () => ({
     headers: name ? { ...headers, "mcp-name": name } : headers,
     body: rpc(method, { ...params, _meta }),
-  });
+  }));
 }
 
 function overSse({ url }: ServerProcess, { method, params }: Call, token: string): Contender {
@@ -117,18 +116,18 @@ export async function benchRequests(world: World, launches: Launch[]): Promise<v
     for (const [label, call] of compared) {
       compare(
         `${label}, 2025`,
-        await race(await Promise.all(servers.map((server) => legacy(server, call, bearer))), call.expected),
+        await race(servers.map((server) => legacy(server, call, bearer)), call.expected),
       );
       compare(
         `${label}, 2026`,
         await race([modern(ours, call, bearer), modern(deno, call, bearer), undefined], call.expected),
       );
     }
-    const proxied = await Promise.all([
+    const proxied = [
       legacy(ours, character, key),
       legacy(deno, CREDITS, bearer),
       legacy(node, CREDITS, bearer),
-    ]);
+    ];
     compare(
       "`get_character` with an access key, against their `get_credits`",
       await race(proxied, '"structuredContent"'),
@@ -172,7 +171,10 @@ export async function benchRequests(world: World, launches: Launch[]): Promise<v
         path: `/api/v1/admin/${path}`,
         headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
       };
-      row([`Admin API, \`${path}\``, showRate((await race([overHttp(ours.url, request)], expected))[0])]);
+      row([
+        `Admin API, \`${path}\``,
+        showRate((await race([overHttp(ours.url, () => request)], expected))[0]),
+      ]);
     }
   } finally {
     await Promise.all(servers.map((server) => server.kill()));

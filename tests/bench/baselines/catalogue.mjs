@@ -23,6 +23,7 @@ const PROXIED = {
   get_sessions: [({ limit }) => `/api/sessions?limit=${limit}`, ({ total, pagination, sessions }) => ({
     total,
     returned: sessions.length,
+    page: pagination.currentPage,
     totalPages: pagination.totalPages,
     sessions: sessions.map(({ customerName: _n, customerEmail: _e, customerPhone: _p, ...row }) => row),
   })],
