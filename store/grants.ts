@@ -10,8 +10,8 @@ export const ACCESS_TOKEN_MS = HOUR;
 export const MAX_GRANTS_PER_KEY = 100;
 const CODE_MS = 5 * MINUTE;
 const IDLE_MS = 90 * DAY;
-/** Two windows of one client may refresh at once. The loser is refused, but that is no sign of theft. */
-const REFRESH_RACE_MS = 30 * SECOND;
+/** A client may send one refresh several times at once, which is no sign of theft. */
+const REFRESH_RACE_MS = 10 * SECOND;
 /** A refresh leaves the last few access tokens working, for the requests that are on their way. */
 const MAX_ACCESS_TOKENS = 4;
 
@@ -42,8 +42,14 @@ const grantRecord = z.object({
   code: z.object({ hash: z.string(), challenge: z.string(), redirectUri: z.string(), spent: z.boolean() }),
   accessTokens: z.array(z.object({ hash: z.string(), expiresAt: z.number() })),
   /** Absent until the code is exchanged. */
-  refresh: z.object({ familyHash: z.string(), hash: z.string(), previousHash: z.string().optional() })
-    .optional(),
+  refresh: z.object({
+    familyHash: z.string(),
+    hash: z.string(),
+    /** Of the latest exchange: the token given up, the seed, and whether the access token was running out. */
+    exchangedHash: z.string(),
+    seed: z.string(),
+    wasDue: z.boolean(),
+  }).optional(),
 });
 
 export type Grant = z.infer<typeof grantRecord>;
@@ -171,31 +177,47 @@ export async function grantOfRefreshToken(db: Database, token: string): Promise<
   return (await findLive(db, token, (grant) => ownsRefreshToken(grant, token)))?.grant;
 }
 
+/** Follows from the seed and the token exchanged, so that it can be given again without having been stored. */
+function tokensFrom(id: string, seed: string, exchanged: string): Tokens {
+  return {
+    accessToken: PREFIXES.access + id + digest(`access ${seed} ${exchanged}`),
+    refreshToken: exchanged.slice(0, FAMILY_END) + digest(`refresh ${seed} ${exchanged}`),
+  };
+}
+
 /**
  * A grant's first tokens, or the next ones in exchange for its refresh token. One that was exchanged before
- * yields nothing, and ends the grant unless it only just lost a race.
+ * ends the grant, unless it only just lost a race.
  */
-export function issueTokens(db: Database, id: string, exchanged?: string): Promise<Tokens | undefined> {
-  const family = exchanged?.slice(0, FAMILY_END) ?? PREFIXES.refresh + id + randomToken(12);
-  const tokens = { accessToken: PREFIXES.access + id + randomToken(), refreshToken: family + randomToken() };
-  const exchangedHash = exchanged && digest(exchanged);
+export function issueTokens(db: Database, id: string, refreshToken?: string): Promise<Tokens | undefined> {
+  const exchanged = refreshToken ?? PREFIXES.refresh + id + randomToken();
+  const exchangedHash = digest(exchanged);
+  const seed = randomToken();
   return db.transact(async (tx) => {
     const grant = await read(tx, id);
     if (!grant) return undefined;
     const now = db.clock.now();
-    if (exchangedHash !== grant.refresh?.hash) {
-      const lostRace = exchangedHash === grant.refresh?.previousHash &&
-        now - grant.refreshedAt < REFRESH_RACE_MS;
+    const { refresh, refreshedAt } = grant;
+    if (refresh && refresh.hash !== exchangedHash) {
+      const lostRace = refresh.exchangedHash === exchangedHash && now - refreshedAt < REFRESH_RACE_MS;
       if (!lostRace) tx.delete(["grant", id]);
-      return undefined;
+      // Parallel calls that meet an expired token each refresh it, and one refusal signs their client out.
+      return lostRace && refresh.wasDue ? tokensFrom(id, refresh.seed, exchanged) : undefined;
     }
+    const tokens = tokensFrom(id, seed, exchanged);
     const accessToken = { hash: digest(tokens.accessToken), expiresAt: now + ACCESS_TOKEN_MS };
     write(db, tx, {
       ...grant,
       refreshedAt: now,
       expiresAt: now + IDLE_MS,
       accessTokens: [...grant.accessTokens, accessToken].slice(-MAX_ACCESS_TOKENS),
-      refresh: { familyHash: digest(family), hash: digest(tokens.refreshToken), previousHash: exchangedHash },
+      refresh: {
+        familyHash: digest(exchanged.slice(0, FAMILY_END)),
+        hash: digest(tokens.refreshToken),
+        exchangedHash,
+        seed,
+        wasDue: now - refreshedAt > ACCESS_TOKEN_MS / 2,
+      },
     });
     return tokens;
   });

@@ -64,7 +64,7 @@ function toolsetField(resources: Resource[], chosen: string | undefined): Html {
       </label>
     `
   );
-  return html`<fieldset><legend>Which URL did you give it?</legend>${options}</fieldset>`;
+  return html`<fieldset><legend>Which tools is it for?</legend>${options}</fieldset>`;
 }
 
 function keyField(problem: string | undefined): Html {
@@ -82,8 +82,9 @@ export function consentPage(origin: string, request: AuthorizationRequest, form:
   const { client, redirectUri, resources } = request;
   const only = resources.length === 1 ? resources[0] : undefined;
   const allows = only?.allows ?? "Use the tools chosen below";
+  // Said of loopback only, since an app's own scheme may well lead on to a web site.
   const { protocol, hostname } = new URL(redirectUri);
-  const where = protocol !== "https:" || isLoopback(hostname) ? ", an app on this device" : "";
+  const where = protocol === "http:" && isLoopback(hostname) ? ", an app on this device" : "";
   const fields = [
     html`<input type="hidden" name="form_token" value="${form.token}">`,
     toolsetField(resources, form.toolset),
@@ -115,11 +116,11 @@ export function consentPage(origin: string, request: AuthorizationRequest, form:
 export function errorPage(origin: string, problem: string): Html {
   return page(
     origin,
-    "Sign-in cannot go on",
+    "Sign-in stopped",
     html`
-      <h1>This sign-in cannot go on</h1>
+      <h1>Sign-in stopped</h1>
       <p class="problem" role="alert">${problem}</p>
-      <p>Nothing was shared. Remove the connector from the app, add it again, and sign in from there.</p>
+      <p>Nothing was shared. Start again from the app. If that fails, add the connector anew.</p>
     `,
   );
 }

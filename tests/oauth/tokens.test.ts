@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DAY, HOUR, MINUTE } from "../../common/clock.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../common/clock.ts";
 import { createAccessKey, revokeAccessKey, rotateAccessKey } from "../../store/access_keys.ts";
 import { endGrant, listGrants, MAX_GRANTS_PER_KEY } from "../../store/grants.ts";
 import { startWorld, type WorldOptions } from "../support/world.ts";
@@ -87,7 +87,20 @@ Deno.test("a replayed refresh token is refused and ends the sign-in, however old
   }
 });
 
-Deno.test("of refreshes sent at once, one wins and stays signed in", async () => {
+Deno.test("refreshes of an expired token sent at once get one answer, for ten seconds only", async () => {
+  await using setting = await setUp();
+  const { world, chat, key } = setting;
+  const first = await chat.signIn(key);
+  world.clock.skip(HOUR);
+  const replies = await Promise.all([1, 2, 3].map(() => chat.refresh(first.refresh_token)));
+  assert.equal(new Set(replies.map(({ json }) => `${json.access_token} ${json.refresh_token}`)).size, 1);
+  assert.equal(await chat.statusWith(replies[0]?.json.access_token), 200);
+  world.clock.skip(10 * SECOND);
+  assertRefused(await chat.refresh(first.refresh_token), "invalid_grant");
+  assert.equal(await chat.statusWith(replies[0]?.json.access_token), 401);
+});
+
+Deno.test("of needless refreshes sent at once, one wins and stays signed in", async () => {
   await using setting = await setUp();
   const { chat, key } = setting;
   const first = await chat.signIn(key);
@@ -206,6 +219,15 @@ Deno.test("a sign-in survives a restart, and neither the database nor the log ho
   assert.ok(written.includes("chat.example"));
   const secrets = [key, code, ...[first, second].flatMap((each) => [each.access_token, each.refresh_token])];
   for (const secret of secrets) assert.ok(!written.includes(secret.slice(-20)));
+});
+
+Deno.test("under another ATELIER_SECRET a client is told to register again", async () => {
+  await using setting = await setUp();
+  const { world, chat, key } = setting;
+  const tokens = await chat.signIn(key);
+  await world.restart({ ATELIER_SECRET: "another-secret-of-more-than-thirty-two-characters" });
+  assert.equal(await chat.statusWith(tokens.access_token), 200);
+  assertRefused(await chat.refresh(tokens.refresh_token), "invalid_client");
 });
 
 Deno.test("a key keeps its most recently used sign-ins, which are listed a page at a time", async () => {
