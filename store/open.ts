@@ -41,9 +41,18 @@ function generated(folder: string, name: string): string {
   return generated(folder, name);
 }
 
+function secretCheckOf(secrets: Secrets): string {
+  return secrets.sign("secret-check", "");
+}
+
+/** Makes this the database's secret, once nothing that an earlier one sealed is still needed. */
+export function adoptSecret({ db, secrets }: Pick<Store, "db" | "secrets">): Promise<void> {
+  return db.set(["format"], { version: FORMAT_VERSION, secretCheck: secretCheckOf(secrets) });
+}
+
 async function checked(db: Database, secret: string, adminToken: string | undefined): Promise<Store> {
   const secrets = new Secrets(secret);
-  const secretCheck = secrets.sign("secret-check", "");
+  const secretCheck = secretCheckOf(secrets);
   const format = await db.transact(async (tx) => {
     const stored = await tx.get(["format"], formatRecord);
     if (!stored) tx.set(["format"], { version: FORMAT_VERSION, secretCheck });

@@ -4,10 +4,13 @@ import { enabledToolsets } from "../../tools/_toolsets.ts";
 
 /** The admin operations' view of an app, for one way in. */
 export function adminOf(app: App, via: Admin["via"]): Admin {
+  const { db, secrets, secretChanged, adminToken } = app;
   const paid = enabledToolsets(app.settings).filter(({ pool }) => pool);
   return {
-    db: app.db,
-    adminToken: app.adminToken,
+    db,
+    secrets,
+    secretChanged,
+    adminToken,
     pools: paid.flatMap(({ pool }) => pool?.(app) ?? []),
     workspaceJobs: paid.flatMap(({ jobs }) => jobs.map(({ name }) => name)),
     via,

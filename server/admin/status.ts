@@ -1,17 +1,16 @@
 import { isoTime } from "../../common/clock.ts";
 import { secretChanged } from "../../common/secrets.ts";
 import type { Admin } from "../../store/admin/admin.ts";
-import { allKeys } from "../../store/admin/provider_keys.ts";
+import { anyLocked } from "../../store/admin/provider_keys.ts";
 import type { StatusView } from "../../store/admin/views.ts";
 import type { App } from "../../tools/_app.ts";
 import { VERSION } from "../version.ts";
 
 export async function status(app: App, admin: Admin, origin: string): Promise<StatusView> {
   const { settings } = app;
-  const anyLocked = (await allKeys(admin)).some(({ state }) => state === "locked");
   const warnings = [
     app.notReady,
-    anyLocked && secretChanged().message,
+    await anyLocked(admin) && secretChanged().message,
     !settings.MCP_ENABLED && "MCP_ENABLED is off, so no client can connect.",
   ];
   return {

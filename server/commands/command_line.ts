@@ -86,6 +86,9 @@ function checkUsage(command: CommandName, words: string[], options: Options): vo
   const [usage] = COMMANDS[command];
   const [least, most] = /^[A-Z]/.test(usage) ? [1, 1] : [0, /^\[[A-Z]/.test(usage) ? 1 : 0];
   const allowed: string[] = ["json", ...usage.match(/(?<=--)[\w-]+/g) ?? []];
+  // An unset shell variable must not quietly become "no limit".
+  const [empty] = Object.entries(options).find(([, value]) => String(value).trim() === "") ?? [];
+  if (empty) throw invalidArgument(`--${empty} needs a value.`);
   const stray = Object.keys(options).find((name) => !allowed.includes(name));
   if (!stray && words.length >= least && words.length <= most) return;
   const problem = stray

@@ -12,6 +12,7 @@ import { parseJson } from "../../common/json.ts";
 import { isLoopback, readSettings, type ToolsetName } from "../../common/settings.ts";
 import { CHECKS_AT_ONCE, expectedFailure, keysOf } from "../../store/admin/provider_keys.ts";
 import type { ProviderKeyView } from "../../store/admin/views.ts";
+import { openFileStorage } from "../../store/files/open.ts";
 import type { KeyPool } from "../../store/key_pool.ts";
 import type { App } from "../../tools/_app.ts";
 import { adminOf } from "../admin/admin_of.ts";
@@ -59,7 +60,7 @@ function secret(app: App, keys: ProviderKeyView[]): Check {
   }
   return ok(
     "secret",
-    app.secretChanged ? "It has been replaced, and opens every stored key." : "It matches the database.",
+    app.secretChanged ? "It is new to the database, and opens every stored key." : "It matches the database.",
   );
 }
 
@@ -95,6 +96,12 @@ async function hosts({ settings, clock }: App): Promise<Check> {
   if (health.hostAllowed) return allowed;
   const fix = "Make the proxy pass on the Host header, and restart the server with these settings.";
   return failed("hosts", `The server at ${PUBLIC_HOST.origin} refuses the host name that reaches it.`, fix);
+}
+
+async function bucket({ settings, clock }: App): Promise<Check> {
+  const read = await openFileStorage(settings, clock).get("doctor").catch(expectedFailure);
+  if (!(read instanceof Failure)) return ok("bucket", "It answers to these credentials.");
+  return failed("bucket", read.message, "Allow the credentials to list, read, write and delete there.");
 }
 
 const UPSTREAMS: Record<ToolsetName, { setting: string; reach(app: App): Promise<unknown> }> = {
@@ -175,6 +182,7 @@ async function examine(app: App): Promise<Check[]> {
     secret(app, pools.flatMap(({ keys }) => keys)),
     adminToken(app),
     hosts(app),
+    ...app.settings.ATELIER_BUCKET_URL ? [bucket(app)] : [],
     ...app.settings.ATELIER_TOOLSETS.map((toolset) => upstream(app, toolset)),
     ...pools.flatMap(({ pool, keys }): (Check | Promise<Check>)[] => {
       const { name, label, setting } = pool.provider;

@@ -5,6 +5,7 @@ import { readSettings, type Settings } from "../../common/settings.ts";
 import * as accessKeys from "../../store/admin/access_keys.ts";
 import type { Admin } from "../../store/admin/admin.ts";
 import * as grants from "../../store/admin/grants.ts";
+import { fields, parseInput, providerName } from "../../store/admin/input.ts";
 import * as providerKeys from "../../store/admin/provider_keys.ts";
 import * as reports from "../../store/admin/reports.ts";
 import type { PageOf, ProviderKeyView } from "../../store/admin/views.ts";
@@ -19,6 +20,17 @@ import * as tables from "./tables.ts";
 
 type Managing = Exclude<CommandName, "config" | "doctor">;
 type Context = CommandLine & { admin: Admin; settings: Settings };
+
+const OTHER_SECRET =
+  "The database was last used with another ATELIER_SECRET. A server that still has that one cannot open these keys.";
+
+/** The options that stand for an operation's fields, so that an error names what was typed. */
+const OPTION_OF_FIELD: Record<string, string> = {
+  "dailyLimits.pixellab": "--pixellab-limit",
+  "dailyLimits.ark": "--ark-limit",
+  expiresAt: "--expires",
+  expiresInDays: "--expires",
+};
 
 function listed<T>(page: PageOf<T>, show: (items: T[]) => string, ifEmpty: string): Output {
   if (page.items.length === 0 && !page.cursor) return { json: page, text: "", note: ifEmpty };
@@ -59,10 +71,17 @@ const HANDLERS: Record<Managing, (context: Context) => Promise<Output>> = {
       ? { ...output, note: secretChanged().message }
       : output;
   },
-  async "keys add"({ admin, subject: provider, options }) {
+  async "keys add"({ admin, subject, options }) {
+    // Checked before a person is asked to paste anything.
+    const { provider } = parseInput(fields({ provider: providerName }), { provider: subject });
     const json = await providerKeys.add(admin, { provider, keys: [await readSecrets(options.file)] });
     const failed = json.results.some(({ outcome }) => outcome === "rejected");
-    return { json, text: tables.addedKeys(json.results), failed };
+    return {
+      json,
+      text: tables.addedKeys(json.results),
+      note: admin.secretChanged ? OTHER_SECRET : undefined,
+      failed,
+    };
   },
   async "keys health"({ admin }) {
     const json = await providerKeys.health(admin);
@@ -123,6 +142,9 @@ export async function manage(command: Managing, line: CommandLine): Promise<Outp
   try {
     if (app.notReady) throw new Failure("not_configured", app.notReady);
     return await HANDLERS[command]({ ...line, settings, admin: adminOf(app, "command") });
+  } catch (error) {
+    const { code, message } = providerKeys.expectedFailure(error);
+    throw new Failure(code, message.replace(/[\w.]+(?= must )/g, (field) => OPTION_OF_FIELD[field] ?? field));
   } finally {
     await app.close();
   }

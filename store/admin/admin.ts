@@ -5,7 +5,7 @@ import type { KeyPool } from "../key_pool.ts";
 import type { Store } from "../open.ts";
 
 /** What every admin operation works on, whichever of the API, the console and the commands asked for it. */
-export interface Admin extends Pick<Store, "db" | "adminToken"> {
+export interface Admin extends Pick<Store, "db" | "secrets" | "secretChanged" | "adminToken"> {
   /** The pools of the enabled toolsets. */
   pools: KeyPool[];
   /** The kinds of job whose owner is a workspace. */

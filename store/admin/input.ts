@@ -1,13 +1,10 @@
 /** Admin input as people send it: from a JSON body, a query or a command line. */
 import { z } from "zod";
 import { invalidArgument } from "../../common/errors.ts";
+import { isRecord } from "../../common/json.ts";
 import { PROVIDERS } from "../providers.ts";
 
 const MAX_PAGE = 500;
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Trims text, takes snake_case and kebab-case names, and treats null and "" as left out. */
 function tidy(value: unknown): unknown {

@@ -1,7 +1,9 @@
 import type { ProviderName } from "../providers.ts";
 
 /** `NAME=value`, as in an .env file or a shell. */
-const ASSIGNMENT = /^\s*(?:export\s+|set\s+|\$env:)?([A-Z][A-Z\d_]*)\s*=(.*)$/;
+const ASSIGNMENT = /^\s*(?:export\s+|set\s+|\$env:)?([A-Z][A-Z\d_]*|[a-z\d]+_\w+)\s*=(.*)$/;
+/** A dot counts only inside a word, and `=` only as padding. */
+const WORD = /[\w-](?:[\w~+/@-]|\.(?=\w))*(?:=+(?![\w=]))?/g;
 /** Bullets, numbering, headings and the word Bearer. */
 const LABEL = /^(.{0,7}|[a-z]{8,15})$/i;
 
@@ -16,6 +18,6 @@ export function pastedKeys(text: string, provider: ProviderName): string[] {
     const [, name, value = ""] = ASSIGNMENT.exec(line) ?? [];
     return name === undefined ? line : isOwnSetting.test(name) ? value : "";
   });
-  const words = lines.flatMap((line) => line.match(/[\w-][\w.~+/=@-]*/g) ?? []);
+  const words = lines.flatMap((line) => line.match(WORD) ?? []);
   return [...new Set(words.filter((word) => !LABEL.test(word) && !word.includes("@")))];
 }

@@ -6,6 +6,7 @@ import { sameSecret, secretChanged } from "../../common/secrets.ts";
 import { ACCESS_KEY_PREFIX } from "../access_keys.ts";
 import { keyState, slotLimit, slotsInUse } from "../key_choice.ts";
 import type { KeyPool } from "../key_pool.ts";
+import { adoptSecret } from "../open.ts";
 import { mask, type ProviderKey, providerKeyId } from "../provider_keys.ts";
 import type { ProviderName } from "../providers.ts";
 import { countResourcesOfKey } from "../resources.ts";
@@ -51,8 +52,12 @@ export async function keysOf(admin: Admin, pool: KeyPool): Promise<ProviderKeyVi
   return await Promise.all((await pool.list()).map((key) => view(admin, pool, key)));
 }
 
-export async function allKeys(admin: Admin): Promise<ProviderKeyView[]> {
+async function allKeys(admin: Admin): Promise<ProviderKeyView[]> {
   return (await Promise.all(admin.pools.map((pool) => keysOf(admin, pool)))).flat();
+}
+
+export async function anyLocked(admin: Admin): Promise<boolean> {
+  return (await allKeys(admin)).some(({ state }) => state === "locked");
 }
 
 function poolOf({ pools }: Admin, provider: ProviderName): KeyPool {
@@ -136,6 +141,7 @@ export async function add(admin: Admin, input: unknown): Promise<AddedKeys> {
   }
   const known = await allKeys(admin);
   const results = await pLimit(CHECKS_AT_ONCE).map(secrets, (secret) => addOne(admin, pool, known, secret));
+  if (admin.secretChanged && !await anyLocked(admin)) await adoptSecret(admin);
   return {
     added: results.filter(({ outcome }) => outcome === "added" || outcome === "unchecked").length,
     results,

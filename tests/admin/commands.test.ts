@@ -41,6 +41,7 @@ Deno.test("a command takes only what its usage line shows", () => {
     ["--stido", /Unknown option '--stido'/],
     ["--json", /needs a command/],
     ["keys remove", /Usage: keys remove ID/],
+    ["access-keys create a --ark-limit=", /--ark-limit needs a value/],
     ["doctor now", /Usage: doctor/],
     ["access-keys create a --limit 5", /--limit does not go with.*--ark-limit/],
     ["keys add ark 0123456789abcdef", /out of the shell's history/],
@@ -113,6 +114,7 @@ Deno.test("doctor passes a sound set-up for free, and gives each fault its fix",
   const faults = {
     DREAMBOOTH_API_URL: world.ark.network.url,
     HOST: "0.0.0.0",
+    ATELIER_BUCKET_URL: `${world.ark.network.url}/pictures`,
     ATELIER_SECRET: "quite-another-secret",
     ARK_API_KEY: "",
   };
@@ -125,5 +127,6 @@ Deno.test("doctor passes a sound set-up for free, and gives each fault its fix",
   assert.match(broken.stdout, /warning +hosts: .*\n +Fix: .*PUBLIC_HOST/);
   assert.match(broken.stdout, /failed +studio: .*\n +Fix: Check DREAMBOOTH_API_URL/);
   assert.match(broken.stdout, /failed +PixelLab key .*\n +Fix: .*PIXELLAB_API_KEYS/);
+  assert.match(broken.stdout, /failed +bucket: .*ATELIER_BUCKET_URL/);
   assert.match(invalid.stdout, /failed +settings: PORT must be/);
 });

@@ -36,6 +36,8 @@ Deno.test("a list gives the same keys however it is separated and decorated", as
     "\ufeffK",
     "K\u200b",
     "[K]",
+    "main=K",
+    "key: K.",
   );
   await fc.assert(
     fc.property(
@@ -182,4 +184,5 @@ Deno.test("a changed ATELIER_SECRET is explained and destroys nothing", async ()
   assert.deepEqual(outcomes(await add()), ["added"]);
   assert.deepEqual((await adminApi(world.server).call("GET /status")).warnings, []);
   assert.equal((await draw()).structuredContent.count, 1);
+  assert.equal((await world.start({ ATELIER_SECRET: "quite-another-secret" })).app.secretChanged, false);
 });
