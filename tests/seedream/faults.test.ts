@@ -9,7 +9,7 @@ import { assertAccounted, FOX, ledgerRows, remote, sentBodies } from "./support.
 
 const SERIES = { num_images: 3, series: true };
 
-/** Starts a job and follows it to its end, skipping every pause. */
+/** Starts a job and follows it to its end, skipping every pause. A job that fails at once is read as the newest. */
 async function draw(world: World, client: TestClient, prompt: string, args: Args = {}) {
   const { jobId } = await client.call("generate_images", { ...FOX, prompt, ...args, wait_seconds: 0 })
     .catch(() => client.call("check_generation", { wait_seconds: 0 }));

@@ -5,6 +5,7 @@ import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import * as fc from "fast-check";
 import sharp from "sharp";
+import { inlineImage } from "../../clients/ark/references.ts";
 import { bucketAddress } from "../../store/files/bucket.ts";
 import { fileStem, pastedPath, saveNew } from "../../store/files/local.ts";
 import { makePreview } from "../../tools/seedream/_pixels.ts";
@@ -60,4 +61,23 @@ Deno.test("previews of pure noise stay within their share of a result", async ()
   const raw = { width: 600, height: 600, channels: 3 } as const;
   const noise = await sharp(randomBytes(600 * 600 * 3), { raw }).png().toBuffer();
   for (const count of [1, 3, 15]) assert.ok((await makePreview(noise, count)).length * count <= 80_000);
+});
+
+Deno.test("each format that Ark reads is recognised from its bytes", async () => {
+  const image = sharp({ create: { width: 32, height: 16, background: "red", channels: 3 } });
+  const avif = await image.clone().avif({ effort: 0 }).toBuffer();
+  // HEIC and HEIF share AVIF's container, and differ from it in the brand.
+  const branded = (brand: string) => Buffer.from(avif).fill(brand, 8, 12);
+  const bmp = Buffer.alloc(54).fill("BM", 0, 2).fill(40, 14, 15).fill(32, 18, 19).fill(16, 22, 23);
+  const files = new Map<string, Uint8Array>([["heic", branded("heic")], ["heif", branded("mif1")], [
+    "bmp",
+    bmp,
+  ]]);
+  for (const format of ["jpeg", "png", "webp", "tiff", "gif"] as const) {
+    files.set(format, await image.clone().toFormat(format).toBuffer());
+  }
+  for (const [format, bytes] of files) {
+    assert.deepEqual(await inlineImage("It", bytes), { format, width: 32, height: 16, bytes });
+  }
+  await assert.rejects(inlineImage("It", avif), /not an image that Ark reads/);
 });

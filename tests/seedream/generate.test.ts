@@ -85,7 +85,7 @@ Deno.test("every model accepts what is sent for it", async () => {
   await using world = await startWorld({ ark: { region: "byteplus" } });
   const client = await remote(world);
   const endpoint = world.ark.addEndpoint("ep-20270102-abcde", "seedream-4-0-250828");
-  for (const model of ["5.5", "pro", "flash", "lite", "4.5", "4.0", "4.0 rebuild"]) {
+  for (const model of [5.5, "pro", "flash", "lite", "4.5", "4.0", "4.0 rebuild"]) {
     const options = { aspect_ratio: "9:16", output_format: "JPG", background: "opaque", watermark: false };
     const [image] = (await client.call("generate_images", { prompt: "a fox", model, ...options })).images;
     assert.match(image.size, /^(1584x2816|1600x2848)$/);
@@ -121,6 +121,10 @@ Deno.test("a bad call and a dry run send nothing", async () => {
     dry_run: true,
   });
   assert.deepEqual([quote.cost, quote.jobId], [{ amount: 1.8, currency: "CNY" }, undefined]);
+  assert.match(
+    (await client.call("generate_images", { ...FOX, model: "4.0", dry_run: true })).note,
+    /retired/,
+  );
   assert.deepEqual(world.ark.network.requests, []);
 });
 

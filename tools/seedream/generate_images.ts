@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { FAMILIES } from "../../clients/ark/models.ts";
+import { FAMILIES, type Region, resolveModel } from "../../clients/ark/models.ts";
 import { checkDimensions, type Reference } from "../../clients/ark/references.ts";
 import { imageBody, type ImagePlan, planImages } from "../../clients/ark/request.ts";
 import { DEFAULT_SIZE } from "../../clients/ark/sizes.ts";
@@ -33,9 +33,11 @@ const input = z.object({
   size: z.string().max(40).default(DEFAULT_SIZE).describe("A preset (1K to 4K, by model) or WIDTHxHEIGHT."),
   aspect_ratio: z.string().max(40).optional().describe("Such as 16:9 or 3:4. Default: the model's choice."),
   watermark: z.boolean().default(true).describe('The "AI generated" label.'),
-  model: z.string().max(128).optional().describe(
-    `${FAMILIES.map(({ name }) => name).join(", ")}, or any Ark id.`,
-  ),
+  // Short names such as 5.5 arrive as numbers from some clients.
+  model: z.preprocess((value) => typeof value === "number" ? String(value) : value, z.string().max(128))
+    .optional().describe(
+      `${FAMILIES.map(({ name }) => name).join(", ")}, or any Ark id.`,
+    ),
   images: z.array(z.string().trim().min(1)).max(14).default([]).describe(
     "References to edit or blend: URLs, data URLs, ids of earlier images, or paths (stdio only).",
   ),
@@ -48,6 +50,12 @@ const input = z.object({
   dry_run: z.boolean().optional().describe("Check the call and give its cost, sending nothing."),
   wait_seconds: waitArgument(45),
   repeat: repeatArgument,
+});
+
+const output = z.object({
+  ...jobOutput.partial({ state: true }).shape,
+  ...imagesJob.output.shape,
+  dry_run: z.boolean().optional(),
 });
 
 type Input = z.output<typeof input>;
@@ -86,6 +94,18 @@ async function readReferences(asker: Asker, { images }: Input, needsAlpha: boole
   return references;
 }
 
+function quote(order: Order, region: Region): z.input<typeof output> {
+  const { model, size } = order.settings;
+  const cost = costOf(order, region, indexesOf(order).map((index) => ({ index })));
+  const note = [
+    `Nothing was sent. The size would be ${size}.`,
+    !cost && "This model's price is not known.",
+    resolveModel(model, region).family?.retiredIn === region &&
+    "This model is reported retired in this region.",
+  ].filter(Boolean).join(" ");
+  return { kind: imagesJob.name, dry_run: true, ...viewOrder(order), count: 0, images: [], cost, note };
+}
+
 export default defineTool({
   name: "generate_images",
   title: "Generate images",
@@ -95,11 +115,7 @@ export default defineTool({
     "several scenes, panels or variants (morning, noon, night), also set series. " +
     "If the state is still running, call check_generation rather than this again.",
   input,
-  output: z.object({
-    ...jobOutput.partial({ state: true }).shape,
-    ...imagesJob.output.shape,
-    dry_run: z.boolean().optional(),
-  }),
+  output,
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },
   access: workspaceAccess,
   card: { name: "gallery", invoking: "Drawing…", invoked: "Images" },
@@ -111,13 +127,7 @@ export default defineTool({
     const references = await readReferences({ app, workspace, local }, args, needsAlpha);
     const settings = { ...planned, references: args.images.map(summaryOf) };
     const data: Order = { settings, pixels, folder, outcomes: {} };
-    if (args.dry_run) {
-      const cost = costOf(data, region, indexesOf(data).map((index) => ({ index })));
-      const note = `Nothing was sent. The size would be ${settings.size}.${
-        cost ? "" : " This model's price is not known."
-      }`;
-      return { kind: imagesJob.name, dry_run: true, ...viewOrder(data), count: 0, images: [], cost, note };
-    }
+    if (args.dry_run) return quote(data, region);
     if (folder) await prepareFolder(folder);
     const started = await startWithBody(context, imagesJob, {
       owner: workspace,
