@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
-import { SECOND } from "../../common/clock.ts";
+import type { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { HOUR, SECOND } from "../../common/clock.ts";
 import { Connector } from "../oauth/_connector.ts";
 import { Network } from "../simulators/kit.ts";
-import type { Loose } from "../support/client.ts";
+import { connectLegacy, type Loose } from "../support/client.ts";
 import { ADMIN_TOKEN, eventually, startWorld, type World } from "../support/world.ts";
 import { adminApi, signIn } from "./_api.ts";
 
@@ -45,6 +48,9 @@ async function spend(world: World, marked: Marked, key: string): Promise<void> {
   const { id } = await client.call("create_character", { description: "a knight" });
   await client.call("get_character", { character_id: id });
   await client.fail("get_character", { character_id: crypto.randomUUID() });
+  const { download_url: exported } = await client.call("export_asset", { id });
+  assert.equal(await visit(exported), 200);
+  marked["export signature"] = new URL(exported).searchParams.get("signature") ?? "";
   await client.call("generate_images", { prompt: "a bay" });
   const kept = await eventually(async () =>
     (await client.call("list_images")).images.find(({ kept }: Loose) => kept)
@@ -71,6 +77,30 @@ async function signInByOAuth(world: World, marked: Marked, key: string): Promise
     "OAuth access token": renewed.access_token.slice(-20),
     "OAuth refresh token": renewed.refresh_token.slice(-20),
   });
+}
+
+/** A desktop client's own process, which takes Studio's OAuth code on a listener. Returns its log. */
+async function signInOverStdio(world: World, marked: Marked, env: Record<string, string>): Promise<string> {
+  const transport = new StdioClientTransport({ ...world.launch("stdio", env), stderr: "pipe" });
+  const log = text(transport.stderr as Readable);
+  const client = await connectLegacy(transport);
+  try {
+    assert.equal(await visit((await client.call("connect_account", { access: "write" })).authUrl), 200);
+    world.clock.skip(2 * HOUR);
+    await client.call("get_credits");
+  } finally {
+    await client.close();
+  }
+  const { network } = world.studio;
+  const [exchange, renewal] = network.seen("POST /api/oauth/token").map(({ body }) =>
+    new URLSearchParams(body)
+  );
+  Object.assign(marked, {
+    "Studio OAuth code": exchange?.get("code") ?? "",
+    "Studio refresh token": renewal?.get("refresh_token") ?? "",
+    "Studio access token": network.seen("GET /api/credits").at(-1)?.headers.authorization?.slice(7) ?? "",
+  });
+  return await log;
 }
 
 async function useStudio(world: World, marked: Marked): Promise<void> {
@@ -119,11 +149,13 @@ Deno.test("after every flow, no secret is in the log, the spans or the database"
   await using _collecting = { [Symbol.asyncDispose]: () => collector.close() };
   await using world = await startWorld({ env: { ATELIER_SECRET: SECRET } });
   await world.server.stop();
-  const traced = await world.spawn({
+  const tracing = {
     OTEL_DENO: "true",
     OTEL_EXPORTER_OTLP_ENDPOINT: collector.url,
     OTEL_EXPORTER_OTLP_PROTOCOL: "http/json",
-  });
+    OTEL_BSP_SCHEDULE_DELAY: "50",
+  };
+  const traced = await world.spawn(tracing);
   world.server = { ...world.server, url: traced.url };
   const marked: Marked = {
     "ATELIER_SECRET": SECRET,
@@ -134,11 +166,12 @@ Deno.test("after every flow, no secret is in the log, the spans or the database"
   const key = await administer(world, marked);
   await spend(world, marked, key);
   await signInByOAuth(world, marked, key);
+  const stdioLog = await signInOverStdio(world, marked, tracing);
   await useStudio(world, marked);
   assert.equal(await traced.kill("SIGTERM"), 0);
 
   const places = {
-    log: traced.stderr(),
+    log: traced.stderr() + stdioLog,
     telemetry: collector.requests.map(({ body }) => body).join("\n"),
     database: await databaseText(world.env.ATELIER_DATA_DIR ?? ""),
   };
@@ -153,7 +186,9 @@ Deno.test("after every flow, no secret is in the log, the spans or the database"
     for (const text of Object.values(places)) assert.ok(text.includes("generate_images"));
     assert.doesNotMatch(places.log, /internal_error/);
     const redacted = spans.filter((span) => attribute(span, "url.query") === "REDACTED");
-    for (const path of ["/sse", "/files/images/", "/oauth/authorize", "/api/auth/desktop/status"]) {
+    for (
+      const path of ["/sse", "/files/images/", "/oauth/authorize", "/callback", "/api/auth/desktop/status"]
+    ) {
       assert.ok(redacted.some((span) => attribute(span, "url.path").startsWith(path)), path);
     }
     assert.ok(redacted.some((span) => attribute(span, "exception.message")), "a request failed");
