@@ -52,6 +52,9 @@ export const settingsSchema = z.object({
   ALLOWED_HOSTS: list.pipe(z.array(host)).default([]).describe(
     "Further host names to answer under, besides PUBLIC_HOST, loopback and the app's own Deploy hosts.",
   ),
+  ATELIER_TRUST_PROXY: flag.prefault("off").describe(
+    "Take a client's address, for rate limits, from the last X-Forwarded-For entry. Only behind a proxy that sets it.",
+  ),
   ATELIER_TOOLSETS: toolsets.prefault(TOOLSET_NAMES.join(",")).describe("The toolsets to serve."),
   ATELIER_READ_ONLY: flag.prefault("off").describe("Serve only tools that change and spend nothing."),
   ATELIER_DATA_DIR: folder.default(() => envPaths("atelier", { suffix: "" }).data).describe(

@@ -86,10 +86,10 @@ export function httpHandler(app: App, catalogue: Catalogue): Deno.ServeHandler<D
   return (request, info) => {
     const url = URL.parse(request.url);
     if (!url) return new Response(HOST_REFUSED, { status: 400 });
-    return routes.fetch(request, {
-      url,
-      origin: hosts.originOf(url),
-      address: () => info.remoteAddr.hostname,
-    });
+    const address = (): string => {
+      const forwarded = app.settings.ATELIER_TRUST_PROXY ? request.headers.get("x-forwarded-for") : null;
+      return forwarded?.split(",").at(-1)?.trim() || info.remoteAddr.hostname;
+    };
+    return routes.fetch(request, { url, origin: hosts.originOf(url), address });
   };
 }

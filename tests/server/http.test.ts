@@ -132,6 +132,23 @@ Deno.test("tool calls are limited per credential across processes, and lists are
   assert.ok((await (await call({ key })).json()).result);
 });
 
+Deno.test("a forwarded address counts for the limit only when the proxy is trusted", async () => {
+  await using world = await startWorld({ env: { ATELIER_RATE_LIMIT: "1" } });
+  const trusting = await world.start({ ATELIER_TRUST_PROXY: "on" });
+  const statuses = async (server: { url: string }, forwarded: string[]) => {
+    const seen = [];
+    for (const address of forwarded) {
+      const headers = { "x-forwarded-for": address };
+      const response = await world.post("tools/call", { name: "connection_status" }, { server, headers });
+      await response.text();
+      seen.push(response.status);
+    }
+    return seen;
+  };
+  assert.deepEqual(await statuses(world.server, ["first", "second"]), [200, 429]);
+  assert.deepEqual(await statuses(trusting, ["first", "second", "claimed, second"]), [200, 200, 429]);
+});
+
 Deno.test("a session survives restarts and new tokens, and is refused when forged, ended or another key's", async () => {
   await using world = await startWorld();
   const [key, otherKey] = [await world.accessKey(), await world.accessKey()];
