@@ -57,7 +57,7 @@ function Step({ position, current, done, title, detail, action, children }: Step
     wasOpen.current = open;
   }, [open]);
   const look = done
-    ? "bg-success-soft text-success-soft"
+    ? "bg-success-surface text-success"
     : open
     ? "bg-info-solid text-info-solid"
     : "bg-primary-soft-alpha text-secondary";

@@ -2,6 +2,7 @@ import "./styles.css";
 import { render } from "preact";
 import type { ReactNode } from "react";
 import { csrfToken } from "./api/client.ts";
+import { catchLostFocus } from "./navigation.tsx";
 import { useObserved } from "./observable.ts";
 import { Shell } from "./Shell.tsx";
 import { SignIn } from "./SignIn.tsx";
@@ -13,5 +14,6 @@ function Console(): ReactNode {
 }
 
 followTheme();
+catchLostFocus();
 document.querySelector("link[rel=icon]")?.setAttribute("href", MARK);
 render(<Console />, document.getElementById("root") ?? document.body);

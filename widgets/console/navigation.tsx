@@ -15,6 +15,15 @@ export function focusHeading(): void {
   document.querySelector("h1")?.focus({ preventScroll: true });
 }
 
+/** When the focused element is removed (a revoked key's button, say), the focus goes to the heading. */
+export function catchLostFocus(): void {
+  let focused: Element | null = null;
+  addEventListener("focusin", () => focused = document.activeElement);
+  new MutationObserver(() => {
+    if (focused?.isConnected === false && document.activeElement === document.body) focusHeading();
+  }).observe(document.body, { childList: true, subtree: true });
+}
+
 export function Link({ href, ...rest }: ComponentProps<"a"> & { href: string }): ReactNode {
   return (
     <a

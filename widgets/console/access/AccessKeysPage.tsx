@@ -69,8 +69,8 @@ function Allowance({ row, provider }: { row: AccessKey; provider: Provider }): R
   const used = row.usedToday[provider];
   const limit = row.dailyLimits[provider];
   return (
-    <div className="grid w-52 gap-1 text-xs">
-      <p className="flex justify-between gap-2">
+    <div className="grid gap-1 text-xs">
+      <p className="flex flex-wrap justify-between gap-x-2">
         <span className="text-secondary">{name}</span>
         {limit === undefined ? counted(used, unit) : `${number(used)} of ${counted(limit, unit)}`}
       </p>
@@ -116,13 +116,14 @@ function columns(origin: string): Column<AccessKey>[] {
     },
     {
       title: "Today (UTC)",
-      cell: (row) => (
-        <div className="grid gap-1.5">
-          {providersOf(row.toolsets).map((provider) => (
-            <Allowance key={provider} row={row} provider={provider} />
-          ))}
-        </div>
-      ),
+      cell: (row) =>
+        (row.state === "active" || Object.values(row.usedToday).some(Boolean)) && (
+          <div className="grid w-52 min-w-0 grid-cols-1 gap-1.5 py-0.5">
+            {providersOf(row.toolsets).map((provider) => (
+              <Allowance key={provider} row={row} provider={provider} />
+            ))}
+          </div>
+        ),
     },
     { title: "Last used", cell: (key) => <Time at={key.lastUsedAt} /> },
     {
@@ -181,7 +182,7 @@ export function AccessKeysPage({ status: { toolsets, origin } }: { status: Statu
                   : "This server offers only Studio, where everyone signs in with their own account."}
               />
             </Panel>
-            <Grants keys={keys} />
+            <Grants />
           </>
         )}
       </Await>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { change } from "../api/client.ts";
-import { type AccessKey, anything, type Grant, grant } from "../api/schema.ts";
+import { anything, type Grant, grant } from "../api/schema.ts";
 import { confirmFirst } from "../ui/Dialog.tsx";
 import { RowAction, RowActions } from "../ui/forms.tsx";
 import { Lines, Panel, Time } from "../ui/layout.tsx";
@@ -21,39 +21,40 @@ function askToEnd(row: Grant): void {
   });
 }
 
-export function Grants({ keys }: { keys: AccessKey[] }): ReactNode {
-  const columns: Column<Grant>[] = [
-    {
-      title: "App",
-      // An app chooses its own name, so the host that it returns to is what identifies it.
-      cell: (row) => (
-        <Lines below={row.redirectHost}>
-          <bdi className="font-medium">{nameOf(row)}</bdi>
-        </Lines>
-      ),
-    },
-    {
-      title: "Access key",
-      cell: (row) => keys.find(({ id }) => id === row.accessKeyId)?.name ?? row.accessKeyId,
-    },
-    { title: "Endpoint", cell: ({ resource }) => resource && <code className="text-xs">{resource}</code> },
-    { title: "Connected", cell: (row) => <Time at={row.createdAt} /> },
-    { title: "Last renewed", cell: (row) => <Time at={row.lastUsedAt} /> },
-    {
-      cell: (row) => (
-        <RowActions>
-          <RowAction danger verb="Disconnect" subject={nameOf(row)} onClick={() => askToEnd(row)} />
-        </RowActions>
-      ),
-    },
-  ];
+const COLUMNS: Column<Grant>[] = [
+  {
+    title: "App",
+    // An app chooses its own name, so the host that it returns to is what identifies it.
+    cell: (row) => (
+      <Lines below={row.redirectHost}>
+        <bdi className="font-medium">{nameOf(row)}</bdi>
+      </Lines>
+    ),
+  },
+  {
+    title: "Access key",
+    cell: (row) => <bdi>{row.accessKeyName}</bdi>,
+  },
+  { title: "Endpoint", cell: ({ resource }) => resource && <code className="text-xs">{resource}</code> },
+  { title: "Connected", cell: (row) => <Time at={row.createdAt} /> },
+  { title: "Last renewed", cell: (row) => <Time at={row.lastUsedAt} /> },
+  {
+    cell: (row) => (
+      <RowActions>
+        <RowAction danger verb="Disconnect" subject={nameOf(row)} onClick={() => askToEnd(row)} />
+      </RowActions>
+    ),
+  },
+];
+
+export function Grants(): ReactNode {
   return (
     <Panel title="Connected apps" detail="OAuth grants: apps where someone signed in with an access key.">
       <RemoteTable
         label="Connected apps"
         path="/grants"
         item={grant}
-        columns={columns}
+        columns={COLUMNS}
         empty="None yet. ChatGPT and claude.ai appear here once someone connects them."
       />
     </Panel>

@@ -1,7 +1,7 @@
 import { Input } from "@openai/apps-sdk-ui/components/Input";
 import { type ReactNode, useId, useState } from "react";
 import { Choice } from "../../shared/Choice.tsx";
-import { ApiError, change } from "../api/client.ts";
+import { change } from "../api/client.ts";
 import { type IssuedKey, issuedKey, type Provider } from "../api/schema.ts";
 import { Field, Form, textOf } from "../ui/forms.tsx";
 import { PROVIDERS } from "../words.ts";
@@ -106,7 +106,7 @@ export function NewKey({ providers, workspaces, brief, onIssued, onCancel }: New
     const given = (name: string): string | undefined => textOf(fields, name) || undefined;
     const amount = (name: string): number | undefined => given(name) ? Number(given(name)) : undefined;
     const toolsets = fields.getAll("toolsets");
-    if (toolsets.length === 0) throw new ApiError("Choose at least one toolset.");
+    if (toolsets.length === 0) throw new Error("Choose at least one toolset.");
     const body = {
       name: textOf(fields, "name"),
       workspace: given("workspace"),

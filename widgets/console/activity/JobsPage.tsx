@@ -36,7 +36,7 @@ const COLUMNS: Column<Job>[] = [
   {
     title: "State",
     cell: ({ state, error, progress, endedAt }) => (
-      <div className="md:w-44">
+      <div className="lg:w-44">
         <Lines below={endedAt ? error?.message : progress}>
           <StateBadge look={STATES[state]} />
         </Lines>
@@ -46,7 +46,7 @@ const COLUMNS: Column<Job>[] = [
   {
     title: "Caller",
     cell: ({ accessKeyName, workspace }) => (
-      <bdi className="block md:min-w-24">{accessKeyName ?? workspace ?? "Studio user"}</bdi>
+      <bdi className="block lg:min-w-24">{accessKeyName ?? workspace ?? "Studio user"}</bdi>
     ),
   },
   { title: "Started", cell: (row) => <Time at={row.createdAt} /> },
@@ -67,7 +67,7 @@ export function JobsPage(): ReactNode {
           empty="Nothing is running or queued."
         />
       </Panel>
-      <Panel title="Last 7 days">
+      <Panel title="All jobs of the last 7 days">
         <RemoteTable
           {...shared}
           label="Recent jobs"

@@ -5,7 +5,7 @@ import { Choice } from "../../shared/Choice.tsx";
 import { readAll } from "../api/client.ts";
 import { useLoad } from "../api/hooks.ts";
 import { type Provider, type Status, type Usage, usage } from "../api/schema.ts";
-import { Await, Empty, Lines, Page, Panel, Stat } from "../ui/layout.tsx";
+import { Await, Empty, Lines, Page, Panel, Stat, Stats } from "../ui/layout.tsx";
 import { type Column, Table } from "../ui/Table.tsx";
 import { counted, money, number, PROVIDERS, providersOf } from "../words.ts";
 import { lastDays, type Share, shares, sum, type Total } from "./totals.ts";
@@ -78,7 +78,7 @@ function Report({ provider, days, rows }: { provider: Provider; days: string[]; 
         )}
       >
         <div className="grid grid-cols-1 gap-5 px-5 pb-4">
-          <dl className="flex flex-wrap gap-x-9 gap-y-3">
+          <Stats>
             <Stat label={units} value={number(total.count)} />
             {costOf(total) && <Stat label="Estimated cost" value={costOf(total)} />}
             <Stat label="Requests" value={number(total.calls)} />
@@ -86,7 +86,7 @@ function Report({ provider, days, rows }: { provider: Provider; days: string[]; 
             {total.unknownCount > 0 && (
               <Stat label="Perhaps billed (grey)" value={number(total.unknownCount)} />
             )}
-          </dl>
+          </Stats>
           <BarChart
             label={`${units} by day`}
             bars={days.map((each) => barOf(each, byDay.get(each) ?? [], unit))}

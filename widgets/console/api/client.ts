@@ -11,12 +11,6 @@ export const sessionLapsed = observable(false);
 /** Counts changes made from this page, so that everything on show reloads after one. */
 export const changes = observable(0);
 
-export class ApiError extends Error {
-  constructor(message: string, readonly status?: number) {
-    super(message);
-  }
-}
-
 async function request<T>(method: string, path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
   const sentWith = csrfToken.get();
   const response = await fetch(BASE + path, {
@@ -24,7 +18,7 @@ async function request<T>(method: string, path: string, schema: z.ZodType<T>, bo
     headers: { "x-csrf-token": sentWith, ...body && { "content-type": "application/json" } },
     body: body && JSON.stringify(body),
   }).catch(() => {
-    throw new ApiError("The server cannot be reached. Check that it is running.");
+    throw new Error("The server cannot be reached. Check that it is running.");
   });
   const reply: unknown = await response.json().catch(() => undefined);
   if (response.status === 401 && sentWith && sentWith === csrfToken.get()) {
@@ -33,10 +27,10 @@ async function request<T>(method: string, path: string, schema: z.ZodType<T>, bo
   }
   if (!response.ok) {
     const message = refusal.safeParse(reply).data?.error.message;
-    throw new ApiError(message ?? `The server answered HTTP ${response.status}. Try again.`, response.status);
+    throw new Error(message ?? `The server answered HTTP ${response.status}. Try again.`);
   }
   const parsed = schema.safeParse(reply);
-  if (!parsed.success) throw new ApiError("The server's reply was not understood. Reload this page.");
+  if (!parsed.success) throw new Error("The server's reply was not understood. Reload this page.");
   return parsed.data;
 }
 

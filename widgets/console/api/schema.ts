@@ -51,7 +51,7 @@ export const providerKey = z.object({
   lastError: problem.extend({ at: z.string() }).optional(),
 });
 
-export const dependants = z.object({ resources: z.number() });
+export const keyWithDependants = providerKey.extend({ resources: z.number() });
 
 export const addedKeys = z.object({
   added: z.number(),
@@ -84,7 +84,7 @@ export const issuedKey = accessKey.extend({
 
 export const grant = z.object({
   id: z.string(),
-  accessKeyId: z.string(),
+  accessKeyName: text,
   clientName: text,
   redirectHost: text,
   resource: text,

@@ -5,7 +5,6 @@ import { change } from "../api/client.ts";
 import { type AddedKeys, addedKeys, type Provider } from "../api/schema.ts";
 import { Field, Form } from "../ui/forms.tsx";
 import { type Look, StateBadge } from "../ui/StateBadge.tsx";
-import { announce } from "../ui/Toast.tsx";
 import { counted, PROVIDERS } from "../words.ts";
 
 type Result = AddedKeys["results"][number];
@@ -20,7 +19,7 @@ const OUTCOMES: Record<Result["outcome"], Look> = {
 interface AddKeysProps {
   providers: Provider[];
   /** Called once every pasted key is in. Otherwise the form stays, and says what became of each. */
-  onDone: () => void;
+  onDone: (summary: string) => void;
   onCancel?: () => void;
 }
 
@@ -38,8 +37,7 @@ export function AddKeys({ providers, onDone, onCancel }: AddKeysProps): ReactNod
     // A refused paste stays, since the usual cause is that the other provider was selected.
     if (reply.results.every(({ outcome }) => outcome !== "rejected")) setKeys("");
     if (reply.results.some(({ outcome }) => outcome !== "added")) return setResults(reply.results);
-    announce(`Added ${counted(reply.added, `${name} key`)}.`);
-    onDone();
+    onDone(`Added ${counted(reply.added, `${name} key`)}.`);
   }
 
   return (
@@ -75,7 +73,7 @@ export function AddKeys({ providers, onDone, onCancel }: AddKeysProps): ReactNod
           />
         )}
       </Field>
-      <div role="status" className="empty:-mt-4">
+      <div role="status" className="empty:absolute">
         {results.length > 0 && (
           <ul className="divide-y divide-(--color-border-subtle) rounded-xl border border-subtle text-sm">
             {results.map(({ masked, outcome, message }, index) => (

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { keyState, type Pool } from "../api/schema.ts";
-import { Panel, Stat, Time } from "../ui/layout.tsx";
+import { Panel, Stat, Stats, Time } from "../ui/layout.tsx";
 import { StateBadge } from "../ui/StateBadge.tsx";
 import { money, number, PROVIDERS } from "../words.ts";
 import { KEY_STATES, verdict } from "./states.ts";
@@ -44,20 +44,23 @@ function Cooldowns({ cooldowns }: Pool): ReactNode {
   );
 }
 
-export function PoolHealth({ pool }: { pool: Pool }): ReactNode {
+/** With `partial`, some key's balance is not known, so the total is a lower bound. */
+export function PoolHealth({ pool, partial }: { pool: Pool; partial: boolean }): ReactNode {
   const { name, purpose } = PROVIDERS[pool.provider];
   const { quota, slots, total } = pool;
   return (
     <Panel title={`${name} pool`} actions={<StateBadge look={verdict(pool)} />}>
       <div className="grid gap-4 px-5 pb-5">
-        {total === 0 ? <p className="text-sm text-secondary">{purpose} need a key here.</p> : (
+        {total === 0 ? <p className="text-sm text-secondary">Add a key for {purpose.toLowerCase()}.</p> : (
           <>
-            <dl className="flex flex-wrap gap-x-7 gap-y-3">
+            <Stats>
               <Stat label={total === 1 ? "Key" : "Keys"} value={number(total)} />
               <Stat label="Slots in use" value={`${number(slots.inUse)} of ${number(slots.limit)}`} />
-              {quota && <Stat label="Generations left" value={number(quota.generations)} />}
+              {quota && (
+                <Stat label="Generations left" value={number(quota.generations) + (partial ? "+" : "")} />
+              )}
               {quota && quota.credits > 0 && <Stat label="Credits" value={money(quota.credits, "USD")} />}
-            </dl>
+            </Stats>
             <States {...pool} />
             <Cooldowns {...pool} />
           </>

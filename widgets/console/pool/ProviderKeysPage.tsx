@@ -3,8 +3,16 @@ import { Plus } from "@openai/apps-sdk-ui/components/Icon";
 import type { ReactNode } from "react";
 import { change, read, readAll } from "../api/client.ts";
 import { useLoad } from "../api/hooks.ts";
-import { anything, dependants, health, type ProviderKey, providerKey, type Status } from "../api/schema.ts";
-import { closeDialog, confirmFirst, openDialog } from "../ui/Dialog.tsx";
+import {
+  anything,
+  health,
+  keyWithDependants,
+  type Provider,
+  type ProviderKey,
+  providerKey,
+  type Status,
+} from "../api/schema.ts";
+import { closeDialog, closeIfShown, confirmFirst, openDialog } from "../ui/Dialog.tsx";
 import { RowAction, RowActions } from "../ui/forms.tsx";
 import { Await, Lines, Page, Panel, Time } from "../ui/layout.tsx";
 import { StateBadge } from "../ui/StateBadge.tsx";
@@ -21,25 +29,46 @@ const nameOf = (key: ProviderKey): string => `${PROVIDERS[key.provider].name} ke
 
 async function operate(key: ProviderKey, verb: "enable" | "disable" | "refresh"): Promise<void> {
   const after = await change("POST", `/keys/${key.id}/${verb}`, providerKey);
-  if (after.lastError && after.lastError.at !== key.lastError?.at) announceFailure(after.lastError.message);
+  if (after.disabledReason === "rejected") announceFailure(`The provider rejected ${nameOf(key)}.`);
   else announce(`${nameOf(key)} is ${KEY_STATES[after.state].label.toLowerCase()}.`);
 }
 
 async function askToRemove(key: ProviderKey): Promise<void> {
-  const { resources } = await read(`/keys/${key.id}`, dependants);
+  const { resources, slots } = await read(`/keys/${key.id}`, keyWithDependants);
+  const warnings = [
+    resources > 0 && `Only this key can open the ${counted(resources, "resource")} made with it.`,
+    slots.inUse > 0 && "Work is running on it now.",
+  ].filter(Boolean).join(" ");
   confirmFirst({
     title: `Remove ${nameOf(key)}?`,
-    consequence: resources > 0
-      ? `${counted(resources, "resource")} made with this key cannot be opened or animated without it. ` +
-        "Adding the same key again brings them back."
+    consequence: warnings
+      ? `${warnings} Adding the same key again restores access.`
       : "Nothing depends on this key. It stays valid at the provider, and you can add it again.",
     verb: "Remove key",
     async act() {
       // Forced only past a warning that was shown, in case the key has made something since.
-      await change("DELETE", `/keys/${key.id}${resources > 0 ? "?force=true" : ""}`, anything);
+      await change("DELETE", `/keys/${key.id}${warnings && "?force=true"}`, anything);
       announce(`Removed ${nameOf(key)}.`);
     },
   });
+}
+
+function askForKeys(providers: Provider[]): void {
+  function done(summary: string): void {
+    closeIfShown(dialog);
+    announce(summary);
+  }
+  const dialog = {
+    title: "Add provider keys",
+    wide: true,
+    body: <AddKeys providers={providers} onDone={done} onCancel={closeDialog} />,
+  };
+  openDialog(dialog);
+}
+
+/** A key from the settings is asked for its balance only when first needed. Ark reports none. */
+function isUnchecked({ provider, balance, state }: ProviderKey): boolean {
+  return provider === "pixellab" && !balance && state === "ready";
 }
 
 function explanation(key: ProviderKey): string | undefined {
@@ -50,6 +79,16 @@ function explanation(key: ProviderKey): string | undefined {
   }
   if (key.cooldownUntil) return `Tried again ${fromNow(key.cooldownUntil)}`;
   return key.lastError && `Last error, ${fromNow(key.lastError.at)}: ${key.lastError.message}`;
+}
+
+function Balance({ row }: { row: ProviderKey }): ReactNode {
+  const { balance } = row;
+  if (!balance) return isUnchecked(row) && <span className="text-secondary">Not checked yet</span>;
+  return (
+    <Lines below={balance.credits > 0 ? `and ${money(balance.credits, "USD")} of credits` : balance.plan}>
+      <span className="whitespace-nowrap">{counted(balance.generations, "generation")}</span>
+    </Lines>
+  );
 }
 
 function Operations({ row: key }: { row: ProviderKey }): ReactNode {
@@ -87,12 +126,7 @@ const COLUMNS: Column<ProviderKey>[] = [
   },
   {
     title: "Balance",
-    cell: ({ balance }) =>
-      balance && (
-        <Lines below={balance.credits > 0 ? `and ${money(balance.credits, "USD")} of credits` : balance.plan}>
-          <span className="whitespace-nowrap">{counted(balance.generations, "generation")}</span>
-        </Lines>
-      ),
+    cell: (key) => <Balance row={key} />,
   },
   {
     title: "Slots",
@@ -113,18 +147,12 @@ export function ProviderKeysPage({ status }: { status: Status }): ReactNode {
     "",
     REFRESH_MS,
   );
-  const add = (): void =>
-    openDialog({
-      title: "Add provider keys",
-      wide: true,
-      body: <AddKeys providers={providers} onDone={closeDialog} onCancel={closeDialog} />,
-    });
   return (
     <Page
       title="Provider keys"
       detail="The accounts that pay for the work. Each call goes to a key with quota and a free slot."
       actions={providers.length > 0 && (
-        <Button color="info" size="lg" onClick={add}>
+        <Button color="info" size="lg" onClick={() => askForKeys(providers)}>
           <Plus aria-hidden="true" />Add keys
         </Button>
       )}
@@ -133,7 +161,9 @@ export function ProviderKeysPage({ status }: { status: Status }): ReactNode {
         {([{ providers: pools }, keys]) => (
           <>
             <div className="grid grid-cols-1 gap-5 empty:hidden md:grid-cols-2">
-              {pools.map((pool) => <PoolHealth key={pool.provider} pool={pool} />)}
+              {pools.map((pool) => (
+                <PoolHealth key={pool.provider} pool={pool} partial={keys.some(isUnchecked)} />
+              ))}
             </div>
             <Panel title="All keys">
               <Table

@@ -8,11 +8,15 @@ export function Copyable({ label, text }: { label: string; text: string }): Reac
   const [outcome, setOutcome] = useState<"copied" | "selected">();
   const block = useRef<HTMLPreElement>(null);
   useEffect(() => setOutcome(undefined), [text]);
+  useEffect(() => {
+    if (outcome !== "copied") return;
+    const timer = setTimeout(() => setOutcome(undefined), CONFIRMED_MS);
+    return () => clearTimeout(timer);
+  }, [outcome]);
   async function copy(): Promise<void> {
     try {
       await navigator.clipboard.writeText(text);
       setOutcome("copied");
-      setTimeout(() => setOutcome(undefined), CONFIRMED_MS);
     } catch {
       // Browsers withhold the clipboard from a page served over plain HTTP to another machine.
       if (block.current) getSelection()?.selectAllChildren(block.current);
@@ -31,7 +35,11 @@ export function Copyable({ label, text }: { label: string; text: string }): Reac
           {outcome === "copied" ? "Copied" : "Copy"}
         </Button>
       </div>
-      <pre ref={block} translate="no" className="px-3.5 pt-1 pb-3 font-mono text-xs leading-5">{text}</pre>
+      <pre
+        ref={block}
+        translate="no"
+        className="px-3.5 pt-1 pb-3 font-mono text-xs leading-5 max-sm:break-all"
+      >{text}</pre>
     </figure>
   );
 }

@@ -1,7 +1,6 @@
 import { Button } from "@openai/apps-sdk-ui/components/Button";
 import { X } from "@openai/apps-sdk-ui/components/Icon";
 import { type ReactNode, useEffect, useId, useLayoutEffect, useRef } from "react";
-import { focusHeading } from "../navigation.tsx";
 import { observable, useObserved } from "../observable.ts";
 import { Form } from "./forms.tsx";
 
@@ -17,6 +16,11 @@ const shown = observable<Shown | undefined>(undefined);
 export const openDialog = (dialog: Shown): void => shown.set(dialog);
 export const closeDialog = (): void => shown.set(undefined);
 
+/** For the end of a request, by when another dialog may have taken this one's place. */
+export function closeIfShown(dialog: Shown): void {
+  if (dialog === shown.get()) closeDialog();
+}
+
 interface Question {
   title: string;
   /** What will follow, in a sentence or two. */
@@ -29,7 +33,7 @@ interface Question {
 export function confirmFirst({ title, consequence, verb, act }: Question): void {
   async function submit(): Promise<void> {
     await act();
-    if (shown.get() === question) closeDialog();
+    closeIfShown(question);
   }
   const question: Shown = {
     title,
@@ -63,11 +67,7 @@ export function DialogHost(): ReactNode {
         dialog?.wide ? "max-w-2xl" : "max-w-md"
       }`}
       // A browser may close the dialog by itself (Escape), or report our own closing late.
-      onClose={(event) => {
-        if (event.currentTarget.open) return;
-        closeDialog();
-        if (document.activeElement === document.body) focusHeading();
-      }}
+      onClose={(event) => event.currentTarget.open || closeDialog()}
     >
       {dialog && (
         <div key={dialog.title} className="grid grid-cols-1 gap-4">

@@ -48,7 +48,7 @@ function Rows<T extends object>(
           <tr key={idOf(row) ?? position}>
             {columns.map(({ title, cell, end }, index) =>
               index === 0
-                ? <th key={index} scope="row" className="md:min-w-36">{cell(row)}</th>
+                ? <th key={index} scope="row" className="lg:min-w-36">{cell(row)}</th>
                 : <td key={index} data-label={title} data-end={end}>{cell(row)}</td>
             )}
           </tr>

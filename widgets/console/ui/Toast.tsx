@@ -17,6 +17,7 @@ export function Toast(): ReactNode {
     const timer = setTimeout(() => latest.set(undefined), SHOWN_MS);
     return () => clearTimeout(timer);
   }, [toast]);
+  useEffect(() => () => latest.set(undefined), []);
   return (
     <div role="status" className="pointer-events-none fixed inset-x-4 bottom-5 z-10 flex justify-center">
       {toast && (

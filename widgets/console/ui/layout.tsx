@@ -58,6 +58,10 @@ export function Empty({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
+export function Stats({ children }: { children: ReactNode }): ReactNode {
+  return <dl className="grid grid-cols-2 gap-x-7 gap-y-3 sm:flex sm:flex-wrap">{children}</dl>;
+}
+
 export function Stat({ label, value }: { label: string; value: ReactNode }): ReactNode {
   return (
     <div className="flex flex-col-reverse justify-end">

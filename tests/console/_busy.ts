@@ -1,0 +1,86 @@
+/** A deployment that has been in use for a month, for the pages that have nothing to show otherwise. */
+import assert from "node:assert/strict";
+import { DAY } from "../../common/clock.ts";
+import { accessKeyOfToken } from "../../store/access_keys.ts";
+import { createGrant, grantOfCode, issueTokens } from "../../store/grants.ts";
+import { type LedgerRow, writeLedgerRow } from "../../store/ledger.ts";
+import type { Loose } from "../support/client.ts";
+import { ADMIN_TOKEN, type World } from "../support/world.ts";
+
+export async function adminPost(world: World, path: string, body: object = {}): Promise<Loose> {
+  const response = await fetch(`${world.server.url}/api/v1/admin${path}`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${ADMIN_TOKEN}`, "content-type": "application/json" },
+    body: JSON.stringify(body),
+  });
+  const reply = await response.json();
+  assert.ok(response.ok, JSON.stringify(reply));
+  return reply;
+}
+
+/** Records a finished sign-in to `/mcp/seedream`, and returns its access token. */
+export async function connectApp(world: World, token: string, clientName: string, redirectHost: string) {
+  const { db } = world.server.app;
+  const key = await accessKeyOfToken(db, token);
+  assert.ok(key);
+  const redirectUri = `https://${redirectHost}/callback`;
+  const consent = { clientId: clientName, clientName, redirectHost, redirectUri, codeChallenge: "unused" };
+  const grant = await grantOfCode(db, await createGrant(db, key, { ...consent, endpoint: "/mcp/seedream" }));
+  const tokens = grant && await issueTokens(db, grant.id);
+  assert.ok(tokens);
+  return tokens.accessToken;
+}
+
+export function spend(world: World, key: Loose, daysAgo: number, charge: Partial<LedgerRow>) {
+  return world.server.app.db.transact((tx) =>
+    writeLedgerRow(tx, {
+      at: world.clock.now() - daysAgo * DAY,
+      jobId: crypto.randomUUID(),
+      step: "paid",
+      tool: "create_character",
+      provider: "pixellab",
+      outcome: "billed",
+      count: 1,
+      workspace: key.workspace,
+      accessKeyId: key.id,
+      ...charge,
+    })
+  );
+}
+
+export async function makeBusy(world: World): Promise<void> {
+  const accounts = [{ generations: 4210, usd: 12.5 }, { generations: 1675 }, { generations: 0 }];
+  const keys = accounts.map((account) => world.pixellab.addAccount(account).key);
+  await adminPost(world, "/keys", { provider: "pixellab", keys });
+  const spare = await adminPost(world, "/keys", { provider: "ark", keys: [world.ark.addKey()] });
+  await adminPost(world, `/keys/${spare.results[0].id}/disable`);
+
+  const issue = (body: object) => adminPost(world, "/mcp-keys", body);
+  const old = await issue({ name: "Game jam", workspace: "jam", toolsets: ["pixellab"] });
+  await adminPost(world, `/mcp-keys/${old.id}/revoke`);
+  const team = await issue({ name: "Art team", workspace: "art", dailyLimits: { pixellab: 200, ark: 40 } });
+  const posters = await issue({
+    name: "Posters",
+    workspace: "art",
+    toolsets: ["seedream"],
+    expiresInDays: 30,
+  });
+  await connectApp(world, posters.token, "ChatGPT", "chatgpt.com");
+  for (let day = 0; day < 30; day++) {
+    const pace = day % 7 >= 5 ? 0.3 : 1.4 - day / 40;
+    await spend(world, team, day, { count: Math.round(pace * (20 + day * 7 % 13)) });
+    await spend(world, day > 18 ? old : team, day, {
+      tool: "animate_character",
+      count: Math.round(pace * (32 + day * 11 % 23)),
+    });
+  }
+  await spend(world, team, 3, { outcome: "unknown", count: 8 });
+
+  const client = await world.connect({ key: team.token });
+  await client.call("generate_images", { prompt: "A lighthouse at sunset", size: "1K" });
+  world.ark.failNext("InputTextSensitiveContentDetected");
+  await client.fail("generate_images", { prompt: "A poster for the winter fair", size: "1K" });
+  const hung = world.ark.hang();
+  await client.call("generate_images", { prompt: "A harbour in morning fog", size: "1K", wait_seconds: 0 });
+  await hung.reached;
+}
