@@ -43,6 +43,12 @@ export function hasEnded(status: string): boolean {
   return status === "completed" || status === "review" || status === "failed";
 }
 
+/** PixelLab once wrote sentences in place of fields. */
+function proseStatus(text: string): string {
+  if (/^\W*failed to generate/i.test(text)) return "failed";
+  return /still being generated/i.test(text) ? "processing" : "unknown";
+}
+
 function unlessEmpty<T>(list: T[]): T[] | undefined {
   return list.length > 0 ? list : undefined;
 }
@@ -80,9 +86,8 @@ function readPending(section: Field | undefined): AnimationJob[] {
   return Array.from({ length: count }, (_, i) => jobs[i] ?? {});
 }
 
-function readProgress(fields: Fields): Pick<Asset, "progress" | "eta_seconds"> {
-  const text = [...fields].filter(([key]) => !["name", "state_name", "description", "prompt"].includes(key))
-    .flatMap(([, { line, rows }]) => [line, ...rows]).join("\n");
+function readProgress(reply: string): Pick<Asset, "progress" | "eta_seconds"> {
+  const text = reply.replace(/^(?:name|state_name|description|prompt):.*/gm, "");
   return { progress: numberIn(text, /\b(\d{1,3})%/), eta_seconds: numberIn(text, /\beta:? ~?(\d+)s/i) };
 }
 
@@ -95,7 +100,7 @@ function readError(fields: Fields): string | undefined {
 export function parseAsset(text: string, echoes?: readonly string[]): Asset {
   const fields = readFields(text, echoes);
   const value = (key: string): string | undefined => fields.get(key)?.value || undefined;
-  const status = statusIn(value("status")) ?? "unknown";
+  const status = statusIn(value("status")) ?? proseStatus(text);
   const animations = readAnimations(fields.get("animations")?.rows ?? []);
   const pending = readPending(fields.get("pending jobs"));
   const failed = (fields.get("failed jobs")?.rows ?? []).map(readAnimationJob)
@@ -105,7 +110,7 @@ export function parseAsset(text: string, echoes?: readonly string[]): Asset {
     done: hasEnded(status) && pending.length === 0,
     name: value("name"),
     state_name: value("state_name"),
-    ...(hasEnded(status) ? undefined : readProgress(fields)),
+    ...(hasEnded(status) ? undefined : readProgress(text)),
     error: status === "failed" ? readError(fields) : undefined,
     ...sizeIn(value("size")),
     view: value("view"),

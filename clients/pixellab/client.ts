@@ -148,13 +148,14 @@ export class PixelLabClient {
     );
     // PixelLab writes some times in UTC without saying so.
     const zoned = /(?:Z|[+-]\d\d:?\d\d)$/.test(created_at) ? created_at : `${created_at}Z`;
-    return { prompt, createdAt: Date.parse(zoned) };
+    // A time given in whole seconds may stand for any moment of that second.
+    return { prompt, createdAt: Date.parse(zoned) + (created_at.includes(".") ? 0 : SECOND - 1) };
   }
 
   /** Fetches a file from PixelLab's own origin or its image host, with no key. */
   download(url: string, maxBytes: number): Promise<Uint8Array> {
     const allowed = ({ origin }: URL): boolean => origin === this.origin || origin === IMAGE_ORIGIN;
-    return download(this.#clock, { service: SERVICE, url, allowed, maxBytes });
+    return download(this.#clock, { service: SERVICE, url, allowed, maxBytes, timeoutMs: READ_TIMEOUT });
   }
 
   async #rest<T>(key: string, path: string, schema: z.ZodType<T>): Promise<T> {

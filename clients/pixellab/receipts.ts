@@ -23,6 +23,8 @@ export interface Receipt {
   directions: string[];
   /** In generations. Of a range, the upper end. */
   cost?: number;
+  /** It names jobs that it has started, unlike a quote. */
+  started: boolean;
   /** PixelLab already had this animation, and neither queued nor billed anything. */
   duplicate: boolean;
 }
@@ -49,6 +51,7 @@ export function parseReceipt(text: string, args: Arguments): Receipt {
     groupId: uuidsIn(value("group"))[0],
     directions,
     cost: numberIn(value("cost"), COST) ?? numberIn(value("mode"), COST),
+    started: fields.has("group") || /\(\d+ (?:jobs?|queued)/.test(value("directions") ?? ""),
     duplicate: directions.length === 0 && !fields.has("id") && /already queued or complete/i.test(text),
   };
 }

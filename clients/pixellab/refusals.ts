@@ -70,7 +70,7 @@ export function failureInReply(
 ): Failure | undefined {
   const text = reply.text.trim();
   // A failed asset is an answer, whether or not PixelLab flags it.
-  if (text.startsWith("status:")) return undefined;
+  if (/^(?:status:|❌ Failed to generate)/.test(text)) return undefined;
   const words = text.replace(PREFIX, "");
   const reason = reasonOf(words);
   const flagged = reply.isError || words !== text;

@@ -1,5 +1,20 @@
+import { IMAGE_ORIGIN } from "../../clients/pixellab/client.ts";
 import type { Toolset } from "../_toolset.ts";
+import { freeFinishedSlots } from "./_assets.ts";
+import { orderJob } from "./_order/job.ts";
+import { pixelLabPool } from "./_upstream.ts";
 
-const toolset: Toolset = { name: "pixellab", instructions: "", jobs: [] };
+const toolset: Toolset = {
+  name: "pixellab",
+  instructions:
+    "PixelLab makes pixel art for games. Create a character or object, animate it straight away, call " +
+    "its getter with wait_seconds until done is true, then export_asset for files that a game engine loads. Creates " +
+    "and animates spend generations, and dry_run gives the price first. A queued request is sent by itself: never " +
+    "ask for it again.",
+  jobs: [orderJob],
+  pool: pixelLabPool,
+  imageOrigins: ({ MCP_UPSTREAM_URL }) => [IMAGE_ORIGIN, new URL(MCP_UPSTREAM_URL).origin],
+  sweep: async (app) => freeFinishedSlots(app, await pixelLabPool(app).list()),
+};
 
 export default toolset;

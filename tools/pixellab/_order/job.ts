@@ -1,0 +1,214 @@
+import { z } from "zod";
+import { MINUTE } from "../../../common/clock.ts";
+import { Failure, UnknownOutcome } from "../../../common/errors.ts";
+import { deleteBlob } from "../../../store/blobs.ts";
+import { getJob } from "../../../store/jobs.ts";
+import { getProviderKey, liveHolds } from "../../../store/provider_keys.ts";
+import { addResource, changeResource, getResource } from "../../../store/resources.ts";
+import { leaveLine } from "../../../store/waiting_line.ts";
+import { defineJob } from "../../_jobs/kind.ts";
+import { type JobRun, LeaseLost, Parked } from "../../_jobs/run.ts";
+import { findUnrecorded, LATEST_MS } from "../_adoption.ts";
+import { linesUp, moveLine } from "../_line.ts";
+import { receiptOutput } from "../_output.ts";
+import { assetHold, holders, requestHold, settleHold } from "../_slots.ts";
+import { pixelLabPool } from "../_upstream.ts";
+import {
+  answeredParts,
+  type Dispatch,
+  dispatch,
+  jobCount,
+  type Order,
+  order,
+  type Part,
+  part,
+  stepName,
+} from "./record.ts";
+import { LONGEST_WAIT_MS, sendNext, ticketOf } from "./send.ts";
+import { viewOrder } from "./view.ts";
+
+const UNSENT_KEPT = 10;
+
+/** Whether another create with the same words is unaccounted for on the key. */
+async function hasRival({ app, id, data }: JobRun<Order>, keyId: string): Promise<boolean> {
+  const key = await getProviderKey(app.db, "pixellab", keyId);
+  const others = holders(key ? liveHolds(key, app.clock.now()) : [], "job").filter((other) => other !== id);
+  const jobs = await Promise.all(others.map((other) => getJob(app.db, other)));
+  return jobs.some((job) => order.safeParse(job?.data).data?.subject.trim() === data.subject.trim());
+}
+
+async function adopt(job: JobRun<Order>, { keyId, sentAt }: Dispatch): Promise<string | undefined> {
+  const { kind, subject: description, assetId } = job.data;
+  if (assetId) return undefined;
+  const search = { keyId, kind, description, madeFrom: sentAt, madeUntil: sentAt + LATEST_MS, count: 1 };
+  return (await findUnrecorded(job.app, { ...search, isContested: () => hasRival(job, keyId) }))?.[0];
+}
+
+async function recordCreated(
+  job: JobRun<Order>,
+  id: string,
+  { keyId, name, width, height }: Part,
+): Promise<void> {
+  const { app, data: { kind, subject, sources, directions }, record: { owner: workspace, tool } } = job;
+  const original = tool.endsWith("_state") ? await getResource(app.db, sources[0] ?? "") : undefined;
+  await addResource(app.db, {
+    id,
+    kind,
+    workspace,
+    keyId,
+    createdAt: app.clock.now(),
+    status: "processing",
+    name: name ?? original?.name,
+    description: subject,
+    width: width ?? original?.width,
+    height: height ?? original?.height,
+    direction_count: directions.length,
+  });
+}
+
+/** Hands a request's slots over to the asset, so that a look at the asset can free them. */
+async function holdForAsset(
+  job: JobRun<Order>,
+  step: string,
+  sent: Dispatch,
+  id: string,
+  spent: number,
+): Promise<void> {
+  const holdId = requestHold(job.id, step);
+  const hold = { id: assetHold(id, holdId), slots: jobCount(job.data, sent.directions) };
+  await settleHold(job.app, { keyId: sent.keyId, holdId, spent }, hold);
+  await changeResource(job.app.db, id, (resource) => {
+    if (!resource.holds.some((held) => held.id === hold.id)) resource.holds.push(hold);
+    resource.unsent = resource.unsent.filter(({ animation }) => animation !== job.data.subject);
+  });
+}
+
+function charge(
+  job: JobRun<Order>,
+  step: string,
+  sent: Dispatch,
+  outcome: "billed" | "unknown",
+  count: number,
+): Promise<void> {
+  return job.charge(step, {
+    provider: "pixellab",
+    providerKeyId: sent.keyId,
+    outcome,
+    count,
+    prompt: job.data.subject,
+  });
+}
+
+/** Everything that follows from an answer. Each part of it is safe to repeat. */
+async function account(job: JobRun<Order>, step: string, answered: Part): Promise<void> {
+  const { app, data } = job;
+  const holdId = requestHold(job.id, step);
+  if (answered.outcome !== "processing") return await pixelLabPool(app).release(answered.keyId, holdId);
+  const id = data.assetId ?? answered.id ?? data.adoptedId ?? await adopt(job, answered);
+  if (id && !data.assetId) await recordCreated(job, id, answered);
+  if (id && !data.assetId && !answered.id) await job.update((order) => void (order.adoptedId = id));
+  const spent = answered.cost ?? data.price.max * jobCount(data, answered.started ?? answered.directions);
+  await charge(job, step, answered, "billed", spent);
+  if (id) await holdForAsset(job, step, answered, id, spent);
+  else await settleHold(app, { keyId: answered.keyId, holdId, spent }, { id: holdId, slots: 0 });
+}
+
+/** A lost request counts as spent. A create's hold stays, with no slot, to warn off another's adoption. */
+async function accountForLost(
+  job: JobRun<Order>,
+  step: string,
+  cause: UnknownOutcome,
+): Promise<UnknownOutcome> {
+  const { assetId, kind, price } = job.data;
+  const sent = dispatch.safeParse(job.record.steps[step]?.value).data;
+  if (!sent) return cause;
+  const spent = price.max * jobCount(job.data, sent.directions);
+  const holdId = requestHold(job.id, step);
+  await job.step(`${step}-lost`, z.void(), async () => {
+    await charge(job, step, sent, "unknown", spent);
+    if (assetId) await holdForAsset(job, step, sent, assetId, spent);
+    else await settleHold(job.app, { keyId: sent.keyId, holdId, spent }, { id: holdId, slots: 0 });
+  });
+  const where = assetId
+    ? `See with get_${kind} whether the animation is there before asking again.`
+    : `Call check_generation with jobId ${job.id} to look for the ${kind} again before asking for another.`;
+  const unsent = sent.rest.length > 0 ? ` These directions were not sent: ${sent.rest.join(", ")}.` : "";
+  return new UnknownOutcome(
+    `PixelLab's reply was lost, so this may have been made and billed. ${where}${unsent}`,
+  );
+}
+
+async function request(job: JobRun<Order>, step: string): Promise<Part> {
+  const isOverdue = job.app.clock.now() - job.record.createdAt > LONGEST_WAIT_MS;
+  if (isOverdue && !job.record.steps[step]) {
+    throw new Failure(
+      "provider_keys_busy",
+      "This waited an hour without being sent to PixelLab. Ask again later.",
+    );
+  }
+  try {
+    return await job.paid(step, {
+      schema: part,
+      send: (sending) => sendNext(job, sending),
+      async reconcile(note) {
+        const sent = dispatch.parse(note);
+        const id = await adopt(job, sent);
+        return id ? { ...sent, outcome: "processing" as const, id } : undefined;
+      },
+    });
+  } catch (error) {
+    throw error instanceof UnknownOutcome ? await accountForLost(job, step, error) : error;
+  }
+}
+
+async function sendAll(job: JobRun<Order>): Promise<void> {
+  for (let index = 0;; index++) {
+    const step = stepName(index);
+    const answered = await request(job, step);
+    await job.step(`${step}-accounted`, z.void(), () => account(job, step, answered));
+    if (answered.rest.length === 0) return;
+  }
+}
+
+/** Whoever was told "queued" may only ever look at the asset, so the asset must show what did not happen. */
+async function noteUnsent(
+  { app, data: { assetId, subject }, record }: JobRun<Order>,
+  reason: string,
+): Promise<void> {
+  if (!assetId || record.progress === undefined) return;
+  await changeResource(app.db, assetId, (resource) => {
+    const others = resource.unsent.filter(({ animation }) => animation !== subject);
+    resource.unsent = [...others, { animation: subject, reason: reason.slice(0, 400) }].slice(-UNSENT_KEPT);
+  });
+}
+
+async function finish(job: JobRun<Order>): Promise<void> {
+  const { app, data: { args } } = job;
+  if (await leaveLine(app.db, ticketOf(job))) moveLine(app)();
+  if (typeof args !== "string") await deleteBlob(app.db, args);
+}
+
+export const orderJob = linesUp(defineJob({
+  name: "pixellab_order",
+  data: order,
+  output: receiptOutput.partial(),
+  deadlineMs: LONGEST_WAIT_MS + 5 * MINUTE,
+  recheckUnknown: true,
+  async run(job) {
+    try {
+      await sendAll(job);
+    } catch (error) {
+      if (error instanceof Parked || error instanceof LeaseLost) throw error;
+      if (error instanceof Failure && job.record.state !== "unknown") await noteUnsent(job, error.message);
+      const isPartial = error instanceof Failure && !(error instanceof UnknownOutcome) &&
+        answeredParts(job.record).at(-1)?.rest.length;
+      if (!isPartial) {
+        await finish(job);
+        throw error;
+      }
+      await job.update((order) => void (order.gaveUp = error.message));
+    }
+    await finish(job);
+  },
+  view: viewOrder,
+}));

@@ -1,0 +1,60 @@
+/**
+ * Work that PixelLab has accepted holds slots on its key until a look at the asset shows it finished. The holds
+ * only spare PixelLab requests that it would refuse: its own count has the last word.
+ */
+import { MINUTE } from "../../common/clock.ts";
+import type { Hold } from "../../store/provider_keys.ts";
+import type { Resource } from "../../store/resources.ts";
+import type { App } from "../_app.ts";
+import { pixelLabPool } from "./_upstream.ts";
+
+/** Twice the longest that a job should take. */
+export const HOLD_MS = 10 * MINUTE;
+
+/** A hold is named after its request, with the asset's id in front once that is known. */
+export function requestHold(jobId: string, step: string): string {
+  return `job ${jobId} ${step}`;
+}
+
+export function assetHold(assetId: string, request: string): string {
+  return `asset ${assetId} ${request}`;
+}
+
+export function holders(holds: Hold[], type: "job" | "asset"): string[] {
+  return [...new Set(holds.flatMap(({ id }) => id.startsWith(`${type} `) ? id.split(" ").slice(1, 2) : []))];
+}
+
+/** Changes a request's hold once its reply is in, and takes what it cost off the cached balance. */
+export async function settleHold(
+  app: App,
+  { keyId, holdId, spent }: { keyId: string; holdId: string; spent: number },
+  becomes: Pick<Hold, "id" | "slots">,
+): Promise<void> {
+  const pool = pixelLabPool(app);
+  await pool.update(keyId, (key) => {
+    const hold = key.holds.find(({ id }) => id === holdId);
+    if (!hold) return false;
+    Object.assign(hold, becomes, { cost: 0 });
+    if (key.balance) key.balance.generations = Math.max(0, key.balance.generations - spent);
+  });
+  if (spent > 0) app.background("pixellab_balance", () => pool.refresh(keyId));
+}
+
+/** What is left of each hold that must shrink for the asset to hold `running` slots. The oldest go first. */
+export function shrunkHolds({ holds }: Resource, running: number): Map<string, number> {
+  let surplus = holds.reduce((sum, { slots }) => sum + slots, 0) - running;
+  const left = new Map<string, number>();
+  for (const { id, slots } of holds) {
+    if (surplus > 0) left.set(id, Math.max(0, slots - surplus));
+    surplus -= slots;
+  }
+  return left;
+}
+
+export function applyShrinking<T extends Pick<Hold, "id" | "slots">>(
+  holds: T[],
+  left: Map<string, number>,
+): T[] {
+  return holds.filter(({ id }) => left.get(id) !== 0)
+    .map((hold) => ({ ...hold, slots: Math.min(hold.slots, left.get(hold.id) ?? hold.slots) }));
+}
