@@ -92,6 +92,11 @@ export async function lockHolder(reader: Reader, lock: string, now: number): Pro
   return job && isOpen(job) && now < Math.max(job.deadline, job.lease?.until ?? 0) ? job : undefined;
 }
 
+export function jobConflict({ id }: JobRecord): Failure {
+  const message = `Job ${id} is still working on this. Wait for it with check_generation, then ask again.`;
+  return new Failure("job_conflict", message);
+}
+
 /** Stores a new job with its lock, its place and its share of the daily limit, or none of them. */
 export function admitJob(
   db: Database,
@@ -106,11 +111,7 @@ export function admitJob(
     const kept = keepMs(job, now);
     if (job.lock) {
       const holder = await lockHolder(tx, job.lock, now);
-      if (holder) {
-        const message =
-          `Job ${holder.id} is still working on this. Wait for it with check_generation, then ask again.`;
-        throw new Failure("job_conflict", message);
-      }
+      if (holder) throw jobConflict(holder);
       tx.set(["job_lock", job.lock], job.id, kept);
     }
     if (limit) {

@@ -102,10 +102,18 @@ const REDRAW_TARGETS = {
   "app-background": "appBg",
 };
 
-export type Design =
-  | { prompt: string; language?: string }
-  | { draftId: string; prompt: string }
-  | { draftId: string; redraw: keyof typeof REDRAW_TARGETS; hint: string; headline?: string };
+/** A redraw, a rebuild or a new draft. */
+export const Design = z.union([
+  z.object({
+    draftId: z.string(),
+    redraw: z.enum(["welcome", "phone", "laptop", "app-background"]),
+    hint: z.string(),
+    headline: z.string().optional(),
+  }),
+  z.object({ draftId: z.string(), prompt: z.string() }),
+  z.object({ prompt: z.string(), language: z.string().optional() }),
+]);
+export type Design = z.infer<typeof Design>;
 
 function designBody(design: Design): Record<string, unknown> {
   if (!("draftId" in design)) return { prompt: design.prompt, locale: design.language };
@@ -160,4 +168,9 @@ export async function patchDraft(
   const reply = await account.call(ROUTES.patchDraft, replyFor(draftId), { body: { draftId, ...changes } });
   const { applied, rejected, slugAvailable } = reply;
   return { draft: toDraft(account, reply), applied, rejected, slugAvailable };
+}
+
+/** Fails unless Studio accepts the token and has booth design switched on. */
+export async function checkBoothDesign(account: StudioAccount): Promise<void> {
+  await account.call(ROUTES.filterCatalog, z.unknown(), { query: { mode: "creator" } });
 }

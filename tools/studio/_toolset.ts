@@ -1,5 +1,30 @@
+import { IMAGE_ORIGINS, StudioUrls } from "../../clients/studio/urls.ts";
 import type { Toolset } from "../_toolset.ts";
+import { boothJob } from "./_jobs/booth.ts";
+import { designJob } from "./_jobs/design.ts";
+import { frameJob } from "./_jobs/frame.ts";
+import { prompts } from "./_prompts.ts";
+import { findSession, ownerOf } from "./_session.ts";
+import { deviceSignIn } from "./_sign_in/device.ts";
 
-const toolset: Toolset = { name: "studio", instructions: "", jobs: [] };
+const toolset: Toolset = {
+  name: "studio",
+  instructions: "Dreambooth Studio runs photobooths, which it calls projects. Answer how-to questions from " +
+    "search_docs, with no sign-in. Earnings come only from get_revenue_summary and cover the whole account; for one " +
+    "booth give its session count, devices and dashboard link. The wallet is not revenue, credits are not money, " +
+    "and currencies are never added. Drawing spends quota and nothing can be deleted, so create only what the " +
+    "operator has agreed to, and never repeat a call whose outcome is unknown.",
+  prompts,
+  jobs: [frameJob, designJob, boothJob],
+  imageOrigins: ({ DREAMBOOTH_API_URL: origin }) =>
+    new StudioUrls(origin).isLoopback ? [...IMAGE_ORIGINS, origin] : IMAGE_ORIGINS,
+  async jobOwner(context) {
+    const session = await findSession(context);
+    return session && ownerOf(session);
+  },
+  async sessionEnded(app, sessionId) {
+    await deviceSignIn(app, { local: false, sessionId })?.forget();
+  },
+};
 
 export default toolset;

@@ -1,0 +1,96 @@
+/** Gathers what goes on a new booth. Whatever cannot be had is listed, and the booth is made without it. */
+import { z } from "zod";
+import { drawDraftFrames } from "../../../clients/studio/booths.ts";
+import { listFilters, listFrames } from "../../../clients/studio/catalog.ts";
+import type { StudioAccount } from "../../../clients/studio/client.ts";
+import type { Draft } from "../../../clients/studio/drafts.ts";
+import { SECOND } from "../../../common/clock.ts";
+import { Failure } from "../../../common/errors.ts";
+import { retry } from "../../../common/retry.ts";
+import { type JobRun, Parked } from "../../_jobs/run.ts";
+import { findNamed, MAX_ATTACHED, starterFrames } from "../_attachments.ts";
+import { orFailure, pause } from "./shared.ts";
+
+const DEFAULT_FILTER = "Normal";
+const DRAWING_PAUSE_MS = 8 * SECOND;
+/** Covers the 5 minutes that Studio may spend on an earlier request for the same frames. */
+const DRAWING_LOOKS = 40;
+
+export const NotAttached = z.array(z.object({ item: z.string(), reason: z.string() }));
+
+export const Part = z.object({
+  ids: z.array(z.string()),
+  count: z.number().optional(),
+  missing: NotAttached,
+});
+type Part = z.infer<typeof Part>;
+
+function without(item: string, reason: string): Part {
+  return { ids: [], missing: [{ item, reason }] };
+}
+
+/** Like `Promise.all`, but nothing is still writing checkpoints when it throws. */
+export async function together<T extends readonly unknown[] | []>(
+  work: T,
+): Promise<{ -readonly [K in keyof T]: Awaited<T[K]> }> {
+  await Promise.allSettled(work);
+  return await Promise.all(work);
+}
+
+async function attempt<T>(
+  job: JobRun<unknown>,
+  work: () => Promise<T>,
+  attempts?: number,
+): Promise<T | Failure> {
+  const result = await orFailure(retry(job.app.clock, work, { attempts, signal: job.signal }));
+  // Giving up because this process is stopping must not cost the booth anything.
+  if (result instanceof Failure && job.signal.aborted) throw new Parked();
+  return result;
+}
+
+/** Studio keeps these on the draft and attaches them itself, so there is a count but no ids. */
+export async function ownFrames(
+  job: JobRun<unknown>,
+  account: StudioAccount,
+  draftId: string,
+): Promise<Part> {
+  const item = "frames drawn for this booth";
+  for (let looks = 0; looks < DRAWING_LOOKS; looks++) {
+    const drawn = await attempt(job, () => drawDraftFrames(account, draftId), 2);
+    if (drawn instanceof Failure) return without(item, drawn.message);
+    if (drawn.status === "ready") return { ids: [], count: drawn.count, missing: [] };
+    if (drawn.status === "unavailable") return { ...without(item, "Studio could not draw them."), count: 0 };
+    await pause(job, DRAWING_PAUSE_MS);
+  }
+  return without(item, "Studio was still drawing them.");
+}
+
+/** From Studio's catalogue only: the operator's own frames were made for other booths. */
+export async function starters(
+  job: JobRun<unknown>,
+  account: StudioAccount,
+  draft: Draft | undefined,
+  chosen: string[],
+): Promise<Part> {
+  const frames = await attempt(job, () => listFrames(account));
+  if (frames instanceof Failure) return without("starter frames", frames.message);
+  const excluded = new Set([...chosen, ...frames.mine.map(({ id }) => id)]);
+  const ids = starterFrames(frames.shared.filter(({ id }) => !excluded.has(id)), draft ?? {});
+  return ids.length > 0 ? { ids, missing: [] } : without("starter frames", "Studio's catalogue offers none.");
+}
+
+export async function defaultFilter(job: JobRun<unknown>, account: StudioAccount): Promise<Part> {
+  const item = `the ${DEFAULT_FILTER} filter`;
+  const filters = await attempt(job, () => listFilters(account));
+  if (filters instanceof Failure) return without(item, filters.message);
+  const found = findNamed(filters, DEFAULT_FILTER);
+  return found ? { ids: [found.id], missing: [] } : without(item, "Studio's catalogue does not have it.");
+}
+
+/** As many of `wanted` as a booth takes, each once. */
+export function fitting(noun: string, wanted: string[]): Part {
+  const ids = [...new Set(wanted)];
+  const reason = `A new booth takes ${MAX_ATTACHED} ${noun}s at most.`;
+  const missing = ids.slice(MAX_ATTACHED).map((id) => ({ item: `${noun} ${id}`, reason }));
+  return { ids: ids.slice(0, MAX_ATTACHED), missing };
+}

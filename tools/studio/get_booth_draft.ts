@@ -1,0 +1,20 @@
+import { z } from "zod";
+import { getDraft } from "../../clients/studio/drafts.ts";
+import { defineTool } from "../_tool.ts";
+import { draftId } from "./_arguments.ts";
+import { DraftResult, draftResult } from "./_drafts.ts";
+import { READS } from "./_hints.ts";
+import { readAccess } from "./_session.ts";
+
+export default defineTool({
+  name: "get_booth_draft",
+  title: "Get a booth draft",
+  description:
+    "Call to see a draft from start_booth as it now stands, with the redraws it has left. Drafts last 7 days.",
+  input: z.object({ draftId }),
+  output: DraftResult,
+  hints: READS,
+  access: readAccess,
+  card: { name: "generation", invoking: "Reading the draft…", invoked: "Booth draft" },
+  run: async ({ draftId }, _context, { account }) => draftResult(await getDraft(account, draftId)),
+});

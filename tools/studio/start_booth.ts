@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { checkBoothDesign } from "../../clients/studio/drafts.ts";
+import { repeatArgument } from "../_jobs/calls.ts";
+import { defineTool } from "../_tool.ts";
+import { language, line } from "./_arguments.ts";
+import { ifDeployed } from "./_drafts.ts";
+import { CREATES } from "./_hints.ts";
+import { designJob } from "./_jobs/design.ts";
+import { handleOutput, startStudioJob } from "./_jobs/shared.ts";
+import { jobAccess } from "./_session.ts";
+
+export default defineTool({
+  name: "start_booth",
+  title: "Design a booth",
+  description:
+    "Call when the operator wants a new booth, once you know its occasion, style, colours and language. " +
+    "Designs a draft; nothing is live until create_booth. Spends quota: never iterate unasked. " +
+    "Returns a jobId for check_generation.",
+  input: z.object({
+    prompt: line(3, 1000).describe("Studio writes the wording. Quote only words to be printed exactly."),
+    language: language.optional(),
+    repeat: repeatArgument,
+  }),
+  output: handleOutput(designJob),
+  hints: CREATES,
+  access: jobAccess,
+  card: { name: "generation", invoking: "Starting the design…", invoked: "Booth design" },
+  async run(args, context, session) {
+    const { prompt, language } = args;
+    await ifDeployed(session.account, checkBoothDesign(session.account));
+    const data = { design: { prompt, language } };
+    return await startStudioJob(context, session, designJob, { args, what: prompt, data });
+  },
+});

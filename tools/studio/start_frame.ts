@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { verifyToken } from "../../clients/studio/figures.ts";
+import { repeatArgument } from "../_jobs/calls.ts";
+import { defineTool } from "../_tool.ts";
+import { line } from "./_arguments.ts";
+import { CREATES } from "./_hints.ts";
+import { frameJob } from "./_jobs/frame.ts";
+import { handleOutput, startStudioJob } from "./_jobs/shared.ts";
+import { jobAccess } from "./_session.ts";
+
+export default defineTool({
+  name: "start_frame",
+  title: "Design a photo frame",
+  description:
+    "Call when the operator asks for a new photo frame. Draws one version, unsaved, from a small " +
+    "daily allowance: never iterate unasked. Returns a jobId for check_generation.",
+  input: z.object({
+    prompt: line(1, 4000).describe(
+      "The operator's idea as a plain description, plus a technique, 2-3 colours and where motifs go. " +
+        "No brands or characters.",
+    ),
+    layout: z.enum(["strip-3", "strip-4", "grid-4", "hero-3", "pair-2"]).describe(
+      "The number counts photos. hero-3 is one large and two small.",
+    ),
+    shape: z.enum(["rect", "rounded", "circle", "oval", "square"]).default("rect"),
+    repeat: repeatArgument,
+  }),
+  output: handleOutput(frameJob),
+  hints: CREATES,
+  access: jobAccess,
+  card: { name: "generation", invoking: "Starting the frame…", invoked: "Frame design" },
+  async run(args, context, session) {
+    const { prompt, layout, shape } = args;
+    await verifyToken(session.account);
+    const data = { prompt, thread: { layout, shape } };
+    return await startStudioJob(context, session, frameJob, { args, what: prompt, data });
+  },
+});
