@@ -12,6 +12,8 @@ export interface UpstreamRequest {
   timeoutMs: number;
   /** The request pays for or makes something, so a lost reply is an `UnknownOutcome` and not retryable. */
   write?: boolean;
+  /** Gives up early. Only for a free request that nobody waits for. */
+  signal?: AbortSignal;
 }
 
 export interface TextReply {
@@ -39,9 +41,10 @@ export async function exchange<T>(
   const { service, url, method, headers, body, timeoutMs } = request;
   const controller = new AbortController();
   const cancelLimit = clock.limit(timeoutMs, () => controller.abort());
+  const signal = request.signal ? AbortSignal.any([request.signal, controller.signal]) : controller.signal;
   try {
     return await read(
-      await fetch(url, { method, headers, body, redirect: "manual", signal: controller.signal }),
+      await fetch(url, { method, headers, body, redirect: "manual", signal }),
     );
   } catch (error) {
     const timedOut = controller.signal.aborted;
