@@ -33,6 +33,19 @@ const resource = summary.extend({
   animated: z.record(z.string(), z.array(z.string())).optional(),
 });
 
+/** What an asset that is made from this one starts with. */
+export const resourceOrigin = resource.pick({
+  id: true,
+  kind: true,
+  workspace: true,
+  keyId: true,
+  createdAt: true,
+  name: true,
+  description: true,
+  width: true,
+  height: true,
+});
+
 export type ResourceSummary = z.infer<typeof summary>;
 export type Resource = z.infer<typeof resource>;
 export type NewResource = z.input<typeof resource>;

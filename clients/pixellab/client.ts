@@ -97,7 +97,7 @@ export class PixelLabClient {
   }
 
   /** PixelLab lists its tools to anyone, so this uses no key. */
-  async listTools(): Promise<UpstreamTool[]> {
+  async listTools(signal?: AbortSignal): Promise<UpstreamTool[]> {
     const request = {
       url: this.#url,
       method: "tools/list",
@@ -105,7 +105,7 @@ export class PixelLabClient {
       timeoutMs: PROBE_TIMEOUT,
       paid: false,
     };
-    const { data } = toolList.safeParse(await rpc(this.#clock, request));
+    const { data } = toolList.safeParse(await rpc(this.#clock, { ...request, signal }));
     if (!data) throw serverFault("its reply was not a tool list", false);
     return data.tools;
   }

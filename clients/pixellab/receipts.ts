@@ -56,6 +56,11 @@ export function parseReceipt(text: string, args: Arguments): Receipt {
   };
 }
 
+/** Deletes have at times taken two steps, of which the first changes nothing. */
+export function asksToConfirm(text: string): boolean {
+  return /\bconfirm ?= ?true/i.test(text);
+}
+
 /** The ids in a reply of `list_characters` or `list_objects`, and where its next page starts. */
 export function parseList(text: string): { ids: string[]; nextOffset?: number } {
   const rows = text.split("\n").filter((line) => /^\s*[0-9a-f-]{36} \|/i.test(line));

@@ -24,6 +24,7 @@ export interface RpcRequest {
   params: object;
   timeoutMs: number;
   paid: boolean;
+  signal?: AbortSignal;
 }
 
 /** The response among the messages of a body that is an event stream or plain JSON. */
@@ -39,7 +40,7 @@ export function findResponse(body: string): z.infer<typeof rpcResponse> | undefi
 
 /** One JSON-RPC exchange with PixelLab's MCP endpoint, which needs no handshake. */
 export async function rpc(clock: Clock, request: RpcRequest): Promise<unknown> {
-  const { url, key, method, params, timeoutMs, paid } = request;
+  const { url, key, method, params, timeoutMs, paid, signal } = request;
   const headers: Record<string, string> = {
     "content-type": "application/json",
     accept: "application/json, text/event-stream",
@@ -54,6 +55,7 @@ export async function rpc(clock: Clock, request: RpcRequest): Promise<unknown> {
     body,
     timeoutMs,
     write: paid,
+    signal,
   });
   if (!reply.ok) throw failureOfStatus(reply.status, paid, retryAfterMs(clock, reply.headers));
   // The key is taken out before anything can quote the reply.

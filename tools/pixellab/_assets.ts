@@ -105,22 +105,37 @@ export async function writeBack(
   if (left.size > 0) moveLine(app)();
 }
 
+/** A free call about one asset, which leaves the lists if PixelLab no longer has it. */
+export async function callAbout(app: App, resource: Resource, tool: string, args: Arguments): Promise<Reply> {
+  try {
+    return await callFree(app, resource.keyId, tool, args);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.reason === "not_found")) throw error;
+    await writeBack(app, resource, { missing: true }, 0);
+    throw notFound(resource.id, resource.kind);
+  }
+}
+
 /** Asks PixelLab about an asset. Nothing is written unless something has changed. */
 export async function lookAt(app: App, resource: Resource, getter: Getter = {}): Promise<Sighting> {
-  const { id, kind, keyId, name = "", description = "" } = resource;
+  const { id, kind, name = "", description = "" } = resource;
   const { tool = `get_${kind}`, args = { include_preview: false } } = getter;
-  const reply = await callFree(app, keyId, tool, { ...args, [`${kind}_id`]: id }).catch(
-    async (error: unknown) => {
-      if (!(error instanceof Refusal && error.reason === "not_found")) throw error;
-      await writeBack(app, resource, { missing: true }, 0);
-      throw notFound(id, kind);
-    },
-  );
+  const reply = await callAbout(app, resource, tool, { ...args, [`${kind}_id`]: id });
   const asset = parseAsset(reply.text, [name, description]);
   const listsAnimations = tool === `get_${kind}`;
   const running = listsAnimations && hasEnded(asset.status) ? asset.pending?.length ?? 0 : Infinity;
   await writeBack(app, resource, news(resource, asset, listsAnimations), running);
   return { asset, reply };
+}
+
+/** Brings our record up to date if PixelLab answers. If not, the next getter does. */
+export async function refreshRecord(app: App, { id }: Pick<Resource, "id">): Promise<void> {
+  try {
+    const resource = await getResource(app.db, id);
+    if (resource) await lookAt(app, resource);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+  }
 }
 
 async function standing(app: App, resource: Resource, getter: Getter): Promise<Standing> {
@@ -169,18 +184,15 @@ const looksUnderWay = service(() => new Map<string, Promise<unknown>>());
 /** Looks at every asset that holds slots on these keys, which frees those of finished work. */
 export async function freeFinishedSlots(app: App, keys: ProviderKey[]): Promise<void> {
   const looks = looksUnderWay(app);
-  const look = async (id: string): Promise<void> => {
-    try {
-      const resource = await getResource(app.db, id);
-      if (resource) await lookAt(app, resource);
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-    } finally {
-      looks.delete(id);
-    }
-  };
   const now = app.clock.now();
   const held = keys.filter((key) => !key.disabled).flatMap((key) => holders(liveHolds(key, now), "asset"));
-  for (const id of held) if (!looks.has(id)) looks.set(id, look(id));
+  for (const id of held) {
+    if (!looks.has(id)) {
+      looks.set(
+        id,
+        refreshRecord(app, { id }).finally(() => looks.delete(id)),
+      );
+    }
+  }
   await Promise.all(held.map((id) => looks.get(id)));
 }

@@ -53,6 +53,6 @@ export const tags = z.array(z.string().max(50)).max(20).describe(
 export const listing = {
   limit: z.number().int().min(1).max(50).default(10).describe("How many to return."),
   offset: z.number().int().min(0).default(0).describe("How many to skip."),
-  tags: text("Comma-separated tags. An asset with any of them matches."),
+  tags: z.string().max(1100).optional().describe("Comma-separated tags. An asset with any of them matches."),
   search: text("Words in the name or description, in any case."),
 };

@@ -1,7 +1,10 @@
 import { IMAGE_ORIGIN } from "../../clients/pixellab/client.ts";
 import type { Toolset } from "../_toolset.ts";
 import { freeFinishedSlots } from "./_assets.ts";
+import { followSchemas } from "./_live_schemas.ts";
 import { orderJob } from "./_order/job.ts";
+import { conceptToCharacter } from "./_prompts.ts";
+import { selectionJob } from "./_selection.ts";
 import { pixelLabPool } from "./_upstream.ts";
 
 const toolset: Toolset = {
@@ -11,7 +14,9 @@ const toolset: Toolset = {
     "its getter with wait_seconds until done is true, then export_asset for files that a game engine loads. Creates " +
     "and animates spend generations, and dry_run gives the price first. A queued request is sent by itself: never " +
     "ask for it again.",
-  jobs: [orderJob],
+  prompts: [conceptToCharacter],
+  jobs: [orderJob, selectionJob],
+  start: followSchemas,
   pool: pixelLabPool,
   imageOrigins: ({ MCP_UPSTREAM_URL }) => [IMAGE_ORIGIN, new URL(MCP_UPSTREAM_URL).origin],
   sweep: async (app) => freeFinishedSlots(app, await pixelLabPool(app).list()),

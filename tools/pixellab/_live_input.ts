@@ -1,0 +1,73 @@
+/** A tool's input as PixelLab defines it today, joined with the arguments that are ours. */
+import { z } from "zod";
+import { isRecord } from "../../common/json.ts";
+import type { Tool } from "../_tool.ts";
+import type { LiveInput } from "../_toolset.ts";
+
+type Schema = Record<string, unknown>;
+
+const OWN_ARGUMENTS = ["dry_run", "repeat", "wait_seconds"];
+/** Routing reads these, so they keep our definition. */
+const ROUTING_ARGUMENTS = ["character_id", "object_id"];
+
+function propertiesOf(schema: unknown): Schema {
+  return isRecord(schema) && isRecord(schema.properties) ? schema.properties : {};
+}
+
+function mapValues(record: Schema, change: (value: unknown, name: string) => unknown): Schema {
+  return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
+}
+
+/** A parser would fill the defaults in, and only what the caller gave is to be sent. */
+function withoutDefaults(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withoutDefaults);
+  if (!isRecord(schema)) return schema;
+  const { default: _, ...keywords } = schema;
+  return mapValues(
+    keywords,
+    (value, keyword) =>
+      keyword === "properties" && isRecord(value)
+        ? mapValues(value, withoutDefaults)
+        : withoutDefaults(value),
+  );
+}
+
+/** An argument that uses keywords which cannot be checked here is left for PixelLab to check. */
+function parserOf(property: unknown): z.ZodType {
+  try {
+    return z.fromJSONSchema(withoutDefaults(property) as z.core.JSONSchema.JSONSchema);
+  } catch {
+    return z.unknown();
+  }
+}
+
+/** Both parts are worked out on first use, as most starts never need them. */
+export function liveInput({ input }: Tool, live: Schema): LiveInput | undefined {
+  const properties = propertiesOf(live);
+  const names = Object.keys(properties);
+  const isRoutable = ROUTING_ARGUMENTS.every((name) => name in input.shape === names.includes(name));
+  if (names.length === 0 || !isRoutable) return undefined;
+  const kept = [...ROUTING_ARGUMENTS, ...OWN_ARGUMENTS].filter((name) => name in input.shape);
+  const keptOf = <T>(all: Record<string, T>): Record<string, T> =>
+    Object.fromEntries(Object.entries(all).filter(([name]) => kept.includes(name)));
+  return {
+    get jsonSchema(): Schema {
+      const builtIn = propertiesOf(z.toJSONSchema(input, { io: "input" }));
+      const described = mapValues(properties, (property, name) => {
+        const ours = builtIn[name];
+        return isRecord(property) && isRecord(ours)
+          ? { description: ours.description, ...property }
+          : property;
+      });
+      return { ...live, properties: { ...described, ...keptOf(builtIn) } };
+    },
+    get parser(): z.ZodObject {
+      const required = Array.isArray(live.required) ? live.required : [];
+      const theirs = names.map((name) => {
+        const parser = parserOf(properties[name]);
+        return [name, required.includes(name) ? parser : parser.optional()];
+      });
+      return z.object({ ...Object.fromEntries(theirs), ...keptOf(input.shape) });
+    },
+  };
+}
