@@ -1,5 +1,5 @@
 import type { Account, PixelLabOptions } from "../simulators/pixellab/mod.ts";
-import { startWorld } from "../support/world.ts";
+import { eventually, startWorld } from "../support/world.ts";
 
 export const KNIGHT = { description: "a knight", mode: "standard" };
 /** Long enough that no job ends unless a test ends it. */
@@ -35,6 +35,8 @@ export async function startLab(settings: Partial<Account>[] = [{}], pixellab: Pi
       lab.finishJobs();
       return id;
     },
+    /** Lets time race until `check` holds. */
+    until: (check: () => unknown) => world.clock.race(eventually(check)),
     /** Which of the accounts made an asset. */
     accountOf: (id: string) => accounts.findIndex((account) => account === lab.assets.get(id)?.account),
     sent: (tool: string) => lab.calls.filter((call) => call.tool === tool),

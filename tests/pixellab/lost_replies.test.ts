@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { toolCall } from "../simulators/pixellab/mod.ts";
+import { KNIGHT, startLab } from "./support.ts";
+
+const CREATE = toolCall("create_character");
+
+for (const fault of [{ kind: "lose-reply" }, { kind: "gateway", status: 504 }, "garbled"] as const) {
+  Deno.test(`the character is adopted and not made again after ${JSON.stringify(fault)}`, async () => {
+    await using t = await startLab([{}, {}]);
+    for (const { key } of t.accounts) t.lab.call(key, "create_character", KNIGHT);
+    t.world.clock.skip(1000);
+    if (fault === "garbled") t.lab.failNext(fault);
+    else t.lab.network.inject(CREATE, fault);
+    const { id } = await t.client.call("create_character", KNIGHT);
+    assert.deepEqual(t.lab.ledger.slice(2).map(({ ids }) => ids), [[id]]);
+    assert.equal((await t.client.call("get_character", { character_id: id })).done, true);
+  });
+}
+
+Deno.test("a create that may not have arrived is unknown, and is not sent again on any key", async () => {
+  await using t = await startLab([{}, {}]);
+  t.lab.failNext(502, { tool: "create_character" });
+  for (let asked = 0; asked < 2; asked++) {
+    assert.equal(
+      (await t.world.clock.race(t.client.fail("create_character", KNIGHT), 50)).code,
+      "outcome_unknown",
+    );
+  }
+  assert.equal(t.sent("create_character").length, 1);
+});
+
+Deno.test("of two matching characters neither is adopted, until only one is left", async () => {
+  await using t = await startLab();
+  const key = t.accounts[0]?.key ?? "";
+  t.lab.network.inject(CREATE, { kind: "lose-reply" });
+  const search = t.lab.network.hold(toolCall("list_characters"), "before");
+  const call = t.client.fail("create_character", KNIGHT);
+  await search.reached;
+  const twin = t.lab.call(key, "create_character", KNIGHT);
+  search.release();
+  assert.equal((await t.world.clock.race(call, 50)).code, "outcome_unknown");
+  assert.equal((await t.client.call("list_characters")).total, 0);
+
+  t.lab.call(key, "delete_character", { character_id: twin.id });
+  const { state, id } = await t.client.call("check_generation");
+  assert.deepEqual([state, id], ["done", t.lab.ledger[0]?.ids[0]]);
+});
+
+Deno.test("another workspace's character is not adopted while its receipt is on the way", async () => {
+  await using t = await startLab();
+  const other = await t.world.connect({ key: await t.world.accessKey() });
+  t.lab.failNext(502, { tool: "create_character" });
+  const search = t.lab.network.hold(toolCall("list_characters"), "before");
+  const lost = t.client.fail("create_character", KNIGHT);
+  await search.reached;
+  const receipt = t.lab.network.hold(CREATE);
+  const theirs = other.call("create_character", KNIGHT);
+  await receipt.reached;
+  search.release();
+  assert.equal((await lost).code, "outcome_unknown");
+  receipt.release();
+  await other.call("get_character", { character_id: (await theirs).id });
+});
+
+Deno.test("a lost animation is unknown, and shows on its character", async () => {
+  await using t = await startLab();
+  const character_id = await t.character();
+  t.lab.network.inject(toolCall("animate_character"), { kind: "lose-reply" });
+  const { code, message } = await t.client.fail("animate_character", {
+    character_id,
+    template_animation_id: "walk",
+  });
+  assert.deepEqual([code, t.sent("animate_character").length], ["outcome_unknown", 1]);
+  assert.match(message, /get_character/);
+  const { animations, failed } = await t.client.call("get_character", { character_id });
+  assert.deepEqual([animations.length, failed], [1, undefined]);
+  assert.equal((await t.client.call("get_balance")).free_slots, 8);
+});
+
+Deno.test("a process killed in mid-request leaves a job that another finishes by adoption", async () => {
+  await using t = await startLab();
+  const doomed = await t.world.spawn();
+  const receipt = t.lab.network.hold(CREATE);
+  const call = t.world.post("tools/call", { name: "create_character", arguments: KNIGHT }, {
+    server: doomed,
+    key: t.key,
+  })
+    .then((response) => response.text(), () => {});
+  await receipt.reached;
+  await doomed.kill();
+  await call;
+  t.world.clock.skip(16_000);
+  const { state, id } = await t.client.call("check_generation");
+  assert.deepEqual([state, t.lab.ledger.map(({ ids }) => ids)], ["done", [[id]]]);
+});
