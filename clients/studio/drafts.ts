@@ -3,6 +3,7 @@ import { z } from "zod";
 import { Failure } from "../../common/errors.ts";
 import type { StudioAccount } from "./client.ts";
 import { figure, flag, lenient, listOf, text, texts } from "./lenient.ts";
+import { unreadable } from "./refusals.ts";
 import { ROUTES } from "./routes.ts";
 
 const palette = lenient(
@@ -40,18 +41,20 @@ export const PatchReport = z.object({
 });
 
 const DraftReply = z.object({
-  draftId: z.string().min(1),
+  draftId: text,
   slug: text,
-  spec: lenient(z.object({
-    title: text,
-    slugBase: text,
-    locale: text,
-    captureMode: text,
-    palette,
-    welcome: lenient(z.object(wording)),
-    frameTags: texts,
-    filterMood: text,
-  })),
+  spec: lenient(
+    z.object({
+      title: text,
+      slugBase: text,
+      locale: text,
+      captureMode: text,
+      palette,
+      welcome: lenient(z.object(wording)),
+      frameTags: texts,
+      filterMood: text,
+    }).nullable(),
+  ),
   assets: lenient(
     z.object({ welcomeBgPortrait: text, welcomeBgLandscape: text, appBg: text, logoUrl: text }),
   ),
@@ -62,10 +65,11 @@ const DraftReply = z.object({
   ...PatchReport.shape,
 });
 
-function toDraft({ urls }: StudioAccount, reply: z.infer<typeof DraftReply>): Draft {
-  const { spec = {}, assets = {}, remaining = {}, overridesSummary } = reply;
+function toDraft({ urls }: StudioAccount, draftId: string, reply: z.infer<typeof DraftReply>): Draft {
+  const spec = reply.spec ?? {};
+  const { assets = {}, remaining = {}, overridesSummary } = reply;
   return {
-    draftId: reply.draftId,
+    draftId,
     slug: reply.slug ?? spec.slugBase,
     title: spec.title,
     ...spec.welcome,
@@ -86,13 +90,8 @@ function toDraft({ urls }: StudioAccount, reply: z.infer<typeof DraftReply>): Dr
   };
 }
 
-/** The id is known to the caller here, so a reply that drops it is still of use. */
-function replyFor(draftId: string): z.ZodType<z.infer<typeof DraftReply>> {
-  return DraftReply.extend({ draftId: DraftReply.shape.draftId.catch(draftId) });
-}
-
 export async function getDraft(account: StudioAccount, draftId: string): Promise<Draft> {
-  return toDraft(account, await account.call(ROUTES.draft, replyFor(draftId), { query: { draftId } }));
+  return toDraft(account, draftId, await account.call(ROUTES.draft, DraftReply, { query: { draftId } }));
 }
 
 const REDRAW_TARGETS = {
@@ -124,10 +123,11 @@ function designBody(design: Design): Record<string, unknown> {
 
 /** Opens a new draft, rebuilds one, or redraws some of its images. */
 export async function designDraft(account: StudioAccount, design: Design): Promise<Draft> {
-  const schema = "draftId" in design ? replyFor(design.draftId) : DraftReply;
-  const reply = await account.call(ROUTES.generateDraft, schema, { body: designBody(design) });
-  if (!reply.spec) throw new Failure("generation_failed", "Studio sent no design back. Try again.");
-  return toDraft(account, reply);
+  const reply = await account.call(ROUTES.generateDraft, DraftReply, { body: designBody(design) });
+  if (reply.spec === null) throw new Failure("generation_failed", "Studio sent no design back. Try again.");
+  const draftId = "draftId" in design ? design.draftId : reply.draftId;
+  if (!draftId || (!reply.spec && !reply.assets)) throw unreadable(ROUTES.generateDraft);
+  return toDraft(account, draftId, reply);
 }
 
 const STEPS = new Map([
@@ -165,9 +165,9 @@ export async function patchDraft(
   draftId: string,
   changes: DraftChanges,
 ): Promise<{ draft: Draft } & z.infer<typeof PatchReport>> {
-  const reply = await account.call(ROUTES.patchDraft, replyFor(draftId), { body: { draftId, ...changes } });
+  const reply = await account.call(ROUTES.patchDraft, DraftReply, { body: { draftId, ...changes } });
   const { applied, rejected, slugAvailable } = reply;
-  return { draft: toDraft(account, reply), applied, rejected, slugAvailable };
+  return { draft: toDraft(account, draftId, reply), applied, rejected, slugAvailable };
 }
 
 /** Fails unless Studio accepts the token and has booth design switched on. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import type { Args, TestClient } from "../support/client.ts";
 import { startWorld, type World, type WorldOptions } from "../support/world.ts";
 
@@ -32,8 +33,14 @@ export async function newDraft(client: TestClient, prompt = "A floral wedding in
 }
 
 /** One tool call without a client, for its HTTP status and challenge. */
-export async function rawCall(world: World, name: string, args: Args, bearer?: string) {
-  const response = await world.post("tools/call", { name, arguments: args }, { bearer });
+export async function rawCall(
+  world: World,
+  name: string,
+  args: Args,
+  bearer?: string,
+  server?: { url: string },
+) {
+  const response = await world.post("tools/call", { name, arguments: args }, { bearer, server });
   return {
     status: response.status,
     challenge: response.headers.get("www-authenticate"),
@@ -44,4 +51,12 @@ export async function rawCall(world: World, name: string, args: Args, bearer?: s
 export async function openLink(url: string) {
   const response = await fetch(url);
   return { status: response.status, text: await response.text() };
+}
+
+/** Every byte of the data folder, to search for what must not be in it. */
+export async function storedText(world: World) {
+  const folder = join(world.folder, "data");
+  const files = (await Array.fromAsync(Deno.readDir(folder))).filter(({ isFile }) => isFile);
+  const contents = await Promise.all(files.map(({ name }) => Deno.readFile(join(folder, name))));
+  return contents.map((bytes) => new TextDecoder("latin1").decode(bytes)).join("");
 }

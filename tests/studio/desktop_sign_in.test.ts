@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { HOUR, MINUTE } from "../../common/clock.ts";
+import type { TestClient } from "../support/client.ts";
+import { eventually, startWorld } from "../support/world.ts";
+import { newDraft, openLink, runJob, storedText } from "./support.ts";
+
+const TOKEN = "POST /api/oauth/token";
+const filter = { name: "Warm", adjustments: { temperature: 15 } };
+
+async function allowChanges(client: TestClient) {
+  return await openLink((await client.call("connect_account", { access: "write" })).authUrl);
+}
+
+Deno.test("over real stdio, a refused write says how to sign in, and then a whole booth is made", async () => {
+  await using world = await startWorld({
+    studio: { faults: { onlyResource: "https://mcp.dreamboothstudio.com/mcp" } },
+  });
+  const client = await world.stdio();
+  assert.match((await client.fail("list_projects")).message, /connect_account/);
+  await openLink((await client.call("connect_account")).authUrl);
+  assert.match((await client.fail("create_filter", filter)).message, /cannot create things.*access:"write"/);
+  assert.match(
+    (await client.fail("start_booth", { prompt: "A wedding" })).message,
+    /read-only.*access:"write"/,
+  );
+  assert.match((await allowChanges(client)).text, /Atelier is connected/);
+  const { draftId } = await newDraft(client);
+  assert.equal((await runJob(client, "create_booth", { draftId })).state, "done");
+  assert.equal(world.studio.ledger("booth").length, 1);
+});
+
+Deno.test("a sign-in by link stays in its process, while write access is shared, sealed and never served over HTTP", async () => {
+  await using world = await startWorld();
+  const [first, second] = [await world.local(), await world.local()];
+  await openLink((await first.call("connect_account")).authUrl);
+  assert.equal((await first.call("connection_status")).access, "read");
+  assert.equal((await second.call("connection_status")).connected, false);
+  await allowChanges(first);
+  assert.equal((await second.call("connect_account", { access: "write" })).status, "already_connected");
+  assert.equal((await (await world.connect()).call("connection_status")).connected, false);
+  world.clock.skip(2 * HOUR);
+  await second.call("create_filter", filter);
+  const refreshToken = new URLSearchParams(world.studio.network.seen(TOKEN)[1]?.body).get("refresh_token");
+  assert.ok(refreshToken && !(await storedText(world)).includes(refreshToken));
+});
+
+Deno.test("two desktop clients refresh a rotating token once between them", async () => {
+  await using world = await startWorld({ studio: { faults: { rotateRefreshTokens: true } } });
+  const [first, second] = [await world.local(), await world.local()];
+  await allowChanges(first);
+  for (const refreshes of [1, 2]) {
+    world.clock.skip(2 * HOUR);
+    await Promise.all([first, second, first, second].map((client) => client.call("get_credits")));
+    assert.equal(world.studio.network.seen(TOKEN).length, 1 + refreshes);
+  }
+});
+
+Deno.test("a job refreshes its token mid-way, and stays the caller's newest", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  await allowChanges(client);
+  const { draftId } = await newDraft(client);
+  world.studio.before("POST /api/projects/onboarding", () => world.studio.expireTokens());
+  const { jobId, state } = await runJob(client, "create_booth", { draftId });
+  assert.deepEqual([state, world.studio.ledger("booth").length], ["done", 1]);
+  assert.equal((await client.call("check_generation")).jobId, jobId);
+});
+
+Deno.test("an outage during a refresh keeps the sign-in, and a revoked one is forgotten", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  await allowChanges(client);
+  world.studio.expireTokens();
+  world.studio.network.inject(TOKEN, { kind: "reply", status: 503 });
+  assert.equal((await client.fail("get_credits")).meta.retryable, true);
+  assert.equal((await client.call("get_credits")).credits, 120);
+  world.studio.expireTokens();
+  world.studio.revokeRefreshTokens();
+  assert.match((await client.fail("get_credits")).message, /no longer accepts.*connect_account/);
+  assert.equal((await client.call("connection_status")).phase, "expired");
+});
+
+Deno.test("the link is given once, takes only its own callback, and expires", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  const { authUrl } = await client.call("connect_account", { access: "write" });
+  assert.equal((await client.call("connect_account", { access: "write" })).authUrl, authUrl);
+  const callback = new URL(authUrl).searchParams.get("redirect_uri");
+  assert.equal((await openLink(`${callback}?code=x&state=wrong`)).status, 400);
+  assert.equal((await client.call("connection_status")).phase, "waiting");
+  world.clock.skip(5 * MINUTE);
+  await eventually(async () => (await client.call("connection_status")).phase === "expired");
+  assert.equal((await allowChanges(client)).status, 200);
+});
+
+Deno.test("declining, or granting reading alone, is reported and can be put right", async () => {
+  await using world = await startWorld({ studio: { faults: { denyConsent: true } } });
+  const client = await world.local();
+  assert.equal((await allowChanges(client)).status, 400);
+  assert.match((await client.call("connection_status")).message, /Studio refused the sign-in/);
+  world.studio.clearFaults();
+  world.studio.faults.grantReadOnly = true;
+  await allowChanges(client);
+  assert.equal((await client.call("connection_status")).access, "read");
+  assert.match((await client.fail("create_filter", filter)).message, /read-only.*access:"write"/);
+  world.studio.clearFaults();
+  await allowChanges(client);
+  assert.equal((await client.call("create_filter", filter)).name, "Warm");
+});
+
+Deno.test("disconnecting revokes the sign-in at Studio, and forgets it even if Studio is down", async () => {
+  await using world = await startWorld({ studio: { faults: { revokeAccessTokens: true } } });
+  const [client, other] = [await world.local(), await world.local()];
+  await allowChanges(client);
+  await client.call("get_credits");
+  const authorization = world.studio.network.seen("GET /api/credits")[0]?.headers.authorization ?? "";
+  assert.equal((await client.call("disconnect_account")).revoked, true);
+  const afterwards = await fetch(`${world.studio.url}/api/credits`, { headers: { authorization } });
+  await afterwards.text();
+  assert.equal(afterwards.status, 401);
+  await allowChanges(client);
+  world.studio.network.inject("POST /api/oauth/revoke", { kind: "reply", status: 503 });
+  assert.equal((await client.call("disconnect_account")).revoked, false);
+  assert.equal((await other.call("connection_status")).phase, "idle");
+  assert.equal((await other.call("disconnect_account")).status, "not_connected");
+});
