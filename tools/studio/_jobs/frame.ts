@@ -22,12 +22,15 @@ export const frameJob = defineStudioJob({
   async run(job, account) {
     const { clock } = job.app;
     const { prompt, thread: wanted } = job.data;
-    const thread = "threadId" in wanted
+    const opened = "threadId" in wanted
       ? wanted
       : await retry(clock, () => openThread(account, wanted.layout, wanted.shape));
-    await job.update((data) => data.thread = thread, "Drawing the frame, which takes 30 to 90 s");
-    const draw = (): Promise<FrameVersion> =>
-      drawFrame(account, { threadId: thread.threadId, prompt, requestId: job.id });
+    await job.update((data) => {
+      // A process that stalled here must not replace the thread that its successor drew in.
+      if (!("threadId" in data.thread)) data.thread = opened;
+    }, "Drawing the frame, which takes 30 to 90 s");
+    const { threadId } = Thread.parse(job.data.thread);
+    const draw = (): Promise<FrameVersion> => drawFrame(account, { threadId, prompt, requestId: job.id });
     const version = await job.paid("draw", {
       schema: FrameVersion,
       send: (sending) => retry(clock, () => sending(draw)),
