@@ -1,7 +1,7 @@
 /** A grant is one client's sign-in with one access key at one endpoint. One record holds all of it, as hashes. */
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { DAY, HOUR, MINUTE, SECOND } from "../common/clock.ts";
+import { DAY, HOUR, MINUTE, SECOND, sleep } from "../common/clock.ts";
 import { digest, randomToken } from "../common/secrets.ts";
 import { ACCESS_KEY_PREFIX, type AccessKey, activeAccessKey } from "./access_keys.ts";
 import type { Database, Page, PageOptions, Reader, Selector, Transaction } from "./database.ts";
@@ -10,8 +10,8 @@ export const ACCESS_TOKEN_MS = HOUR;
 export const MAX_GRANTS_PER_KEY = 100;
 const CODE_MS = 5 * MINUTE;
 const IDLE_MS = 90 * DAY;
-/** A client may send one refresh several times at once, which is no sign of theft. */
-const REFRESH_RACE_MS = 10 * SECOND;
+/** How long a refresh's answer is held back, for the copies of it that parallel calls send to arrive. */
+const REFRESH_HOLD_MS = SECOND;
 /** A refresh leaves the last few access tokens working, for the requests that are on their way. */
 const MAX_ACCESS_TOKENS = 4;
 
@@ -45,10 +45,9 @@ const grantRecord = z.object({
   refresh: z.object({
     familyHash: z.string(),
     hash: z.string(),
-    /** Of the latest exchange: the token given up, the seed, and whether the access token was running out. */
+    /** Of the latest exchange: the token given up, and the seed of those given for it. */
     exchangedHash: z.string(),
     seed: z.string(),
-    wasDue: z.boolean(),
   }).optional(),
 });
 
@@ -186,41 +185,56 @@ function tokensFrom(id: string, seed: string, exchanged: string): Tokens {
 }
 
 /**
- * A grant's first tokens, or the next ones in exchange for its refresh token. One that was exchanged before
- * ends the grant, unless it only just lost a race.
+ * A grant's first tokens, or the next ones in exchange for its refresh token. Parallel calls that meet an expired
+ * token each refresh it, and one refusal signs their client out, so copies that arrive before the first is
+ * answered share its answer. Any later use is a replay, and ends the grant.
  */
-export function issueTokens(db: Database, id: string, refreshToken?: string): Promise<Tokens | undefined> {
+export async function issueTokens(
+  db: Database,
+  id: string,
+  refreshToken?: string,
+): Promise<Tokens | undefined> {
   const exchanged = refreshToken ?? PREFIXES.refresh + id + randomToken();
+  const issued = await db.transact((tx) => exchange(db, tx, id, exchanged));
+  if (!issued) return undefined;
+  const answerAt = issued.at + (refreshToken ? REFRESH_HOLD_MS : 0);
+  while (db.clock.now() < answerAt) await sleep(db.clock, answerAt - db.clock.now());
+  return issued.tokens;
+}
+
+async function exchange(
+  db: Database,
+  tx: Transaction,
+  id: string,
+  exchanged: string,
+): Promise<{ tokens: Tokens; at: number } | undefined> {
+  const grant = await read(tx, id);
+  if (!grant) return undefined;
+  const now = db.clock.now();
   const exchangedHash = digest(exchanged);
+  const { refresh, refreshedAt } = grant;
+  if (refresh && refresh.hash !== exchangedHash) {
+    const isCopy = refresh.exchangedHash === exchangedHash && now < refreshedAt + REFRESH_HOLD_MS;
+    if (isCopy) return { tokens: tokensFrom(id, refresh.seed, exchanged), at: refreshedAt };
+    tx.delete(["grant", id]);
+    return undefined;
+  }
   const seed = randomToken();
-  return db.transact(async (tx) => {
-    const grant = await read(tx, id);
-    if (!grant) return undefined;
-    const now = db.clock.now();
-    const { refresh, refreshedAt } = grant;
-    if (refresh && refresh.hash !== exchangedHash) {
-      const lostRace = refresh.exchangedHash === exchangedHash && now - refreshedAt < REFRESH_RACE_MS;
-      if (!lostRace) tx.delete(["grant", id]);
-      // Parallel calls that meet an expired token each refresh it, and one refusal signs their client out.
-      return lostRace && refresh.wasDue ? tokensFrom(id, refresh.seed, exchanged) : undefined;
-    }
-    const tokens = tokensFrom(id, seed, exchanged);
-    const accessToken = { hash: digest(tokens.accessToken), expiresAt: now + ACCESS_TOKEN_MS };
-    write(db, tx, {
-      ...grant,
-      refreshedAt: now,
-      expiresAt: now + IDLE_MS,
-      accessTokens: [...grant.accessTokens, accessToken].slice(-MAX_ACCESS_TOKENS),
-      refresh: {
-        familyHash: digest(exchanged.slice(0, FAMILY_END)),
-        hash: digest(tokens.refreshToken),
-        exchangedHash,
-        seed,
-        wasDue: now - refreshedAt > ACCESS_TOKEN_MS / 2,
-      },
-    });
-    return tokens;
+  const tokens = tokensFrom(id, seed, exchanged);
+  const accessToken = { hash: digest(tokens.accessToken), expiresAt: now + ACCESS_TOKEN_MS };
+  write(db, tx, {
+    ...grant,
+    refreshedAt: now,
+    expiresAt: now + IDLE_MS,
+    accessTokens: [...grant.accessTokens, accessToken].slice(-MAX_ACCESS_TOKENS),
+    refresh: {
+      familyHash: digest(exchanged.slice(0, FAMILY_END)),
+      hash: digest(tokens.refreshToken),
+      exchangedHash,
+      seed,
+    },
   });
+  return { tokens, at: now };
 }
 
 /** The access key that a token stands for at `endpoint`. Never cached, so an end holds on every instance. */

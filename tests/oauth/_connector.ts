@@ -104,8 +104,10 @@ export class Connector {
     });
   }
 
+  /** Hurries the clock through the second for which the answer is held. */
   refresh(token: string, changes: Fields = {}): Promise<Reply> {
-    return this.post("/oauth/token", { grant_type: "refresh_token", refresh_token: token, ...changes });
+    const fields = { grant_type: "refresh_token", refresh_token: token, ...changes };
+    return this.world.clock.race(this.post("/oauth/token", fields), 100);
   }
 
   async signIn(key: string): Promise<Loose> {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { DAY, HOUR, MINUTE, SECOND } from "../../common/clock.ts";
+import { DAY, HOUR, MINUTE } from "../../common/clock.ts";
 import { createAccessKey, revokeAccessKey, rotateAccessKey } from "../../store/access_keys.ts";
 import { endGrant, listGrants, MAX_GRANTS_PER_KEY } from "../../store/grants.ts";
 import { startWorld, type WorldOptions } from "../support/world.ts";
@@ -72,14 +72,14 @@ Deno.test("an access token lasts an hour, and a sign-in until it has been idle f
   assertRefused(await chat.refresh(tokens.refresh_token), "invalid_grant");
 });
 
-Deno.test("a replayed refresh token is refused and ends the sign-in, however old it is", async () => {
+Deno.test("a replayed refresh token is refused and ends the sign-in, however new or old it is", async () => {
   await using setting = await setUp();
   const { world, chat, key } = setting;
-  for (const [refreshes, pause] of [[1, MINUTE], [2, 0], [12, 0]] as const) {
+  for (const [age, refreshes] of [[0, 1], [HOUR, 1], [0, 2], [0, 12]] as const) {
     const first = await chat.signIn(key);
+    world.clock.skip(age);
     let latest = first;
     for (let count = 0; count < refreshes; count++) latest = (await chat.refresh(latest.refresh_token)).json;
-    world.clock.skip(pause);
     assert.equal(await chat.statusWith(latest.access_token), 200);
     assertRefused(await chat.refresh(first.refresh_token), "invalid_grant");
     assert.equal(await chat.statusWith(latest.access_token), 401);
@@ -87,29 +87,29 @@ Deno.test("a replayed refresh token is refused and ends the sign-in, however old
   }
 });
 
-Deno.test("refreshes of an expired token sent at once get one answer, for ten seconds only", async () => {
+Deno.test("refreshes sent at once share one answer, and one sent right after it is a replay", async () => {
   await using setting = await setUp();
   const { world, chat, key } = setting;
-  const first = await chat.signIn(key);
+  const { refresh_token } = await chat.signIn(key);
   world.clock.skip(HOUR);
-  const replies = await Promise.all([1, 2, 3].map(() => chat.refresh(first.refresh_token)));
+  const refresh = () => chat.post("/oauth/token", { grant_type: "refresh_token", refresh_token });
+  const replies = await Promise.all([refresh(), refresh(), refresh()]);
   assert.equal(new Set(replies.map(({ json }) => `${json.access_token} ${json.refresh_token}`)).size, 1);
-  assert.equal(await chat.statusWith(replies[0]?.json.access_token), 200);
-  world.clock.skip(10 * SECOND);
-  assertRefused(await chat.refresh(first.refresh_token), "invalid_grant");
-  assert.equal(await chat.statusWith(replies[0]?.json.access_token), 401);
+  assert.equal(await chat.statusWith(replies[0].json.access_token), 200);
+  assertRefused(await refresh(), "invalid_grant");
+  assert.equal(await chat.statusWith(replies[0].json.access_token), 401);
 });
 
-Deno.test("of needless refreshes sent at once, one wins and stays signed in", async () => {
+Deno.test("two holders of one refresh token cannot both stay signed in", async () => {
   await using setting = await setUp();
   const { chat, key } = setting;
-  const first = await chat.signIn(key);
-  const replies = await Promise.all([1, 2, 3].map(() => chat.refresh(first.refresh_token)));
-  const [won, ...lost] = replies.sort((a, b) => a.status - b.status);
-  lost.forEach((reply) => assertRefused(reply, "invalid_grant"));
-  assert.equal(await chat.statusWith(first.access_token), 200);
-  assert.equal(await chat.statusWith(won?.json.access_token), 200);
-  assert.equal((await chat.refresh(won?.json.refresh_token)).status, 200);
+  const { refresh_token } = await chat.signIn(key);
+  const refresh = () => chat.post("/oauth/token", { grant_type: "refresh_token", refresh_token });
+  const [owner, thief] = await Promise.all([refresh(), refresh()]);
+  const stolen = (await chat.refresh(thief.json.refresh_token)).json;
+  assertRefused(await chat.refresh(owner.json.refresh_token), "invalid_grant");
+  assert.equal(await chat.statusWith(stolen.access_token), 401);
+  assertRefused(await chat.refresh(stolen.refresh_token), "invalid_grant");
 });
 
 Deno.test("a refresh by another client, for another endpoint or with an access token spends nothing", async () => {
