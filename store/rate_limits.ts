@@ -20,6 +20,7 @@ interface Claimed {
 export class RateLimiter {
   #claimed = new Map<string, Claimed>();
   #claiming = new Map<string, Promise<void>>();
+  #turns = new Map<string, Promise<unknown>>();
 
   constructor(private db: Database, private name: string, private limit: number, private windowMs = MINUTE) {}
 
@@ -41,8 +42,30 @@ export class RateLimiter {
     return 0;
   }
 
-  /** The milliseconds until the subject may try again, without using one. For limits on failed attempts. */
-  async blockedMs(subject: string): Promise<number> {
+  /** The wait that `take` would return, as far as this process knows without asking the database. */
+  knownWaitMs(subject: string): number {
+    const claimed = this.#claimed.get(subject);
+    return claimed?.spent && claimed.left === 0 ? Math.max(0, claimed.until - this.db.clock.now()) : 0;
+  }
+
+  /**
+   * Runs a check of a secret, and uses one if it finds nothing. A subject's attempts take turns, or a burst of
+   * guesses would all be checked before the first was counted.
+   */
+  attempt<T>(subject: string, check: () => T | Promise<T>): Promise<{ found?: T; waitMs: number }> {
+    const attempt = Promise.resolve(this.#turns.get(subject)).then(async () => {
+      const waitMs = await this.#storedWaitMs(subject);
+      if (waitMs > 0) return { waitMs };
+      const found = await check();
+      return found ? { found, waitMs } : { waitMs: await this.take(subject) };
+    });
+    const turn: Promise<unknown> = attempt.catch(() => {})
+      .then(() => this.#turns.get(subject) === turn && this.#turns.delete(subject));
+    this.#turns.set(subject, turn);
+    return attempt;
+  }
+
+  async #storedWaitMs(subject: string): Promise<number> {
     const stored = await this.db.get(this.#key(subject), window);
     const unused = this.#claimed.get(subject)?.left ?? 0;
     return stored && stored.used - unused >= this.limit ? Math.max(0, stored.until - this.db.clock.now()) : 0;

@@ -22,36 +22,27 @@ export const WRONG_TOKENS_A_MINUTE = 10;
 
 const COOKIE = "atelier_admin";
 
-const attempts = service((app) => ({
-  wrong: new RateLimiter(app.db, "admin_attempts", WRONG_TOKENS_A_MINUTE),
-  turn: Promise.resolve(),
-}));
+const wrongTokens = service((app) => new RateLimiter(app.db, "admin_attempts", WRONG_TOKENS_A_MINUTE));
 
-async function compareToken(app: App, token: string, address: string): Promise<void> {
-  if (!app.adminToken) {
+async function checkToken(app: App, { env }: RouteContext, token: string): Promise<void> {
+  const { adminToken } = app;
+  if (!adminToken) {
     throw new Failure("not_configured", "Nobody is an admin yet. Set ATELIER_ADMIN_TOKEN and deploy again.");
   }
-  const { wrong } = attempts(app);
-  const retryAfterMs = await wrong.blockedMs(address);
-  if (retryAfterMs > 0) {
-    const message = `Too many wrong tokens. Try again in ${Math.ceil(retryAfterMs / SECOND)} s.`;
-    throw new Failure("too_many_attempts", message, { retryAfterMs });
+  const { found, waitMs } = await wrongTokens(app).attempt(
+    env.address(),
+    () => sameSecret(token, adminToken),
+  );
+  if (found) return;
+  if (waitMs > 0) {
+    const message = `Too many wrong tokens. Try again in ${Math.ceil(waitMs / SECOND)} s.`;
+    throw new Failure("too_many_attempts", message, { retryAfterMs: waitMs });
   }
-  if (sameSecret(token, app.adminToken)) return;
-  await wrong.take(address);
   app.log("admin_refused");
   throw new Failure(
     "unauthorized",
     "That is not the admin token. The server's start-up message says where it is.",
   );
-}
-
-/** Attempts take turns, or a burst of guesses would all be compared before the first was counted. */
-function checkToken(app: App, context: RouteContext, token: string): Promise<void> {
-  const address = context.env.address();
-  const checked = attempts(app).turn.then(() => compareToken(app, token, address));
-  attempts(app).turn = checked.catch(() => {});
-  return checked;
 }
 
 function sessionOf(context: RouteContext): Session | undefined {

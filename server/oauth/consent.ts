@@ -81,18 +81,18 @@ export async function takeConsent(app: App, context: RouteContext): Promise<Resp
   const resource = request.resources.find(({ toolset }) => toolset === form.toolset);
   if (!resource) return askAgain(400, "Choose which tools to connect.");
 
-  const waitSeconds = Math.ceil(await wrongKeys(app).blockedMs(address()) / SECOND);
-  if (waitSeconds > 0) {
-    context.header("retry-after", String(waitSeconds));
-    return askAgain(429, `Too many wrong keys. Try again in ${waitSeconds} s.`);
-  }
   const [pasted] = PASTED_KEY.exec(form.access_key ?? "") ?? [];
   if (!pasted) return askAgain(400, `That is not an access key. One starts with ${ACCESS_KEY_PREFIX}.`);
-  const key = await accessKeyOfToken(app.db, pasted);
-  if (!key) {
-    await wrongKeys(app).take(address());
-    return askAgain(403, "That key is wrong, expired or revoked. Check that all of it was copied.");
+  const { found: key, waitMs } = await wrongKeys(app).attempt(
+    address(),
+    () => accessKeyOfToken(app.db, pasted),
+  );
+  if (waitMs > 0) {
+    const seconds = Math.ceil(waitMs / SECOND);
+    context.header("retry-after", String(seconds));
+    return askAgain(429, `Too many wrong keys. Try again in ${seconds} s.`);
   }
+  if (!key) return askAgain(403, "That key is wrong, expired or revoked. Check that all of it was copied.");
   if (!key.toolsets.includes(resource.toolset)) {
     return askAgain(
       403,

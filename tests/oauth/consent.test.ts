@@ -103,13 +103,13 @@ Deno.test("a key is taken as people paste it, and a refusal says what is wrong w
   }
 });
 
-Deno.test("ten wrong keys close the form for the rest of a minute", async () => {
+Deno.test("ten wrong keys close the form for the rest of a minute, even in a burst", async () => {
   await using world = await startWorld();
   const chat = await Connector.register(world);
   const access_key = await world.accessKey();
-  for (let tries = 0; tries < 10; tries++) {
-    assert.equal((await chat.consent({ access_key: access_key + tries })).status, 403);
-  }
+  const guesses = Array.from({ length: 30 }, (_, n) => chat.consent({ access_key: access_key + n }));
+  const statuses = (await Promise.all(guesses)).map(({ status }) => status);
+  assert.deepEqual(statuses.sort(), [...Array(10).fill(403), ...Array(20).fill(429)]);
   const blocked = await chat.consent({ access_key });
   assert.equal(blocked.status, 429);
   assert.ok(Number(blocked.headers.get("retry-after")) > 0);
