@@ -125,7 +125,7 @@ export async function openChat(browser: Browser): Promise<Chat> {
 
 /** Repeats `check`, which may move a clock on, until it holds. */
 export async function until(check: () => unknown): Promise<void> {
-  const deadline = Date.now() + 60_000;
+  const deadline = Date.now() + 30_000;
   while (!await check()) {
     assert.ok(Date.now() < deadline, `Never true: ${check}`);
     await new Promise((resolve) => setTimeout(resolve, 15));

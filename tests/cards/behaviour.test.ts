@@ -181,6 +181,26 @@ browserTest("cards, given sample results", async (browser, t) => {
     await page.emulateMedia({ reducedMotion: null });
   });
 
+  await step(
+    "directions that were never sent stay listed once the sprite has replaced its order",
+    async () => {
+      const queued = find("sprite", "queued");
+      const finished = find("sprite", "finished");
+      const order = {
+        ...queued.data,
+        state: "done",
+        status: "processing",
+        id: finished.data?.id,
+        unsent_directions: ["west"],
+      };
+      const card = await show(queued, {
+        callTool: (name) => resultOf(name === "check_generation" ? { data: order } : finished),
+      });
+      await card.shows("Download");
+      assert.match(await card.text(), /Not made\s+West/);
+    },
+  );
+
   await step("a pick whose reply is lost cannot be sent twice", async () => {
     const card = await show(find("sprite", "review"), {
       callTool: () => Promise.reject(new Error("Timed out")),

@@ -47,7 +47,7 @@ export async function showCard(parent: HTMLElement, options: FrameOptions): Prom
     const policy = `<meta http-equiv="Content-Security-Policy" content="${policyOf(options.csp)}">`;
     frame.srcdoc = options.html.replace("<head>", () => `<head>${policy}${prelude}`);
   };
-  return await (options.bridge === "standard" ? hostStandard : hostOpenAi)({ card, load, resize }, options);
+  return await (options.bridge === "openai" ? hostOpenAi : hostStandard)({ card, load, resize }, options);
 }
 
 interface Frame {

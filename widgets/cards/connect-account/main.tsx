@@ -51,6 +51,8 @@ function Approval({ data }: { data: Invitation }): ReactNode {
   }, [over]);
   useEffect(() => void attempt(host.save, { ...status, startedAt, openedAt }), [status.phase, openedAt]);
 
+  // Only a link for writing leads to Studio's own page, which also takes a password.
+  const signIn = data.access === "write" ? words.signIn : words.withGoogle;
   if (status.phase === "connected") return <Connected email={status.email} />;
   if (over || !data.authUrl) {
     return (
@@ -69,7 +71,7 @@ function Approval({ data }: { data: Invitation }): ReactNode {
         <LinkButton
           primary={!openedAt}
           href={data.authUrl}
-          label={say(openedAt ? words.reopen : words.signIn)}
+          label={say(openedAt ? words.reopen : signIn)}
           onOpen={() => setOpenedAt(openedAt ?? now)}
         />
         {openedAt && live && (

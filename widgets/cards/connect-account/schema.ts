@@ -4,6 +4,7 @@ import { number, text, url } from "../kit/fields.ts";
 export const invitation = z.object({
   status: z.enum(["already_connected", "use_client_sign_in", "awaiting_approval"]),
   email: text,
+  access: text,
   authUrl: url,
   expiresInMinutes: number,
 });

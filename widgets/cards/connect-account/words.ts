@@ -14,6 +14,7 @@ export const words = phrases({
     "请在浏览器中授权，然后回到这里。",
   ],
   signIn: ["Sign in", "Masuk", "Iniciar sesión", "登录"],
+  withGoogle: ["Sign in with Google", "Masuk dengan Google", "Iniciar sesión con Google", "使用 Google 登录"],
   reopen: ["Open the link again", "Buka lagi tautannya", "Abrir el enlace otra vez", "重新打开链接"],
   waiting: [
     "Waiting for your approval",

@@ -45,13 +45,13 @@ function Enlarged({ slot, image }: { slot: Slot; image: GalleryImage }): ReactNo
         ]}
       />
       <Actions>
-        {image.id && (image.url || image.path) && (
+        {image.id && (!image.expired || image.path) && (
           <MessageButton primary message={say(words.editMessage, { id: image.id })}>
             <EditPencil aria-hidden="true" />
             {say(words.edit)}
           </MessageButton>
         )}
-        <LinkButton href={image.url} label={say(words.open)} />
+        <LinkButton href={image.expired ? undefined : image.url} label={say(words.open)} />
       </Actions>
     </>
   );

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { flag, id, jobState, list, maybe, number, text, url } from "../kit/fields.ts";
 
-const image = z.object({ id, url, size: text, expires_at: text, path: text });
+const image = z.object({ id, url, size: text, expires_at: text, expired: flag, path: text });
 const missing = z.object({ index: number, message: text });
 
 export const imageJob = z.object({
@@ -22,7 +22,7 @@ export const imageJob = z.object({
 
 export const imageHistory = z.object({
   kind: z.literal("image_history"),
-  images: list(image.extend({ prompt: text, expired: flag })),
+  images: list(image.extend({ prompt: text })),
 });
 
 export type ImageJob = z.infer<typeof imageJob>;

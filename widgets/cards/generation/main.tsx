@@ -1,6 +1,7 @@
 import { CheckCircle } from "@openai/apps-sdk-ui/components/Icon";
 import type { ReactNode } from "react";
 import { z } from "zod";
+import { Notice } from "../../shared/Notice.tsx";
 import { ImageJobCard } from "../gallery/ImageJobCard.tsx";
 import { imageJob } from "../gallery/schema.ts";
 import { Card, Header, Problem, Status } from "../kit/Card.tsx";
@@ -24,15 +25,21 @@ const SHAPES = new Map<string, { name: Phrase; Skeleton: () => ReactNode }>([
 ]);
 
 function Running({ following }: { following: Following<Work> }): ReactNode {
-  const { kind, state, what, progress } = following.data;
+  const { kind, state, what, progress, waitingForSignIn } = following.data;
   const shape = SHAPES.get(kind);
   const name = say(shape?.name ?? words.job);
   const status = <Status color="info" phrase={state === "queued" ? common.queued : common.working} />;
   return (
-    <Card live={following.live}>
+    <Card live={following.live && !waitingForSignIn}>
       <Showcase stage={shape && <shape.Skeleton />}>
-        <Header kind={name} status={!following.untracked && status} title={what ?? name} />
-        <Progress following={following} line={progress ?? say(words.takesAWhile)} />
+        <Header
+          kind={name}
+          status={!following.untracked && !waitingForSignIn && status}
+          title={what ?? name}
+        />
+        {waitingForSignIn
+          ? <Notice tone="caution">{say(words.signInAgain)}</Notice>
+          : <Progress following={following} line={progress ?? say(words.takesAWhile)} />}
       </Showcase>
     </Card>
   );
@@ -46,7 +53,7 @@ function WorkCard({ initial }: { initial: Work }): ReactNode {
   const { data } = following;
   if (isUnderWay(data.state)) return <Running following={following} />;
   if (data.state === "failed") return <Problem message={data.error} />;
-  if (data.state === "unknown") return <Problem code="outcome_unknown" message={data.error ?? data.note} />;
+  if (data.state === "unknown") return <Problem code="outcome_unknown" message={data.error} />;
   if (data.booth) return <BoothCard {...data} booth={data.booth} />;
   if (data.draft) return <DraftCard {...data} draft={data.draft} />;
   if (data.kind === "generation") return <DrawnFrame frame={data} />;
@@ -57,7 +64,7 @@ function WorkCard({ initial }: { initial: Work }): ReactNode {
       <Header
         icon={<CheckCircle />}
         title={data.what ?? data.name ?? say(words.job)}
-        detail={say(common.seeChat)}
+        detail={data.answer ?? say(data.status === "processing" ? words.sentToPixelLab : common.seeChat)}
       />
     </Card>
   );

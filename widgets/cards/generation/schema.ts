@@ -35,7 +35,7 @@ export const work = z.object({
   state: jobState,
   what: text,
   progress: text,
-  note: text,
+  waitingForSignIn: flag,
   error: text,
   name: text,
   isPublic: flag,
@@ -53,6 +53,10 @@ export const work = z.object({
   applied: list(z.string()),
   rejected: list(z.object({ field: text, reason: text })),
   booth: maybe(booth),
+  /** Of a PixelLab order. */
+  status: text,
+  /** Of `describe_image`. */
+  answer: text,
 });
 
 export type Work = z.infer<typeof work>;

@@ -13,6 +13,18 @@ export const words = phrases({
     "Puede tardar unos minutos",
     "可能需要几分钟",
   ],
+  signInAgain: [
+    "Paused until you sign in to Studio again. Nothing is lost.",
+    "Dijeda sampai Anda masuk lagi ke Studio. Tidak ada yang hilang.",
+    "En pausa hasta que vuelvas a iniciar sesión en Studio. No se pierde nada.",
+    "已暂停，重新登录 Studio 后继续，进度不会丢失。",
+  ],
+  sentToPixelLab: [
+    "PixelLab has taken the order. Ask in the conversation to see it.",
+    "PixelLab sudah menerima pesanannya. Minta di percakapan untuk melihatnya.",
+    "PixelLab ha aceptado el pedido. Pide verlo en la conversación.",
+    "PixelLab 已接单，可在对话中要求查看。",
+  ],
   notSaved: ["Not saved yet", "Belum disimpan", "Aún sin guardar", "尚未保存"],
   notCreated: ["Not created yet", "Belum dibuat", "Aún sin crear", "尚未创建"],
   saved: ["Saved", "Tersimpan", "Guardado", "已保存"],

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useRef } from "react";
 import { Facts } from "../../shared/Facts.tsx";
 import { Actions, Card, Header, LinkButton, Problem, Setbacks, Status } from "../kit/Card.tsx";
 import { isUnderWay } from "../kit/fields.ts";
@@ -14,10 +14,12 @@ import { compass, words } from "./words.ts";
 
 const isEstimate = ({ status }: Sprite): boolean => status === "dry_run" || status === "quote";
 const hasFailed = ({ state, status }: Sprite): boolean => state === "failed" || status === "failed";
+const isUnknown = ({ state, status, id }: Sprite): boolean =>
+  state === "unknown" || (status === "unknown" && !id);
 
 /** An order is followed as a job until PixelLab has taken it, and as an asset from then on. */
 function nextCall(data: Sprite): ToolCall | undefined {
-  if (data.done || isEstimate(data) || hasFailed(data) || data.state === "unknown") return undefined;
+  if (data.done || isEstimate(data) || hasFailed(data) || isUnknown(data)) return undefined;
   if (data.jobId && (isUnderWay(data.state) || data.status === "queued")) return checkJob(data.jobId);
   if (!data.id) return undefined;
   const kind = data.kind === "character" ? "character" : "object";
@@ -81,12 +83,16 @@ function Placeholder({ progress }: { progress: number | undefined }): ReactNode 
 mount(sprite, ({ data: initial }) => {
   const following = useFollow(initial, { schema: sprite, next: nextCall });
   const { data } = following;
-  if (data.state === "unknown") return <Problem code="outcome_unknown" message={data.error} />;
+  // Only the order knows which directions were never sent, and the asset is about to replace it.
+  const unsent = useRef<string[]>([]);
+  if (data.jobId) unsent.current = data.unsent_directions;
+  if (isUnknown(data)) return <Problem code="outcome_unknown" message={data.error} />;
   if (hasFailed(data)) return <Problem message={data.error} />;
 
   const kind = say(initial.kind === "character" ? words.character : words.object);
   const title = [data.name ?? initial.name ?? kind, data.state_name].filter(Boolean).join(" · ");
   const unfinished = nextCall(data) !== undefined;
+  const failed: Sprite["failed"] = [...data.failed, ...unsent.current.map((direction) => ({ direction }))];
   const drawn = data.rotations.length + data.animations.length > 0;
 
   function body(): ReactNode {
@@ -108,7 +114,7 @@ mount(sprite, ({ data: initial }) => {
         title={title}
       />
       {body()}
-      <Setbacks title={words.failedParts} items={data.failed.map((part) => [partName(part), part.reason])} />
+      <Setbacks title={words.failedParts} items={failed.map((part) => [partName(part), part.reason])} />
       {unfinished ? <Progress following={following} line={progressLine(data)} /> : (
         <Actions>
           <LinkButton href={drawn ? data.download_url : undefined} label={say(words.download)} />

@@ -25,6 +25,7 @@ export const sprite = z.object({
   candidates: list(z.object({ index: z.number(), url })),
   download_url: url,
   directions: list(z.string()),
+  unsent_directions: list(z.string()),
   estimated_cost: maybe(z.object({ min: z.number(), max: z.number() })),
   jobId: text,
   state: jobState,

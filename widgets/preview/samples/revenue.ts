@@ -40,7 +40,7 @@ export function revenueSamples(): Sample[] {
     series("USD", 4.5, months.slice(8)),
     series("IDR", 35_000, days),
   ];
-  const summary = { scope: "account", found: true, groupBy: "month" };
+  const summary = { scope: "account", note: "The whole account.", found: true, groupBy: "month" };
   return [
     sample("by month, two currencies", {
       ...summary,

@@ -104,10 +104,12 @@ export function studioSamples(art: string): Sample[] {
     job("draft, edited", {
       ...drafted,
       draft: { ...draft, edited: ["capture.captureCount=4"] },
+      note: "One edit was rejected.",
       applied: ["cta"],
       rejected: [{ field: "headline", reason: "It is painted into the welcome image." }],
     }, { tool: "update_booth_draft" }),
     job("booth, running", { ...booth, progress: "Drawing three frames to match" }, following),
+    job("booth, waiting for a sign-in", { ...booth, waitingForSignIn: true }, following),
     job("booth, created", { ...booth, state: "done", booth: created }),
     job("booth, created with a warning", { ...booth, state: "done", booth: { ...created, notAttached } }),
     job("filter preview", {
@@ -125,6 +127,12 @@ export function studioSamples(art: string): Sample[] {
     job("failed", { ...frame, state: "failed", error: "Today's frame allowance is used up." }),
     job("outcome unknown", { ...booth, state: "unknown", error: unknownOutcome.message }),
     job("PixelLab job, queued", { kind: "character", jobId, state: "queued", what: "Slime king" }, following),
-    job("PixelLab job, sent", { kind: "character", jobId, state: "done", what: "Slime king" }),
+    job("PixelLab job, sent", {
+      kind: "character",
+      jobId,
+      state: "done",
+      status: "processing",
+      what: "Slime king",
+    }),
   ];
 }

@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { z } from "zod";
+import { connection, invitation } from "../../widgets/cards/connect-account/schema.ts";
+import { imageHistory, imageJob } from "../../widgets/cards/gallery/schema.ts";
+import { work } from "../../widgets/cards/generation/schema.ts";
+import { revenueSummary } from "../../widgets/cards/revenue/schema.ts";
+import { selection, sprite } from "../../widgets/cards/sprite/schema.ts";
+import { boothCopy } from "../../widgets/cards/write-result/schema.ts";
+import { samples } from "../../widgets/preview/samples/all.ts";
+import type { Loose } from "../support/client.ts";
+import { startWorld } from "../support/world.ts";
+
+/** For each card: the schemas that it parses with, and the tools that it calls by itself. */
+const CARDS = {
+  "connect-account": { reads: [invitation, connection], calls: ["connection_status"] },
+  "write-result": { reads: [boothCopy], calls: [] },
+  generation: { reads: [work, imageJob.omit({ dry_run: true })], calls: ["check_generation"] },
+  revenue: { reads: [revenueSummary], calls: [] },
+  sprite: {
+    reads: [sprite, selection],
+    calls: ["check_generation", "get_character", "get_object", "select_object_frames"],
+  },
+  gallery: { reads: [imageJob, imageHistory], calls: ["check_generation"] },
+};
+
+/** Every field of a JSON schema, as `.path.to[].field: type`. */
+function fieldsOf(schema: Loose, path = ""): string[] {
+  if (schema.items) return fieldsOf(schema.items, `${path}[]`);
+  const children = Object.entries(schema.properties ?? {}).flatMap(([key, child]) =>
+    fieldsOf(child, `${path}.${key}`)
+  );
+  return [`${path}: ${schema.type === "integer" ? "number" : schema.type}`, ...children];
+}
+
+Deno.test("cards agree with the tools' published schemas", async (t) => {
+  await using world = await startWorld();
+  const tools = await (await world.connect()).tools();
+  const carries = (tool: Loose, card: string) => tool._meta?.ui?.resourceUri === `ui://widget/${card}.html`;
+
+  for (const [card, { reads, calls }] of Object.entries(CARDS)) {
+    await t.step(
+      `${card} reads only fields that its tools return, and calls only tools open to cards`,
+      () => {
+        const called = tools.filter(({ name }) => calls.some((call) => call === name));
+        assert.equal(called.filter(({ _meta }) => _meta["openai/widgetAccessible"]).length, calls.length);
+        const sources = [...called, ...tools.filter((tool) => carries(tool, card))];
+        const returned = new Set(sources.flatMap(({ outputSchema }) => fieldsOf(outputSchema)));
+        const read = reads.flatMap((schema) => fieldsOf(z.toJSONSchema(schema, { io: "input" })));
+        assert.deepEqual(read.filter((field) => !returned.has(field)), []);
+      },
+    );
+  }
+
+  await t.step("the preview's samples are results that the tools could give", () => {
+    const misfits = samples("https://example.com").flatMap(({ card, name, tool: toolName, data }) => {
+      const tool = tools.find(({ name }) => name === toolName);
+      assert.ok(carries(tool, card), `${toolName} does not carry ${card}`);
+      const { error } = z.fromJSONSchema(tool.outputSchema).optional().safeParse(data);
+      return error ? `${card}, ${name}: ${z.prettifyError(error)}` : [];
+    });
+    assert.deepEqual(misfits, []);
+  });
+});
