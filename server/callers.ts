@@ -17,6 +17,15 @@ export function bearerOf(headers: Headers): string | undefined {
 }
 
 /**
+ * The admin token becomes a worthless bearer. Refusing it outright would tell a right guess from a wrong one,
+ * on a path where guesses are not throttled.
+ */
+function fitForStudio({ adminToken = "", secrets }: App, bearer: string): string {
+  const isAdminToken = bearer.length === adminToken.length && sameSecret(bearer, adminToken);
+  return isAdminToken ? secrets.sign("stand-in", bearer) : bearer;
+}
+
+/**
  * Sorts a request's credentials by where they belong, so that none of ours is ever passed to Studio. A token
  * from our sign-in holds only at the `endpoint` path that it was issued for.
  */
@@ -24,11 +33,7 @@ export async function identify(app: App, headers: Headers, endpoint?: string): P
   const bearer = bearerOf(headers) ?? headers.get("authorization")?.match(/^plmcp_\S+$/)?.[0];
   const isOurs = bearer?.includes(ACCESS_KEY_PREFIX) ?? false;
   const token = isOurs ? bearer : headers.get("x-api-key");
-  const studioBearer = isOurs ? undefined : bearer;
-  const { adminToken = "" } = app;
-  if (studioBearer?.length === adminToken.length && sameSecret(studioBearer, adminToken)) {
-    return { rejected: true };
-  }
+  const studioBearer = isOurs || !bearer ? undefined : fitForStudio(app, bearer);
   if (!token) return { rejected: false, studioBearer };
   if (isAccessToken(token)) {
     const accessKey = await accessKeyOfAccessToken(app.db, token, endpoint);

@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { cors } from "hono/cors";
 import type { App } from "../tools/_app.ts";
 import { checkLink } from "../tools/_links.ts";
+import { clientAddress } from "./address.ts";
 import type { Catalogue } from "./catalogue/catalogue.ts";
 import { HOST_REFUSED, Hosts } from "./hosts.ts";
 import { admitting } from "./mcp/admission.ts";
@@ -29,15 +30,16 @@ function mountMcp(routes: Routes, app: App, hosts: Hosts, catalogue: Catalogue):
   };
   if (app.settings.MCP_ENABLED) {
     for (const endpoint of catalogue.endpoints) {
-      routes.all(endpoint.path, forBrowsers(admitting(app, hosts, endpoint, serveMcp)));
+      const serve = endpoint.path === "/sse" ? serveSse : serveMcp;
+      routes.all(endpoint.path, forBrowsers(admitting(app, hosts, endpoint, serve)));
     }
-    routes.all("/sse", forBrowsers(admitting(app, hosts, catalogue.whole, serveSse)));
   }
 }
 
 /** Everything that is not MCP. It is reached only under an allowed host name. */
 function siteRoutes(app: App): Routes {
   const routes = new Hono<RouteEnv>();
+  routes.get("/", (context) => context.redirect("/admin"));
   routes.use("/.well-known/*", openToBrowsers);
   mountStudioDiscovery(routes, app.settings);
   routes.use("/files/*", async (context, next) => {
@@ -79,7 +81,9 @@ export function httpHandler(app: App, catalogue: Catalogue): Deno.ServeHandler<D
     return context.json({ ...health, ready: !app.notReady }, 200, { "cache-control": "no-store" });
   });
   routes.notFound((context) => {
-    if (/^\/(mcp|sse)(\/|$)/.test(context.req.path)) return unserved(context);
+    const { path, method } = context.req;
+    // A POST to the root is from a client that was given the server's address alone.
+    if (/^\/(mcp|sse)(\/|$)/.test(path) || path === "/" && method === "POST") return unserved(context);
     if (!hosts.allows(context.env.url.hostname)) return context.text(HOST_REFUSED, 403);
     return site.fetch(context.req.raw, context.env);
   });
@@ -88,7 +92,7 @@ export function httpHandler(app: App, catalogue: Catalogue): Deno.ServeHandler<D
     if (!url) return new Response(HOST_REFUSED, { status: 400 });
     const address = (): string => {
       const forwarded = app.settings.ATELIER_TRUST_PROXY ? request.headers.get("x-forwarded-for") : null;
-      return forwarded?.split(",").at(-1)?.trim() || info.remoteAddr.hostname;
+      return clientAddress(info.remoteAddr.hostname, forwarded);
     };
     return routes.fetch(request, { url, origin: hosts.originOf(url), address });
   };

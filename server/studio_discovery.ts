@@ -4,7 +4,7 @@ import type { Settings } from "../common/settings.ts";
 import type { Routes } from "./routes.ts";
 
 /** Each suffix that clients try, and the endpoint that its document describes. */
-const ENDPOINTS = { "": "/mcp", "/mcp": "/mcp", "/mcp/studio": "/mcp/studio" };
+const ENDPOINTS = { "": "/mcp", "/mcp": "/mcp", "/mcp/studio": "/mcp/studio", "/sse": "/sse" };
 
 export function mountStudioDiscovery(routes: Routes, settings: Settings): void {
   const { DREAMBOOTH_API_URL: studio, OPENAI_APPS_CHALLENGE: challenge } = settings;

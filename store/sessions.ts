@@ -6,6 +6,8 @@ import type { Store } from "./open.ts";
 
 const ENDED_KEPT_MS = 90 * DAY;
 const MAIL_KEPT_MS = 2 * MINUTE;
+/** Only the mail of a stream whose process has died piles up this far. */
+const MAX_MAIL = 500;
 
 type Sessions = Pick<Store, "db" | "secrets">;
 
@@ -36,7 +38,9 @@ export function endSession({ db }: Sessions, id: string): Promise<void> {
 export async function postToSession({ db, secrets }: Sessions, id: string, message: string): Promise<void> {
   const blob = await putBlob(db, await secrets.seal(`mail\n${id}`, message), MAIL_KEPT_MS);
   const key = ["session_mail", digest(id)];
-  await db.transact(async (tx) => tx.set(key, [...await tx.get(key, mailbox) ?? [], blob], MAIL_KEPT_MS));
+  await db.transact(async (tx) => {
+    tx.set(key, [...await tx.get(key, mailbox) ?? [], blob].slice(-MAX_MAIL), MAIL_KEPT_MS);
+  });
 }
 
 /** The messages that other processes leave for a session, in order, until `signal` aborts. */

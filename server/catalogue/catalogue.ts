@@ -53,7 +53,7 @@ export class Endpoint {
 }
 
 export class Catalogue {
-  /** `/mcp`, which stdio and `/sse` serve too. */
+  /** `/mcp`, which stdio serves too. */
   readonly whole: Endpoint;
   readonly endpoints: Endpoint[];
 
@@ -67,6 +67,7 @@ export class Catalogue {
     this.whole = new Endpoint("/mcp", toolsets, entries);
     this.endpoints = [
       this.whole,
+      new Endpoint("/sse", toolsets, entries),
       ...toolsets.map((toolset) => new Endpoint(`/mcp/${toolset.name}`, [toolset], entries)),
     ];
   }

@@ -1,9 +1,7 @@
 import { isJsonContentType } from "@modelcontextprotocol/server";
-import { SECOND } from "../../common/clock.ts";
 import { AuthFailure } from "../../common/errors.ts";
-import { RateLimiter } from "../../store/rate_limits.ts";
 import { isLiveSession } from "../../store/sessions.ts";
-import { type App, service } from "../../tools/_app.ts";
+import type { App } from "../../tools/_app.ts";
 import { asFailure } from "../../tools/_failures.ts";
 import type { Caller } from "../../tools/_tool.ts";
 import { type Credentials, identify } from "../callers.ts";
@@ -26,28 +24,12 @@ export interface Admitted {
   body: unknown;
 }
 
-const limiter = service((app) => new RateLimiter(app.db, "calls", app.settings.ATELIER_RATE_LIMIT));
-
 export function challenge(
   { endpoint, context }: Pick<Admitted, "endpoint" | "context">,
   failure: AuthFailure,
 ): Refusal {
   const headers = { "www-authenticate": challengeHeader(failure, endpoint, context.env.origin) };
   return new Refusal(failure.status ?? 401, failure.message, { headers });
-}
-
-/** Counts one tool call, or one other request that writes to the database, against the caller's limit. */
-export async function countCall({ app, caller, context }: Admitted): Promise<void> {
-  const limit = app.settings.ATELIER_RATE_LIMIT;
-  if (limit === 0) return;
-  const waitMs = await limiter(app).take(
-    caller.accessKey?.id ?? caller.studioBearer ?? context.env.address(),
-  );
-  if (waitMs === 0) return;
-  const seconds = Math.ceil(waitMs / SECOND);
-  throw new Refusal(429, `The limit is ${limit} tool calls a minute. Try again in ${seconds} s.`, {
-    headers: { "retry-after": String(seconds) },
-  });
 }
 
 /** The caller with its session, if it named one. */
@@ -92,7 +74,10 @@ export function admitting(
           "Pages of that origin may not call this server. Add its host to ALLOWED_HOSTS.",
         );
       }
-      if (!endpoint) throw new Refusal(404, "Nothing is served at this path.");
+      if (!endpoint) {
+        const advice = app.settings.MCP_ENABLED ? " Connect to /mcp." : "";
+        throw new Refusal(404, `Nothing is served at this path.${advice}`);
+      }
       if (rejected) {
         const message = "That access key or sign-in is wrong, expired, revoked or for another URL. " +
           "Sign in again, or ask the server's owner for a new key.";

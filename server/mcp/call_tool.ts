@@ -10,6 +10,7 @@ import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
 import { type Report, traceToolCall } from "../telemetry.ts";
 import { challengeHeader } from "./challenge.ts";
+import { noteSuccess } from "./rate_limit.ts";
 
 /** What a transport knows about one request. */
 export interface RequestScope {
@@ -107,6 +108,7 @@ async function runTool(
     const structuredContent = tool.output.parse(
       await tool.run(entry.parseArguments(call.args), context, grant),
     );
+    noteSuccess(app, caller, entry);
     return {
       content: [{ type: "text", text: JSON.stringify(structuredContent) }, ...context.attached],
       structuredContent,

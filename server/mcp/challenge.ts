@@ -17,5 +17,6 @@ export function challengeHeader({ realm, problem }: AuthFailure, endpoint: Endpo
   }
   const challenge =
     `Bearer realm="atelier", error="invalid_token", error_description="A valid access key is needed"`;
-  return endpoint.path === "/mcp" || servesStudio ? challenge : `${challenge}, ${metadata}`;
+  const hasOwnSignIn = !servesStudio && endpoint.path.startsWith("/mcp/");
+  return hasOwnSignIn ? `${challenge}, ${metadata}` : challenge;
 }

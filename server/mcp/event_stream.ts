@@ -1,12 +1,15 @@
 import { Buffer } from "node:buffer";
 import { streamSSE } from "hono/streaming";
-import { SECOND, sleep } from "../../common/clock.ts";
+import { MINUTE, SECOND, sleep } from "../../common/clock.ts";
 import type { App } from "../../tools/_app.ts";
+import { asFailure } from "../../tools/_failures.ts";
 import type { RouteContext } from "../routes.ts";
 import type { Wire } from "./exchange.ts";
 
 /** Deploy may stop an instance that has sent nothing for 5 s. */
 const HEARTBEAT_MS = 4 * SECOND;
+/** What a client does not read stays in our memory, so one that has stopped reading is dropped. */
+const STALL_MS = MINUTE;
 
 export interface EventStream {
   send(data: Wire, event?: string): Promise<void>;
@@ -32,8 +35,10 @@ export function eventStream(
       while (true) {
         await sleep(app.clock, HEARTBEAT_MS, ended.signal);
         if (ended.signal.aborted) return;
-        if (stillAllowed && !await stillAllowed()) return ended.abort();
-        await sse.write(": keep-alive\n\n");
+        // A busy database is no verdict, and the next beat asks again.
+        if (stillAllowed && !await stillAllowed().catch(() => true)) return ended.abort();
+        const cancel = app.clock.limit(STALL_MS, () => sse.abort());
+        await sse.write(": keep-alive\n\n").finally(cancel);
       }
     };
     app.background("heartbeat", beat);
@@ -41,6 +46,9 @@ export function eventStream(
       const send = (data: Wire, event = "message"): Promise<void> =>
         sse.writeSSE({ event, data: wireText(data) });
       await produce({ send, ended: ended.signal });
+    } catch (error) {
+      // Hono would print it whole, and not as a line of the log.
+      asFailure(app, error);
     } finally {
       ended.abort();
     }

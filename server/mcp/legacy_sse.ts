@@ -3,19 +3,23 @@ import { DAY, SECOND, sleep } from "../../common/clock.ts";
 import { endSession, issueSession, postToSession, sessionMail } from "../../store/sessions.ts";
 import { type App, service } from "../../tools/_app.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
-import { type Admitted, countCall, withSession } from "./admission.ts";
+import { type Admitted, withSession } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream, wireText } from "./event_stream.ts";
 import type { Wire } from "./exchange.ts";
-import { MAX_STREAMS } from "./limits.ts";
+import { MAX_STREAMS, MAX_STREAMS_EACH } from "./limits.ts";
 import { answer, classify, requestsOf, throwChallenge } from "./messages.ts";
+import { countCall, subjectOf } from "./rate_limit.ts";
 import { Refusal } from "./refusal.ts";
 
 /** How long a POST waits for a quick reply, so that a refused credential can still be a 401. */
 const CHALLENGE_WAIT_MS = SECOND;
 const POLL_MS = { busy: 20, idle: SECOND };
 
-const streams = service(() => ({ open: 0, bySession: new Map<string, EventStream>() }));
+const streams = service(() => ({
+  open: new Set<{ subject: string }>(),
+  bySession: new Map<string, EventStream>(),
+}));
 
 export async function closeSession(app: App, id: string): Promise<void> {
   await endSession(app, id);
@@ -29,16 +33,18 @@ async function holdStream(
 ): Promise<Response> {
   const { app, context, recheck } = admitted;
   await countCall(admitted);
-  if (streams(app).open >= MAX_STREAMS) {
+  const { open } = streams(app);
+  const held = { subject: subjectOf(admitted) };
+  const own = [...open].filter(({ subject }) => subject === held.subject);
+  if (open.size >= MAX_STREAMS || own.length >= MAX_STREAMS_EACH) {
     throw new Refusal(429, "Too many streams are open. Use Streamable HTTP at /mcp.", {
       headers: { "retry-after": "30" },
     });
   }
   return eventStream(app, context, recheck, async (stream) => {
-    streams(app).open++;
-    await run({ ...stream, ended: AbortSignal.any([stream.ended, app.closing]) }).finally(() =>
-      streams(app).open--
-    );
+    open.add(held);
+    await run({ ...stream, ended: AbortSignal.any([stream.ended, app.closing]) })
+      .finally(() => open.delete(held));
   });
 }
 
@@ -82,7 +88,7 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   if (classify(admitted).kind === "modern") {
     throw new Refusal(400, "This protocol version is served by POST at /mcp.");
   }
-  const requests = await requestsOf(admitted);
+  const requests = await requestsOf(admitted, true);
   if (requests.length === 0) return new Response(null, { status: 202 });
 
   const local = streams(app).bySession.get(id);
@@ -92,10 +98,10 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
       local ? local.send(wire) : postToSession(app, id, wireText(wire))
     );
   const scope: RequestScope = { caller, signal: () => local?.ended ?? app.closing };
-  const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}));
   const answered = new AbortController();
-  reply.then(() => answered.abort());
-  await sleep(app.clock, CHALLENGE_WAIT_MS, answered.signal);
+  const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}))
+    .finally(() => answered.abort());
+  await Promise.race([reply, sleep(app.clock, CHALLENGE_WAIT_MS, answered.signal)]);
   throwChallenge(admitted, scope);
   app.background("sse_reply", async () => await deliver(await reply));
   return new Response(null, { status: 202 });

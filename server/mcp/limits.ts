@@ -5,6 +5,8 @@ export const MAX_BODY_BYTES = 4 * MEGABYTE;
 export const MAX_KEYED_BODY_BYTES = 48 * MEGABYTE;
 export const MAX_BATCH = 50;
 export const MAX_STREAMS = 1000;
+/** For one credential or address, so that nobody can take them all. */
+export const MAX_STREAMS_EACH = 100;
 
 export function tooLarge(limit: number): string {
   return `A request may be ${limit / MEGABYTE} MB at most. Give large images as URLs.`;

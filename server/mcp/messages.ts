@@ -8,12 +8,13 @@ import {
 import { isRecord } from "../../common/json.ts";
 import { service } from "../../tools/_app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
-import { type Admitted, challenge, countCall } from "./admission.ts";
+import { type Admitted, challenge } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { wireText } from "./event_stream.ts";
 import { Exchange, type Wire } from "./exchange.ts";
 import { MODERN_VERSION } from "./protocol.ts";
 import { needsHttpChallenge } from "./quirks.ts";
+import { countCall, countMessage } from "./rate_limit.ts";
 import { Refusal } from "./refusal.ts";
 
 type Era = "legacy" | "modern";
@@ -48,9 +49,12 @@ function isRequest(message: unknown): message is JSONRPCRequest {
 }
 
 /** The requests in a classified body, counted against the rate limit. Notifications need no answer. */
-export async function requestsOf(admitted: Admitted): Promise<JSONRPCRequest[]> {
+export async function requestsOf(admitted: Admitted, forStream = false): Promise<JSONRPCRequest[]> {
   const requests = [admitted.body].flat().filter(isRequest);
-  for (const { method } of requests) if (method === "tools/call") await countCall(admitted);
+  for (const { method } of requests) {
+    if (method === "tools/call") await countCall(admitted);
+    else if (forStream || requests.length > 1) await countMessage(admitted);
+  }
   return requests;
 }
 

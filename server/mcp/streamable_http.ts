@@ -1,12 +1,13 @@
 import { createMcpHandler, type JSONRPCRequest } from "@modelcontextprotocol/server";
 import { issueSession } from "../../store/sessions.ts";
-import { type Admitted, countCall, withSession } from "./admission.ts";
+import { type Admitted, withSession } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream } from "./event_stream.ts";
 import { closeSession, openIdleStream, openLegacyStream, postToLegacyStream } from "./legacy_sse.ts";
 import { answer, classify, requestsOf, throwChallenge } from "./messages.ts";
 import { EndpointServer, MODERN_VERSION } from "./protocol.ts";
 import { accepted, wantsLegacyStream } from "./quirks.ts";
+import { countCall } from "./rate_limit.ts";
 import { Refusal } from "./refusal.ts";
 
 /** Whether a modern request is one of the two frequent kinds, with headers that repeat its body to the letter. */

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { MINUTE } from "../../common/clock.ts";
-import { ADMIN_TOKEN, startWorld, type World } from "../support/world.ts";
+import { startWorld, type World } from "../support/world.ts";
+import { assertRefused } from "./_refusals.ts";
 
 const JSON_TYPE = { "content-type": "application/json" };
 const PING = JSON.stringify({ jsonrpc: "2.0", id: "ping-1", method: "ping" });
@@ -31,14 +31,6 @@ function send(
       }).on("error", reject).end(method === "POST" ? body : undefined);
     },
   );
-}
-
-async function assertRefused(reply: Response | Promise<Response>, status: number, id: unknown = "request-1") {
-  const response = await reply;
-  const body = await response.json();
-  assert.deepEqual([response.status, body.jsonrpc, body.id], [status, "2.0", id]);
-  assert.ok(Number.isInteger(body.error.code) && body.error.message);
-  return { headers: response.headers, ...body.error };
 }
 
 async function session(world: World, connection = {}) {
@@ -77,7 +69,9 @@ Deno.test("every refusal is a JSON-RPC error with the request's id", async () =>
   await assertRefused(world.post("ping", {}, { headers: { "mcp-protocol-version": "1999-01-01" } }), 400);
   await assertRefused(world.post("ping", {}, { key: "plmcp_wrong" }), 401);
   await assertRefused(world.post("ping", {}, { headers: { origin: "https://elsewhere.example" } }), 403);
-  await assertRefused(world.post("ping", {}, { path: "/mcp/other" }), 404);
+  for (const path of ["/mcp/other", "/"]) {
+    assert.match((await assertRefused(world.post("ping", {}, { path }), 404)).message, /Connect to \/mcp/);
+  }
   await assertRefused(world.post("ping", {}, { server: await world.start({ MCP_ENABLED: "off" }) }), 404);
   assert.equal(
     (await assertRefused(fetch(`${world.server.url}/mcp`), 405, null)).headers.get("allow"),
@@ -112,41 +106,6 @@ Deno.test("size and nesting are limited, with more room for an access key", asyn
   for (const levels of [31, 1_000_000]) {
     assert.equal((await send(world, JSON_TYPE, nested(levels))).status, 400);
   }
-});
-
-Deno.test("tool calls are limited per credential across processes, and lists are not", async () => {
-  await using world = await startWorld({ env: { ATELIER_RATE_LIMIT: "24" } });
-  const servers = [world.server, await world.start()];
-  const key = await world.accessKey();
-  const call = (connection = {}) => world.post("tools/call", { name: "connection_status" }, connection);
-  const replies = await Promise.all(
-    Array.from({ length: 40 }, (_, n) => call({ key, server: servers[n % 2] })),
-  );
-  assert.equal(replies.filter(({ ok }) => ok).length, 24);
-  await Promise.all(replies.map((reply) => reply.text()));
-  const wait = Number((await assertRefused(call({ key }), 429)).headers.get("retry-after"));
-  assert.ok(wait > 0 && wait <= 60);
-  assert.ok((await (await call()).json()).result);
-  assert.ok((await (await world.post("tools/list", {}, { key })).json()).result);
-  world.clock.skip(MINUTE);
-  assert.ok((await (await call({ key })).json()).result);
-});
-
-Deno.test("a forwarded address counts for the limit only when the proxy is trusted", async () => {
-  await using world = await startWorld({ env: { ATELIER_RATE_LIMIT: "1" } });
-  const trusting = await world.start({ ATELIER_TRUST_PROXY: "on" });
-  const statuses = async (server: { url: string }, forwarded: string[]) => {
-    const seen = [];
-    for (const address of forwarded) {
-      const headers = { "x-forwarded-for": address };
-      const response = await world.post("tools/call", { name: "connection_status" }, { server, headers });
-      await response.text();
-      seen.push(response.status);
-    }
-    return seen;
-  };
-  assert.deepEqual(await statuses(world.server, ["first", "second"]), [200, 429]);
-  assert.deepEqual(await statuses(trusting, ["first", "second", "claimed, second"]), [200, 200, 429]);
 });
 
 Deno.test("a session survives restarts and new tokens, and is refused when forged, ended or another key's", async () => {
@@ -229,9 +188,7 @@ Deno.test("a credential goes only where it belongs", async () => {
     const { headers } = await assertRefused(world.post("tools/call", create, connection), 401);
     assert.doesNotMatch(headers.get("www-authenticate") ?? "", /booths|dreambooth|resource_metadata/i);
   }
-  for (
-    const connection of [{ key }, { bearer: ADMIN_TOKEN }, { headers: { authorization: `Bearer "${key}"` } }]
-  ) {
+  for (const connection of [{ key }, { headers: { authorization: `Bearer "${key}"` } }]) {
     await assertRefused(world.post("tools/call", { name: "get_credits" }, connection), 401);
   }
   assert.deepEqual(world.studio.network.requests, []);

@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
+import {
+  discoverOAuthProtectedResourceMetadata,
+  extractWWWAuthenticateParams,
+} from "@modelcontextprotocol/client";
 import { EventSourceParserStream } from "eventsource-parser/stream";
+import { MINUTE } from "../../common/clock.ts";
+import { Failure } from "../../common/errors.ts";
+import { MAX_STREAMS_EACH } from "../../server/mcp/limits.ts";
+import { createAccessKey, revokeAccessKey } from "../../store/access_keys.ts";
 import { eventually, startWorld } from "../support/world.ts";
+import { assertRefused } from "./_refusals.ts";
 
 async function openStream(url: string, headers: Record<string, string> = {}) {
   const response = await fetch(url, { headers: { accept: "text/event-stream", ...headers } });
@@ -54,4 +63,67 @@ Deno.test("the idle stream opens only when allowed, and does not hold up a shutd
   const stream = await openStream(`${world.server.url}/mcp`);
   await world.server.stop();
   assert.equal(await stream.next(), undefined);
+});
+
+Deno.test("a challenge on /sse leads to a document that names /sse, as clients insist", async () => {
+  await using world = await startWorld();
+  const url = `${world.server.url}/sse`;
+  const stream = await openStream(url);
+  const response = await world.post("tools/call", { name: "get_credits" }, {
+    path: (await stream.next())?.data,
+  });
+  await assertRefused(response, 401);
+  const metadata = await discoverOAuthProtectedResourceMetadata(url, extractWWWAuthenticateParams(response));
+  assert.deepEqual([metadata.resource, metadata.authorization_servers], [url, [world.studio.url]]);
+  await stream.close();
+});
+
+Deno.test("requests for a stream are limited, since their replies may wait in the database", async () => {
+  await using world = await startWorld({ env: { ATELIER_RATE_LIMIT: "120" } });
+  const stream = await openStream(`${world.server.url}/sse`);
+  const connection = { server: await world.start(), path: (await stream.next())?.data };
+  for (let sent = 0; sent < 120; sent++) assert.equal((await world.post("ping", {}, connection)).status, 202);
+  await assertRefused(world.post("ping", {}, connection), 429);
+  await stream.close();
+});
+
+Deno.test("one caller cannot take every stream", async () => {
+  await using world = await startWorld();
+  const url = `${world.server.url}/sse`;
+  const streams = await Promise.all(Array.from({ length: MAX_STREAMS_EACH }, () => openStream(url)));
+  await assertRefused(fetch(url), 429, null);
+  streams.push(await openStream(url, { authorization: `Bearer ${await world.accessKey()}` }));
+  await Promise.all(streams.map((stream) => stream.close()));
+});
+
+Deno.test("a stream that its client has stopped reading is dropped", async () => {
+  await using world = await startWorld();
+  const stream = await openStream(`${world.server.url}/sse`);
+  const path = (await stream.next())?.data;
+  await eventually(async () => {
+    const response = await world.post("resources/read", { uri: "ui://widget/gallery.html" }, { path });
+    await response.body?.cancel();
+    world.clock.advance(MINUTE);
+    return response.status === 404;
+  }, "the session to end");
+  await stream.close();
+});
+
+Deno.test("a stream goes on checking its key after the database was busy", async () => {
+  await using world = await startWorld();
+  const { db } = world.server.app;
+  const { key, token } = await createAccessKey(db, { name: "Guest" });
+  const stream = await openStream(`${world.server.url}/sse`, { authorization: `Bearer ${token}` });
+  await stream.next();
+  const get = db.get.bind(db);
+  const wasBusy = Promise.withResolvers<void>();
+  db.get = (name, schema) => {
+    if (name[0] !== "access_key") return get(name, schema);
+    db.get = get;
+    wasBusy.resolve();
+    return Promise.reject(new Failure("database_busy", "Busy.", { retryable: true }));
+  };
+  await world.clock.race(wasBusy.promise);
+  await revokeAccessKey(db, key.id);
+  assert.equal(await world.clock.race(stream.next()), undefined);
 });
