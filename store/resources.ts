@@ -27,8 +27,9 @@ const resource = summary.extend({
   holds: z.array(z.object({ id: z.string(), slots: z.number() })).default([]),
   /** Jobs that are waiting to animate it. */
   queued: z.array(z.string()).default([]),
-  /** The latest queued animations that could not be sent after all. */
-  unsent: z.array(z.object({ animation: z.string(), reason: z.string() })).default([]),
+  /** The latest queued animations that could not be sent after all, or whose reply was lost. */
+  unsent: z.array(z.object({ animation: z.string(), reason: z.string(), mayExist: z.boolean().optional() }))
+    .default([]),
   /** An object's finished directions by animation group. */
   animated: z.record(z.string(), z.array(z.string())).optional(),
 });

@@ -24,7 +24,10 @@ export class Refusal extends Failure {
   readonly slots?: RefusalOptions["slots"];
 
   constructor(readonly reason: RefusalReason, words: string, options: RefusalOptions = {}) {
-    super(CODES[reason], `PixelLab refused: ${words}`, { ...options, retryable: reason === "throttled" });
+    super(CODES[reason], `PixelLab refused: ${words}`, {
+      ...options,
+      retryable: reason === "throttled" || reason === "not_ready",
+    });
     this.slots = options.slots;
   }
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
+import { listProviderKeys } from "../../store/provider_keys.ts";
 import { toolCall } from "../simulators/pixellab/mod.ts";
-import { KNIGHT, startLab } from "./support.ts";
+import { KNIGHT, SLOW, startLab } from "./support.ts";
 
 const CREATE = toolCall("create_character");
 
@@ -92,4 +93,41 @@ Deno.test("a process killed in mid-request leaves a job that another finishes by
   t.world.clock.skip(16_000);
   const { state, id } = await t.client.call("check_generation");
   assert.deepEqual([state, t.lab.ledger.map(({ ids }) => ids)], ["done", [[id]]]);
+});
+
+Deno.test("an outage that loses every reply leaves the key usable and its record small", async () => {
+  await using t = await startLab([{ slots: 20, total: 10_000 }]);
+  t.lab.failNext(502, { tool: "create_character", times: 60 });
+  for (let wave = 0; wave < 3; wave++) {
+    const calls = Array.from(
+      { length: 20 },
+      () => t.client.fail("create_character", { ...KNIGHT, repeat: true }),
+    );
+    await t.world.clock.race(Promise.all(calls), 50);
+  }
+  const [key] = await listProviderKeys(t.world.server.app.db, "pixellab");
+  assert.equal(key?.holds.length, 50);
+  assert.equal((await t.client.call("create_character", { ...KNIGHT, name: "after" })).status, "processing");
+});
+
+Deno.test("a receipt that cannot be read is delivered, and its character is found later", async () => {
+  await using t = await startLab();
+  t.lab.failNext("garbled");
+  t.lab.failNext(503, { tool: "list_characters", times: 3 });
+  const { status, id, text, jobId } = await t.world.clock.race(t.client.call("create_character", KNIGHT), 50);
+  assert.deepEqual([status, id, text], ["unknown", undefined, "Your request is on its way."]);
+  const found = await t.client.call("check_generation", { jobId });
+  assert.deepEqual([found.state, found.id], ["done", t.lab.ledger[0]?.ids[0]]);
+});
+
+Deno.test("a wait ends on time with what is known when PixelLab goes silent", async () => {
+  await using t = await startLab([{}], SLOW);
+  const { id: character_id } = await t.client.call("create_character", KNIGHT);
+  const first = t.lab.network.hold(toolCall("get_character"));
+  const second = t.lab.network.hold(toolCall("get_character"));
+  const waiting = t.client.call("get_character", { character_id, wait_seconds: 10 });
+  first.release();
+  await second.reached;
+  t.world.clock.advance(13_000);
+  assert.equal((await waiting).status, "processing");
 });

@@ -59,9 +59,9 @@ const FORMS: Record<string, (a: Drawn) => string[]> = {
 };
 
 for (const [form, print] of Object.entries(FORMS)) {
-  Deno.test(`every frame of every animation is read from the form with ${form}`, () => {
+  Deno.test(`every frame of every animation is read from the form with ${form}`, async () => {
     const animations = fc.uniqueArray(animation, { minLength: 1, maxLength: 4, selector: (a) => a.name });
-    fc.assert(
+    await fc.assert(
       fc.property(animations, fc.constantFrom("\n", "\r\n"), (drawn, newline) => {
         const lines = ["status: completed", `animations (${drawn.length} groups):`, ...drawn.flatMap(print)];
         const read = parseAsset([...lines, "download: https://x.test/d"].join(newline)).animations ?? [];
@@ -133,8 +133,8 @@ Deno.test("review candidates are read from single URLs and from a template alike
   }
 });
 
-Deno.test("no prompt can forge a field of a receipt or a getter", () => {
-  fc.assert(
+Deno.test("no prompt can forge a field of a receipt or a getter", async () => {
+  await fc.assert(
     fc.property(prompt, (words) => {
       const created = parseReceipt(
         `id: ${ID}\nname: ${words}\nmode: v3 (3 generations, 8 directions)\nstatus: processing (~3-5 min)`,
@@ -177,13 +177,13 @@ Deno.test("a list gives the id of each row and the next offset", () => {
   assert.deepEqual(parseList(text), { ids: [ID], nextOffset: 1 });
 });
 
-Deno.test("the parsers accept any text", () => {
+Deno.test("the parsers accept any text", async () => {
   const piece = fc.oneof(
     fc.string(),
     hostileLine,
     fc.constantFrom("\n", "\n  ", "animations:", "status: review", "south: http://x/{i} (i=0..999999999)"),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       const text = pieces.join("");
       assert.equal(typeof parseAsset(text).done, "boolean");

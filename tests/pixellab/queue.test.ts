@@ -163,3 +163,13 @@ Deno.test("provider_keys_busy is for a full queue or an hour's wait", async () =
   const { state, errorCode } = await t.client.finish(results[0].structuredContent.jobId);
   assert.deepEqual([state, errorCode, t.lab.ledger.length], ["failed", "provider_keys_busy", 1]);
 });
+
+Deno.test("an animation makes do with the other slots when a hung job keeps one", async () => {
+  await using t = await startLab();
+  const character_id = await t.character();
+  t.lab.call(t.accounts[0]?.key ?? "", "create_character", KNIGHT, { fault: "hang" });
+  const { jobId } = await t.client.call("animate_character", { character_id, template_animation_id: "walk" });
+  t.world.clock.skip(11 * MINUTE);
+  assert.equal((await t.client.finish(jobId)).state, "done");
+  assert.deepEqual(shapes(await whenDone(t, character_id)), [["walk", 8]]);
+});

@@ -63,7 +63,7 @@ Deno.test("a server error leaves a paid call's outcome unknown, and only a free 
   assert.equal(failureOfStatus(529, true, 7000).retryAfterMs, 7000);
 });
 
-Deno.test("the response is found in any framing", () => {
+Deno.test("the response is found in any framing", async () => {
   const noise = fc.constantFrom(
     ": ping\n\n",
     'data: {"method":"notifications/message"}\n\n',
@@ -74,7 +74,7 @@ Deno.test("the response is found in any framing", () => {
     newline: fc.constantFrom("\n", "\r\n"),
     end: fc.constantFrom("", "\n\n"),
   });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: "grapheme" }), framing, (text, { before, newline, end }) => {
       const json = JSON.stringify({ jsonrpc: "2.0", id: 1, result: { text } });
       const stream = `${before.join("")}event: message\ndata: ${json}${end}`.replaceAll("\n", newline);

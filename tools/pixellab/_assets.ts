@@ -4,29 +4,18 @@ import { type Asset, hasEnded, parseAsset } from "../../clients/pixellab/asset.t
 import type { Reply } from "../../clients/pixellab/client.ts";
 import { Refusal } from "../../clients/pixellab/refusals.ts";
 import type { Arguments, AssetKind } from "../../clients/pixellab/vocabulary.ts";
-import { SECOND, sleep } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { liveHolds, type ProviderKey } from "../../store/provider_keys.ts";
 import { changeResource, getResource, type Resource } from "../../store/resources.ts";
 import { type App, service } from "../_app.ts";
 import type { ToolContext } from "../_tool.ts";
-import { moveLine, stillWaiting } from "./_line.ts";
-import { applyShrinking, holders, shrunkHolds } from "./_slots.ts";
+import { moveLine } from "./_line.ts";
+import { applyShrinking, assetsHolding, shrunkHolds } from "./_slots.ts";
 import { callFree, pixelLabPool } from "./_upstream.ts";
-
-const FIRST_POLL_MS = 250;
-const LONGEST_POLL_MS = 3 * SECOND;
 
 export interface Sighting {
   asset: Asset;
   reply: Reply;
-}
-
-export interface Standing extends Sighting {
-  resource: Resource;
-  queuedJobs: string[];
-  /** Nothing is running at PixelLab, and nothing of ours is waiting to be sent. */
-  done: boolean;
 }
 
 /** A getter other than the kind's own, or other arguments than the id alone. */
@@ -138,54 +127,13 @@ export async function refreshRecord(app: App, { id }: Pick<Resource, "id">): Pro
   }
 }
 
-async function standing(app: App, resource: Resource, getter: Getter): Promise<Standing> {
-  const sighting = await lookAt(app, resource, getter);
-  // Only a crash leaves an ended job behind, and then it is at the front.
-  const queuedJobs = [...resource.queued];
-  while (queuedJobs[0] && !await stillWaiting(app, queuedJobs[0])) queuedJobs.shift();
-  // A job that has ended since the record was read may have started work that the reply does not show.
-  const isOutdated = queuedJobs.length < resource.queued.length;
-  if (!isOutdated) {
-    return { ...sighting, resource, queuedJobs, done: sighting.asset.done && queuedJobs.length === 0 };
-  }
-  return await standing(
-    app,
-    { ...await getResource(app.db, resource.id) ?? resource, queued: queuedJobs },
-    getter,
-  );
-}
-
-/** Returns once the asset, its animations and our own queued work on it are done, or after `seconds`. */
-export async function waitForAsset(
-  context: ToolContext,
-  resource: Resource,
-  { seconds, ...getter }: Getter & { seconds: number },
-): Promise<Standing> {
-  const { app } = context;
-  const until = app.clock.now() + seconds * SECOND;
-  let now = await standing(app, resource, getter);
-  for (let pause = FIRST_POLL_MS; !now.done && now.asset.status !== "unknown"; pause *= 1.5) {
-    const timeLeft = until - app.clock.now();
-    if (timeLeft <= 0) break;
-    const { status, progress, pending } = now.asset;
-    context.progress(
-      pending ? `${pending.length} directions running` : `${status} ${progress ? `${progress}%` : ""}`,
-    );
-    const stop = AbortSignal.any([context.signal, app.closing]);
-    await sleep(app.clock, Math.min(pause, LONGEST_POLL_MS, timeLeft), stop);
-    if (stop.aborted) break;
-    now = await standing(app, await getResource(app.db, resource.id) ?? resource, getter);
-  }
-  return now;
-}
-
 const looksUnderWay = service(() => new Map<string, Promise<unknown>>());
 
 /** Looks at every asset that holds slots on these keys, which frees those of finished work. */
 export async function freeFinishedSlots(app: App, keys: ProviderKey[]): Promise<void> {
   const looks = looksUnderWay(app);
   const now = app.clock.now();
-  const held = keys.filter((key) => !key.disabled).flatMap((key) => holders(liveHolds(key, now), "asset"));
+  const held = keys.filter((key) => !key.disabled).flatMap((key) => assetsHolding(liveHolds(key, now)));
   for (const id of held) {
     if (!looks.has(id)) {
       looks.set(

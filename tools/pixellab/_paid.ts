@@ -135,7 +135,8 @@ async function place(
     route: draft.keyId ? "sticky" : "acquire",
     key: answeredParts(job)[0]?.keyId ?? draft.keyId,
   });
-  throwUnlessAnswered(job);
+  // A receipt that names no id is still delivered.
+  if (draft.assetId || answeredParts(job).length === 0) throwUnlessAnswered(job);
   return { ...viewOrder(job), repeated: job.repeated };
 }
 

@@ -3,6 +3,7 @@
  * only spare PixelLab requests that it would refuse: its own count has the last word.
  */
 import { MINUTE } from "../../common/clock.ts";
+import { digest } from "../../common/secrets.ts";
 import type { Hold } from "../../store/provider_keys.ts";
 import type { Resource } from "../../store/resources.ts";
 import type { App } from "../_app.ts";
@@ -11,17 +12,29 @@ import { pixelLabPool } from "./_upstream.ts";
 /** Twice the longest that a job should take. */
 export const HOLD_MS = 10 * MINUTE;
 
-/** A hold is named after its request, with the asset's id in front once that is known. */
-export function requestHold(jobId: string, step: string): string {
-  return `job ${jobId} ${step}`;
+/** Lost requests keep a hold with no slot. A long outage must not fill the key's record with them. */
+const MAX_EMPTY_HOLDS = 50;
+
+function subjectMark(subject: string): string {
+  return `request ${digest(subject.trim()).slice(0, 8)} `;
+}
+
+/** A hold is named after its request, and after its asset once that is known. */
+export function requestHold(job: { id: string; data: { subject: string } }, step: string): string {
+  return `${subjectMark(job.data.subject)}${job.id} ${step}`;
 }
 
 export function assetHold(assetId: string, request: string): string {
-  return `asset ${assetId} ${request}`;
+  return `asset ${assetId} ${digest(request).slice(0, 8)}`;
 }
 
-export function holders(holds: Hold[], type: "job" | "asset"): string[] {
-  return [...new Set(holds.flatMap(({ id }) => id.startsWith(`${type} `) ? id.split(" ").slice(1, 2) : []))];
+export function assetsHolding(holds: Hold[]): string[] {
+  return holds.flatMap(({ id }) => id.startsWith("asset ") ? id.split(" ").slice(1, 2) : []);
+}
+
+/** Whether another job's request with the same words is still unaccounted for. */
+export function hasRival(holds: Hold[], jobId: string, subject: string): boolean {
+  return holds.some(({ id }) => id.startsWith(subjectMark(subject)) && !id.includes(jobId));
 }
 
 /** Changes a request's hold once its reply is in, and takes what it cost off the cached balance. */
@@ -35,6 +48,8 @@ export async function settleHold(
     const hold = key.holds.find(({ id }) => id === holdId);
     if (!hold) return false;
     Object.assign(hold, becomes, { cost: 0 });
+    const forgotten = key.holds.filter(({ slots }) => slots === 0).slice(0, -MAX_EMPTY_HOLDS);
+    key.holds = key.holds.filter((hold) => !forgotten.includes(hold));
     if (key.balance) key.balance.generations = Math.max(0, key.balance.generations - spent);
   });
   if (spent > 0) app.background("pixellab_balance", () => pool.refresh(keyId));

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { MINUTE } from "../../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../../common/errors.ts";
 import { deleteBlob } from "../../../store/blobs.ts";
-import { getJob } from "../../../store/jobs.ts";
 import { getProviderKey, liveHolds } from "../../../store/provider_keys.ts";
 import { addResource, changeResource, getResource } from "../../../store/resources.ts";
 import { leaveLine } from "../../../store/waiting_line.ts";
@@ -11,7 +10,7 @@ import { type JobRun, LeaseLost, Parked } from "../../_jobs/run.ts";
 import { findUnrecorded, LATEST_MS } from "../_adoption.ts";
 import { linesUp, moveLine } from "../_line.ts";
 import { receiptOutput } from "../_output.ts";
-import { assetHold, holders, requestHold, settleHold } from "../_slots.ts";
+import { assetHold, hasRival, requestHold, settleHold } from "../_slots.ts";
 import { pixelLabPool } from "../_upstream.ts";
 import {
   answeredParts,
@@ -29,19 +28,16 @@ import { viewOrder } from "./view.ts";
 
 const UNSENT_KEPT = 10;
 
-/** Whether another create with the same words is unaccounted for on the key. */
-async function hasRival({ app, id, data }: JobRun<Order>, keyId: string): Promise<boolean> {
+async function isContested({ app, id, data }: JobRun<Order>, keyId: string): Promise<boolean> {
   const key = await getProviderKey(app.db, "pixellab", keyId);
-  const others = holders(key ? liveHolds(key, app.clock.now()) : [], "job").filter((other) => other !== id);
-  const jobs = await Promise.all(others.map((other) => getJob(app.db, other)));
-  return jobs.some((job) => order.safeParse(job?.data).data?.subject.trim() === data.subject.trim());
+  return hasRival(key ? liveHolds(key, app.clock.now()) : [], id, data.subject);
 }
 
 async function adopt(job: JobRun<Order>, { keyId, sentAt }: Dispatch): Promise<string | undefined> {
   const { kind, subject: description, assetId } = job.data;
   if (assetId) return undefined;
   const search = { keyId, kind, description, madeFrom: sentAt, madeUntil: sentAt + LATEST_MS, count: 1 };
-  return (await findUnrecorded(job.app, { ...search, isContested: () => hasRival(job, keyId) }))?.[0];
+  return (await findUnrecorded(job.app, { ...search, isContested: () => isContested(job, keyId) }))?.[0];
 }
 
 async function recordCreated(
@@ -74,7 +70,7 @@ async function holdForAsset(
   id: string,
   spent: number,
 ): Promise<void> {
-  const holdId = requestHold(job.id, step);
+  const holdId = requestHold(job, step);
   const hold = { id: assetHold(id, holdId), slots: jobCount(job.data, sent.directions) };
   await settleHold(job.app, { keyId: sent.keyId, holdId, spent }, hold);
   await changeResource(job.app.db, id, (resource) => {
@@ -102,15 +98,16 @@ function charge(
 /** Everything that follows from an answer. Each part of it is safe to repeat. */
 async function account(job: JobRun<Order>, step: string, answered: Part): Promise<void> {
   const { app, data } = job;
-  const holdId = requestHold(job.id, step);
+  const holdId = requestHold(job, step);
   if (answered.outcome !== "processing") return await pixelLabPool(app).release(answered.keyId, holdId);
   const id = data.assetId ?? answered.id ?? data.adoptedId ?? await adopt(job, answered);
   if (id && !data.assetId) await recordCreated(job, id, answered);
   if (id && !data.assetId && !answered.id) await job.update((order) => void (order.adoptedId = id));
   const spent = answered.cost ?? data.price.max * jobCount(data, answered.started ?? answered.directions);
   await charge(job, step, answered, "billed", spent);
-  if (id) await holdForAsset(job, step, answered, id, spent);
-  else await settleHold(app, { keyId: answered.keyId, holdId, spent }, { id: holdId, slots: 0 });
+  if (id) return await holdForAsset(job, step, answered, id, spent);
+  await settleHold(app, { keyId: answered.keyId, holdId, spent }, { id: holdId, slots: 0 });
+  throw new UnknownOutcome(`PixelLab's reply named no id, and the ${data.kind} has not been found yet.`);
 }
 
 /** A lost request counts as spent. A create's hold stays, with no slot, to warn off another's adoption. */
@@ -123,7 +120,7 @@ async function accountForLost(
   const sent = dispatch.safeParse(job.record.steps[step]?.value).data;
   if (!sent) return cause;
   const spent = price.max * jobCount(job.data, sent.directions);
-  const holdId = requestHold(job.id, step);
+  const holdId = requestHold(job, step);
   await job.step(`${step}-lost`, z.void(), async () => {
     await charge(job, step, sent, "unknown", spent);
     if (assetId) await holdForAsset(job, step, sent, assetId, spent);
@@ -171,14 +168,18 @@ async function sendAll(job: JobRun<Order>): Promise<void> {
 }
 
 /** Whoever was told "queued" may only ever look at the asset, so the asset must show what did not happen. */
-async function noteUnsent(
-  { app, data: { assetId, subject }, record }: JobRun<Order>,
-  reason: string,
-): Promise<void> {
-  if (!assetId || record.progress === undefined) return;
+async function noteUnsent({ app, data, record }: JobRun<Order>, failure: Failure): Promise<void> {
+  const { assetId, subject } = data;
+  if (!assetId || record.progress === undefined || record.state === "unknown") return;
+  const lost = dispatch.safeParse(record.steps[stepName(answeredParts(record).length)]?.value).data;
+  const entry = {
+    animation: subject,
+    reason: failure.message.slice(0, 400),
+    mayExist: lost?.rest.length === 0,
+  };
   await changeResource(app.db, assetId, (resource) => {
     const others = resource.unsent.filter(({ animation }) => animation !== subject);
-    resource.unsent = [...others, { animation: subject, reason: reason.slice(0, 400) }].slice(-UNSENT_KEPT);
+    resource.unsent = [...others, entry].slice(-UNSENT_KEPT);
   });
 }
 
@@ -199,7 +200,7 @@ export const orderJob = linesUp(defineJob({
       await sendAll(job);
     } catch (error) {
       if (error instanceof Parked || error instanceof LeaseLost) throw error;
-      if (error instanceof Failure && job.record.state !== "unknown") await noteUnsent(job, error.message);
+      if (error instanceof Failure) await noteUnsent(job, error);
       const isPartial = error instanceof Failure && !(error instanceof UnknownOutcome) &&
         answeredParts(job.record).at(-1)?.rest.length;
       if (!isPartial) {

@@ -19,6 +19,8 @@ export const order = z.object({
   price: z.object({ min: z.number(), max: z.number() }),
   /** It asks for a quote or for instructions, so it needs no slot. */
   inquiry: z.boolean().optional(),
+  /** Fewer slots than the key has, once the others seem taken for good. */
+  usableSlots: z.number().optional(),
   notReadyCount: z.number().default(0),
   /** The asset that a create turned out to have made, when its receipt did not say. */
   adoptedId: z.string().optional(),

@@ -123,7 +123,7 @@ async function sendNow(job: JobRun<Order>, sending: Sending): Promise<Part> {
   const parts = answeredParts(job.record);
   const last = parts.at(-1);
   const wanted = last?.rest ?? order.directions;
-  const limit = keyId && assetId && !inquiry ? await slotsOf(app, keyId) : Infinity;
+  const limit = keyId && assetId && !inquiry ? order.usableSlots ?? await slotsOf(app, keyId) : Infinity;
   const isSplit = last !== undefined || wanted.length > limit;
   const asset = await readySources(job, isSplit && !last?.groupId);
   const share = nextShare(wanted, limit, last, asset) ?? await wait(job, "slots");
@@ -142,7 +142,7 @@ async function sendNow(job: JobRun<Order>, sending: Sending): Promise<Part> {
   };
   if (inquiry && keyId) return await onKey(app, keyId, request);
   const slots = jobCount(order, share.directions);
-  const holdId = requestHold(job.id, stepName(parts.length));
+  const holdId = requestHold(job, stepName(parts.length));
   return await onFreeKey(app, {
     holdId,
     holdMs: HOLD_MS,
@@ -153,14 +153,26 @@ async function sendNow(job: JobRun<Order>, sending: Sending): Promise<Part> {
   }, request);
 }
 
+/** A job that hangs at PixelLab keeps its slot, so after a while an animation makes do with the others. */
+async function narrowIfStuck(job: JobRun<Order>, refusal: unknown): Promise<void> {
+  const slots = refusal instanceof Refusal ? refusal.slots : undefined;
+  const free = slots ? slots.limit - slots.used : 0;
+  if (free < 1 || job.app.clock.now() - job.record.createdAt < HOLD_MS) return;
+  await job.update((order) => void (order.usableSlots = free));
+}
+
 /** Sends the order's next request, or parks the job in line. */
 export async function sendNext(job: JobRun<Order>, sending: Sending): Promise<Part> {
   const hasWaited = job.record.progress !== undefined || answeredParts(job.record).length > 0;
   try {
     return await sendNow(job, sending);
   } catch (error) {
-    if (isBusy(error)) return await wait(job, "slots", { atLeastMs: error.retryAfterMs });
-    if (error instanceof Refusal && error.reason === "not_ready" && job.data.notReadyCount < MAX_NOT_READY) {
+    if (isBusy(error)) {
+      await narrowIfStuck(job, error.cause);
+      return await wait(job, "slots", { atLeastMs: error.retryAfterMs });
+    }
+    if (error instanceof Refusal && error.reason === "not_ready") {
+      if (job.data.notReadyCount >= MAX_NOT_READY) throw error;
       await job.update((order) => void order.notReadyCount++);
       return await wait(job, "asset");
     }

@@ -11,7 +11,7 @@ function statusOf(job: Job<Order>, parts: Part[], id: string | undefined): strin
   const [first] = parts;
   if (!first) return isOpen(job) ? "queued" : job.state;
   if (!parts.some(({ outcome }) => outcome === "processing")) return first.outcome;
-  return id ? "processing" : "unknown";
+  return id ? "processing" : isOpen(job) ? "queued" : "unknown";
 }
 
 function nextStep(
@@ -20,10 +20,10 @@ function nextStep(
   id: string | undefined,
 ): string {
   if (status === "quote") return "Nothing was started. The text says how to go on.";
-  if (status === "unknown" || status === "failed") {
-    return status === "failed"
-      ? "Nothing was made."
-      : `Look for it with list_${kind}s or on PixelLab's website first.`;
+  if (status === "failed") return "Nothing was made.";
+  if (status === "unknown") {
+    const look = id ? `get_${kind}` : "check_generation with this jobId";
+    return `This may have been made and billed. Look with ${look} before asking again.`;
   }
   if (!id) return "Call check_generation with this jobId for the new id. Do not ask again.";
   const getter = tool === "create_map_object" ? "get_map_object" : `get_${kind}`;
