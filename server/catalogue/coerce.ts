@@ -40,6 +40,8 @@ function toList(value: unknown, item: Node): unknown {
   const text = value.trim();
   if (text.startsWith("[")) return parseJson(text) ?? value;
   if (typeOf(item) !== "string" && text.startsWith("{")) return [value];
+  // "1,5" is two numbers to some people and one and a half to others.
+  if (typeOf(item) === "number" && /^[+-]?\d+,\d+$/.test(text)) return value;
   if (typeOf(item) !== "string" || item.enum || item.pattern) {
     return text.split(/[,;]/).filter((part) => part.trim());
   }
@@ -50,14 +52,21 @@ function toList(value: unknown, item: Node): unknown {
 function isUnset(value: unknown, node: Node, everyPropertySent: boolean): boolean {
   if (value === null) return true;
   // A schema says that "" has a meaning of its own with `minLength: 0`.
-  if (typeof value === "string") return value.trim() === "" && node.minLength !== 0;
-  // Strict function calling must send every property, and fills numbers it has no use for with 0.
-  return value === 0 && everyPropertySent && typeof node.minimum === "number" && node.minimum > 0;
+  if (typeof value === "string") {
+    const text = value.trim();
+    return text === "" ? node.minLength !== 0 : text === "null" && (typeOf(node) ?? "string") !== "string";
+  }
+  // Strict function calling must send every property, and fills those it has no use for with 0 or [].
+  if (!everyPropertySent) return false;
+  if (Array.isArray(value)) return value.length === 0 && Number(node.minItems) > 0;
+  return value === 0 && (Number(node.minimum) > 0 || Number(node.exclusiveMinimum) >= 0);
 }
 
 function toObject(value: Node, node: Node): Node {
   const properties = isRecord(node.properties) ? node.properties : {};
   const names = Object.keys(properties);
+  // In free-form data, null and "" are values like any other.
+  if (names.length === 0 && !typeOf(flatten(node.additionalProperties))) return value;
   const required = Array.isArray(node.required) ? node.required : [];
   const everyPropertySent = names.length > 2 && names.every((name) => Object.hasOwn(value, name));
   const entries = new Map<string, unknown>();

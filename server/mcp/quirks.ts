@@ -10,9 +10,11 @@ export function tidyMessage(message: unknown): void {
   const { params } = message;
   if (!isRecord(params)) return;
   if (typeof params.arguments === "string") {
-    params.arguments = parseJson(params.arguments.trim() || "{}") ?? params.arguments;
+    const parsed = parseJson(params.arguments.trim() || "{}");
+    if (parsed !== undefined) params.arguments = parsed;
   }
   for (const name of ["arguments", "cursor", "_meta"]) if (params[name] === null) delete params[name];
+  if (isRecord(params._meta) && params._meta.progressToken === null) delete params._meta.progressToken;
   if (
     message.method === "server/discover" && isRecord(params._meta) &&
     PROTOCOL_VERSION_META_KEY in params._meta

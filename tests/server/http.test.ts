@@ -280,6 +280,11 @@ Deno.test("notifications get 202, batches an array, and untidy messages an answe
     arguments: '{"query":"printer","limit":"1","locale":null}',
   });
   assert.equal((await asText.json()).result.structuredContent.resultCount, 1);
+  const nulls = { name: "connection_status", arguments: "null", _meta: { progressToken: null } };
+  assert.equal(
+    (await (await world.post("tools/call", nulls)).json()).result.structuredContent.connected,
+    false,
+  );
 });
 
 Deno.test("concurrent requests with one id each get their own caller's answer", async () => {

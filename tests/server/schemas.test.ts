@@ -20,6 +20,9 @@ const input = z.object({
   directions: z.array(z.enum(["south", "south-east"])).optional(),
   tags: z.array(z.string()).optional(),
   indices: z.array(z.int()).optional(),
+  weights: z.array(z.number()).min(1).optional(),
+  speed: z.number().positive().optional(),
+  pose: z.record(z.string(), z.unknown()).optional(),
   palette: z.object({ dark: z.boolean().optional() }).optional(),
 });
 const schema = z.toJSONSchema(input, { io: "input" });
@@ -28,7 +31,10 @@ Deno.test("arguments as clients send them mean what clean ones do", () => {
   const cases: [sent: object, meant: object][] = [
     [{ size: " 64 ", scale: "-1.5", dry_run: "True" }, { size: 64, scale: -1.5, dry_run: true }],
     [{ size: null, view: "", tags: null, projectId: "  " }, {}],
+    [{ size: "null", tags: "null", effect: "null" }, { effect: "null" }],
     [{ effect: "" }, { effect: "" }],
+    [{ pose: '{"knee":null,"label":""}' }, { pose: { knee: null, label: "" } }],
+    [{ weights: "1.5, 2" }, { weights: [1.5, 2] }],
     [{ view: " Low_Top Down" }, { view: "low top-down" }],
     [{ directions: "South, south east" }, { directions: ["south", "south-east"] }],
     [{ tags: '["a, b"]', indices: "0,2" }, { tags: ["a, b"], indices: [0, 2] }],
@@ -53,6 +59,8 @@ Deno.test("what could mean two things is left for validation to refuse", () => {
     { size: "0x40" },
     { scale: "1.000" },
     { scale: "1,5" },
+    { weights: "1,5" },
+    { weights: [] },
     { dry_run: "maybe" },
     { tags: "red, round" },
     { view: "none" },
@@ -61,14 +69,17 @@ Deno.test("what could mean two things is left for validation to refuse", () => {
   for (const sent of untouched) assert.deepEqual(coerceArguments(sent, schema), sent);
 });
 
-Deno.test("an impossible 0 is unset only from a client that sends every property", () => {
+Deno.test("an impossible 0 or [] is unset only from a client that sends every property", () => {
   const strict = {
     ...Object.fromEntries(Object.keys(input.shape).map((name) => [name, null])),
     prompt: "a",
     size: 0,
     scale: 0,
+    speed: 0,
+    weights: [],
+    tags: [],
   };
-  assert.deepEqual(coerceArguments(strict, schema), { prompt: "a", scale: 0 });
+  assert.deepEqual(coerceArguments(strict, schema), { prompt: "a", scale: 0, tags: [] });
 });
 
 Deno.test("coercion never changes valid arguments, and undoes their being sent as JSON text", async () => {
