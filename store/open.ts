@@ -5,6 +5,7 @@ import { Failure } from "../common/errors.ts";
 import { randomToken, Secrets } from "../common/secrets.ts";
 import type { Settings } from "../common/settings.ts";
 import { Database } from "./database.ts";
+import { scratchKv } from "./scratch_kv.ts";
 
 export const FORMAT_VERSION = 1;
 
@@ -25,7 +26,9 @@ export interface Store {
 function generated(folder: string, name: string): string {
   const path = join(folder, name);
   try {
-    return Deno.readTextFileSync(path).trim();
+    const value = Deno.readTextFileSync(path).trim();
+    if (value) return value;
+    throw new Failure("bad_setting", `${path} is empty. Restore it, or delete it to have a new one made.`);
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
   }
@@ -48,6 +51,14 @@ function secretCheckOf(secrets: Secrets): string {
 /** Makes this the database's secret, once nothing that an earlier one sealed is still needed. */
 export function adoptSecret({ db, secrets }: Pick<Store, "db" | "secrets">): Promise<void> {
   return db.set(["format"], { version: FORMAT_VERSION, secretCheck: secretCheckOf(secrets) });
+}
+
+async function openDatabase(location: string | undefined, clock: Clock): Promise<Database> {
+  return await Database.open(location, clock).catch((cause: unknown) => {
+    const reason = cause instanceof Error ? cause.message.replace(/\.$/, "") : cause;
+    const message = `The database does not open: ${reason}. Check ATELIER_DATA_DIR or ATELIER_KV_URL.`;
+    throw new Failure("database_unavailable", message, { cause });
+  });
 }
 
 async function checked(db: Database, secret: string, adminToken: string | undefined): Promise<Store> {
@@ -73,19 +84,27 @@ async function checked(db: Database, secret: string, adminToken: string | undefi
   };
 }
 
+/** With none assigned, Deploy's `openKv` is missing, or throws, or silently opens one instance's own store. */
+async function deployDatabase(settings: Settings, clock: Clock): Promise<Database | string> {
+  const { ATELIER_KV_URL: url, DENO_KV_PATH_PREFIX: prefix = "", DENO_KV_DEFAULT_PATH: path = "" } = settings;
+  const isShared = url !== undefined || /^https?:/.test(prefix + path) ||
+    settings.DENO_KV_REQUIRES_DISTRIBUTED_DATABASE === "error";
+  const opened = isShared ? await Database.open(url, clock).catch(() => undefined) : undefined;
+  return opened ?? (url ? "check ATELIER_KV_URL and its token" : "assign it a Deno KV database");
+}
+
 async function openOnDeploy(settings: Settings, clock: Clock): Promise<Store> {
-  const { ATELIER_SECRET: secret, ATELIER_ADMIN_TOKEN: adminToken, ATELIER_KV_URL: url } = settings;
-  // With no database assigned, Deploy's KV is either missing or silently kept in one instance's memory.
-  const hasDatabase = url !== undefined ||
-    (!settings.DENO_KV_REQUIRES_DISTRIBUTED_DATABASE && "openKv" in Deno);
-  if (secret && hasDatabase) return await checked(await Database.open(url, clock), secret, adminToken);
-  const missing = secret ? "assign it a Deno KV database" : "set ATELIER_SECRET";
+  const { ATELIER_SECRET: secret, ATELIER_ADMIN_TOKEN: adminToken } = settings;
+  const db = await deployDatabase(settings, clock);
+  if (secret && db instanceof Database) return await checked(db, secret, adminToken);
+  if (db instanceof Database) db.close();
+  const steps = [!secret && "set ATELIER_SECRET", typeof db === "string" && db].filter(Boolean).join(" and ");
   return {
-    db: await Database.open(":memory:", clock),
+    db: new Database(scratchKv(), clock),
     secrets: new Secrets(randomToken()),
     adminToken,
     secretChanged: false,
-    notReady: `This server cannot keep paid work safe yet, so it refuses it. Its owner should ${missing}.`,
+    notReady: `This server cannot keep paid work safe yet, so it refuses it. Its owner should ${steps}.`,
   };
 }
 
@@ -100,7 +119,7 @@ export async function openStore(settings: Settings, clock: Clock): Promise<Store
         "ATELIER_SECRET and ATELIER_ADMIN_TOKEN must be set with ATELIER_KV_URL, the same on every instance.",
       );
     }
-    return await checked(await Database.open(settings.ATELIER_KV_URL, clock), secret, adminToken);
+    return await checked(await openDatabase(settings.ATELIER_KV_URL, clock), secret, adminToken);
   }
   const file = join(folder, "atelier.sqlite");
   try {
@@ -110,9 +129,7 @@ export async function openStore(settings: Settings, clock: Clock): Promise<Store
   } catch (error) {
     throw new Failure("bad_setting", `ATELIER_DATA_DIR must be a folder that can be written: ${error}`);
   }
-  return await checked(
-    await Database.open(file, clock),
-    secret ?? generated(folder, "secret"),
-    adminToken ?? generated(folder, "admin-token"),
-  );
+  const ownSecret = secret ?? generated(folder, "secret");
+  const ownToken = adminToken ?? generated(folder, "admin-token");
+  return await checked(await openDatabase(file, clock), ownSecret, ownToken);
 }

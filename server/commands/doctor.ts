@@ -12,7 +12,7 @@ import { parseJson } from "../../common/json.ts";
 import { isLoopback, readSettings, type ToolsetName } from "../../common/settings.ts";
 import { CHECKS_AT_ONCE, expectedFailure, keysOf } from "../../store/admin/provider_keys.ts";
 import type { ProviderKeyView } from "../../store/admin/views.ts";
-import { openFileStorage } from "../../store/files/open.ts";
+import { openFileStorage, whyNothingIsKept } from "../../store/files/open.ts";
 import type { KeyPool } from "../../store/key_pool.ts";
 import type { App } from "../../tools/_app.ts";
 import { adminOf } from "../admin/admin_of.ts";
@@ -104,6 +104,14 @@ async function bucket({ settings, clock }: App): Promise<Check> {
   return failed("bucket", read.message, "Allow the credentials to list, read, write and delete there.");
 }
 
+function keptImages(app: App): (Check | Promise<Check>)[] {
+  const { ATELIER_TOOLSETS, ATELIER_BUCKET_URL } = app.settings;
+  const reason = ATELIER_TOOLSETS.includes("seedream") && whyNothingIsKept(app.settings);
+  if (!reason) return ATELIER_BUCKET_URL ? [bucket(app)] : [];
+  const detail = `Remote callers' images last only as long as Ark's own links. ${reason}`;
+  return [warning("kept images", detail, "To keep them, change that setting.")];
+}
+
 const UPSTREAMS: Record<ToolsetName, { setting: string; reach(app: App): Promise<unknown> }> = {
   studio: {
     setting: "DREAMBOOTH_API_URL",
@@ -182,7 +190,7 @@ async function examine(app: App): Promise<Check[]> {
     secret(app, pools.flatMap(({ keys }) => keys)),
     adminToken(app),
     hosts(app),
-    ...app.settings.ATELIER_BUCKET_URL ? [bucket(app)] : [],
+    ...keptImages(app),
     ...app.settings.ATELIER_TOOLSETS.map((toolset) => upstream(app, toolset)),
     ...pools.flatMap(({ pool, keys }): (Check | Promise<Check>)[] => {
       const { name, label, setting } = pool.provider;

@@ -118,9 +118,10 @@ Deno.test("doctor passes a sound set-up for free, and gives each fault its fix",
     ATELIER_SECRET: "quite-another-secret",
     ARK_API_KEY: "",
   };
-  const [broken, invalid] = await Promise.all([
+  const [broken, invalid, deployed] = await Promise.all([
     atelier({ ...world.env, ...faults }, "doctor"),
     atelier({ ...world.env, PORT: "eighty" }, "doctor"),
+    atelier({ ...world.env, DENO_DEPLOY: "true", DENO_KV_REQUIRES_DISTRIBUTED_DATABASE: "error" }, "doctor"),
   ]);
   assert.deepEqual([broken.code, invalid.code], [1, 1]);
   assert.match(broken.stdout, /failed +secret: .*\n +Fix: Restore the earlier secret/);
@@ -129,4 +130,5 @@ Deno.test("doctor passes a sound set-up for free, and gives each fault its fix",
   assert.match(broken.stdout, /failed +PixelLab key .*\n +Fix: .*PIXELLAB_API_KEYS/);
   assert.match(broken.stdout, /failed +bucket: .*ATELIER_BUCKET_URL/);
   assert.match(invalid.stdout, /failed +settings: PORT must be/);
+  assert.match(deployed.stdout, /warning +kept images: .*Deploy has no lasting disk.*ATELIER_BUCKET_URL/);
 });

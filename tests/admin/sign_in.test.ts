@@ -123,4 +123,10 @@ Deno.test("a deployment that can keep nothing says so and takes no keys", async 
   assert.equal((await admin.fail("POST /mcp-keys", { name: "soon lost" })).code, "not_configured");
   const nobody = adminApi(await world.start({ ...onDeploy, ATELIER_ADMIN_TOKEN: "" }));
   assert.match((await nobody.fail("GET /status")).message, /Set ATELIER_ADMIN_TOKEN/);
+  const unassigned = await world.spawn({
+    ...onDeploy,
+    ATELIER_SECRET: "a-secret-of-enough-length",
+    DENO_KV_REQUIRES_DISTRIBUTED_DATABASE: "error",
+  });
+  assert.match((await adminApi(unassigned).call("GET /status")).warnings[0], /assign it a Deno KV database/);
 });

@@ -55,6 +55,22 @@ Deno.test("a database of a later format is refused and left as it is", async () 
   db.close();
 });
 
+Deno.test("an emptied secret or a damaged database stops the start with a sentence", async () => {
+  for (
+    const [name, text, code] of [["secret", "\n", "bad_setting"], [
+      "atelier.sqlite",
+      "text ".repeat(200),
+      "database_unavailable",
+    ]] as const
+  ) {
+    using folder = dataFolder();
+    Deno.mkdirSync(folder.path);
+    Deno.writeTextFileSync(`${folder.path}/${name}`, text);
+    await assert.rejects(folder.open(), { code });
+    assert.equal(Deno.readTextFileSync(`${folder.path}/${name}`), text);
+  }
+});
+
 Deno.test("a remote database is not opened without the shared secrets", async () => {
   using folder = dataFolder();
   await assert.rejects(
