@@ -1,4 +1,6 @@
+import { stderrLog } from "../common/log.ts";
 import type { Settings } from "../common/settings.ts";
+import { asFailure } from "../tools/_failures.ts";
 import type { AppOptions } from "./app.ts";
 import { banner } from "./banner.ts";
 import type { LoadedTool } from "./catalogue/load.ts";
@@ -20,6 +22,11 @@ export async function runServer(
   options?: AppOptions,
 ): Promise<void> {
   const stop = stopSignal();
+  // By default a stray rejection ends the process, and with it every paid request in flight.
+  addEventListener("unhandledrejection", (event) => {
+    event.preventDefault();
+    asFailure({ log: options?.log ?? stderrLog }, event.reason);
+  });
   if (transport === "stdio") return await runStdio(settings, tools, stop, options);
   const stopped = new Promise((resolve) => stop.addEventListener("abort", resolve));
   const server = await startHttp(settings, tools, options);

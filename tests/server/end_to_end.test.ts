@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { TestClient } from "../support/client.ts";
-import { launch } from "../support/process.ts";
+import { launch, spawnServer } from "../support/process.ts";
 import { ADMIN_TOKEN, eventually, startWorld, type World } from "../support/world.ts";
 
 async function issueKey(world: World): Promise<string> {
@@ -121,4 +121,22 @@ Deno.test("a bad setting stops the start with a line that names it and not its v
   assert.notEqual(code, 0);
   assert.match(message, /PORT must be a whole number[^]*ARK_BASE_URL must be an http/);
   assert.doesNotMatch(message, /secret-looking/);
+});
+
+Deno.test("a stray rejection is logged, and the server carries on", async () => {
+  await using world = await startWorld();
+  const trigger = `${world.folder}/reject.js`;
+  Deno.writeTextFileSync(
+    trigger,
+    `const serve = Deno.serve;
+    Deno.serve = (...args) => (Promise.reject(new Error("stray")), serve(...args));`,
+  );
+  const { args, ...options } = launch("main.ts", [], world.env);
+  const server = await spawnServer({ ...options, args: args.toSpliced(1, 0, `--preload=${trigger}`) });
+  try {
+    await eventually(() => /"internal_error".*"stray"/.test(server.stderr()), "the log line");
+    assert.deepEqual((await (await world.post("ping", {}, { server })).json()).result, {});
+  } finally {
+    await server.kill();
+  }
 });
