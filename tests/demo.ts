@@ -8,7 +8,7 @@ import { startArk } from "./simulators/ark/mod.ts";
 import { startPixelLab } from "./simulators/pixellab/mod.ts";
 import { startStudio } from "./simulators/studio/mod.ts";
 import { print } from "./support/print.ts";
-import { ROOT } from "./support/process.ts";
+import { launch } from "./support/process.ts";
 
 const YEAR_MS = 365 * 24 * 3600 * 1000;
 
@@ -41,7 +41,8 @@ const url = `${server.url}/mcp`;
 const headers = { Authorization: `Bearer ${studioToken}`, "X-Api-Key": accessKey };
 const headerFlags = (flag: string) =>
   Object.entries(headers).map(([name, value]) => `${flag} "${name}: ${value}"`).join(" ");
-const stdio = { command: "deno", args: ["run", "-P=atelier", `${ROOT}main.ts`, "--stdio"], env: upstreams };
+// A desktop app has a bare PATH and starts in any folder.
+const stdio = { ...launch("main.ts", ["--stdio"], {}), env: upstreams };
 const call = {
   jsonrpc: "2.0",
   id: 1,
@@ -75,7 +76,10 @@ Then ask: "How did my Bandung booth do this week?", "Make a knight that walks in
 or "Draw three lakes at dawn". Ctrl-C ends the demo.
 `);
 
-await new Promise<void>((resolve) => Deno.addSignalListener("SIGINT", resolve));
+await new Promise<void>((resolve) => {
+  Deno.addSignalListener("SIGINT", resolve);
+  if (Deno.build.os !== "windows") Deno.addSignalListener("SIGTERM", resolve);
+});
 await Promise.all([server.stop(), studio.close(), pixellab.close(), ark.close()]);
 await Deno.remove(folder, { recursive: true });
 Deno.exit(0);

@@ -2,7 +2,7 @@ import { AuthFailure, Failure } from "../common/errors.ts";
 import type { ToolsetName } from "../common/settings.ts";
 import type { Access, Caller } from "./_tool.ts";
 
-export const LOCAL_WORKSPACE = "local";
+const LOCAL_WORKSPACE = "local";
 
 export const anyone: Access<undefined> = { securitySchemes: [{ type: "noauth" }], admit: () => undefined };
 
@@ -15,7 +15,7 @@ export function workspaceOf(
   return accessKey?.toolsets.some((name) => name === toolset) ? accessKey.workspace : undefined;
 }
 
-export function accessKeyNeeded(): AuthFailure {
+function accessKeyNeeded(): AuthFailure {
   const message =
     "This tool needs an access key. Send it as `Authorization: Bearer plmcp_…` or `X-Api-Key`, " +
     "or connect to /mcp/pixellab or /mcp/seedream and sign in with it.";
