@@ -1,5 +1,5 @@
 /** The admin API: each route authenticates, then runs one operation from `store/admin/`. */
-import { isJsonContentType, readRequestBody } from "@modelcontextprotocol/server";
+import { isJsonContentType } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
@@ -15,11 +15,12 @@ import * as reports from "../../store/admin/reports.ts";
 import type { App } from "../../tools/_app.ts";
 import { asFailure } from "../../tools/_failures.ts";
 import type { RouteContext, RouteEnv, Routes } from "../routes.ts";
+import { readSmallBody } from "../small_body.ts";
 import { withConfigurations } from "./configurations.ts";
 import { API_PATH, authenticate, signIn, signOut } from "./sign_in.ts";
 import { status } from "./status.ts";
 
-const MAX_BODY_BYTES = 256 * 1024;
+const MAX_BODY_KIB = 256;
 
 const STATUSES: Record<string, ContentfulStatusCode> = {
   invalid_arguments: 400,
@@ -38,9 +39,7 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
 const signInBody = fields({ token: z.string("is required, as text") });
 
 async function bodyOf(context: RouteContext): Promise<unknown> {
-  const body = await readRequestBody(context.req.raw, MAX_BODY_BYTES);
-  if (body.tooLarge) throw new Failure("too_large", `The body may be ${MAX_BODY_BYTES / 1024} KiB at most.`);
-  const json = parseJson(body.text);
+  const json = parseJson(await readSmallBody(context.req.raw, MAX_BODY_KIB));
   if (json === undefined) throw invalidArgument("The body is not valid JSON.");
   return json;
 }

@@ -10,7 +10,7 @@ import type { RouteContext } from "../routes.ts";
 import { type AuthorizationRequest, readAuthorizationRequest } from "./authorization_request.ts";
 import { redirectHost } from "./clients.ts";
 import { consentPage, type FormState } from "./page.ts";
-import { readParameters } from "./parameters.ts";
+import { bodyOf, readParameters } from "./parameters.ts";
 import { issuerAt } from "./resources.ts";
 
 const BROWSER_COOKIE = "atelier_consent";
@@ -69,7 +69,7 @@ export async function askConsent(app: App, context: RouteContext): Promise<Respo
 export async function takeConsent(app: App, context: RouteContext): Promise<Response> {
   const { url, origin, address } = context.env;
   const request = await readAuthorizationRequest(app, url.search, origin);
-  const form = readParameters(await context.req.text());
+  const form = readParameters(await bodyOf(context));
   const askAgain = (status: 400 | 403 | 429, problem: string): Response | Promise<Response> => {
     context.status(status);
     return showForm(app, context, request, { problem, toolset: form.toolset });

@@ -1,10 +1,21 @@
 import OAuth2Server from "@node-oauth/oauth2-server";
+import type { Failure } from "../../common/errors.ts";
+import type { RouteContext } from "../routes.ts";
+import { readSmallBody } from "../small_body.ts";
+
+const MAX_BODY_KIB = 32;
 
 export type Parameters = Partial<Record<string, string>>;
 
 /** An error of the protocol that the library has no class for. */
 export function oauthError(name: string, message: string, code = 400): OAuth2Server.OAuthError {
   return new OAuth2Server.OAuthError(message, { name, code });
+}
+
+export function bodyOf({ req }: RouteContext): Promise<string> {
+  return readSmallBody(req.raw, MAX_BODY_KIB).catch(({ code, message }: Failure) => {
+    throw oauthError("invalid_request", message, code === "too_large" ? 413 : 400);
+  });
 }
 
 /**

@@ -1,7 +1,6 @@
 /** Sign-in with an access key, for clients that cannot send one: an OAuth 2.1 server at `/oauth`. */
 import OAuth2Server from "@node-oauth/oauth2-server";
 import { Hono } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { parseJson } from "../../common/json.ts";
 import type { App } from "../../tools/_app.ts";
 import { asFailure } from "../../tools/_failures.ts";
@@ -9,11 +8,10 @@ import type { RouteContext, RouteEnv, Routes } from "../routes.ts";
 import { registerClient } from "./clients.ts";
 import { askConsent, takeConsent } from "./consent.ts";
 import { errorPage, pageHeaders } from "./page.ts";
-import { oauthError } from "./parameters.ts";
+import { bodyOf, oauthError } from "./parameters.ts";
 import { resourceMetadata, servedResources, serverMetadata } from "./resources.ts";
 import { exchange, revoke } from "./tokens.ts";
 
-const MAX_BODY_KIB = 32;
 const PAGE_PATH = "/oauth/authorize";
 
 /** Our own trouble is never worded as a bad grant, which would make a client throw its tokens away. */
@@ -59,23 +57,14 @@ export function signInRoutes(app: App): Routes {
 
   routes.onError((error, context) => refuse(app, error, context));
   routes.use(PAGE_PATH, pageHeaders);
-  routes.use(
-    "/oauth/*",
-    (context, next) => {
-      context.header("cache-control", "no-store");
-      if (app.notReady) throw oauthError("temporarily_unavailable", app.notReady, 503);
-      return next();
-    },
-    bodyLimit({
-      maxSize: MAX_BODY_KIB * 1024,
-      onError: () => {
-        throw oauthError("invalid_request", `The body may be ${MAX_BODY_KIB} KiB at most.`, 413);
-      },
-    }),
-  );
+  routes.use("/oauth/*", (context, next) => {
+    context.header("cache-control", "no-store");
+    if (app.notReady) throw oauthError("temporarily_unavailable", app.notReady, 503);
+    return next();
+  });
   routes.post(
     "/oauth/register",
-    async (context) => context.json(registerClient(app, parseJson(await context.req.text())), 201),
+    async (context) => context.json(registerClient(app, parseJson(await bodyOf(context))), 201),
   );
   routes.get(PAGE_PATH, (context) => askConsent(app, context));
   routes.post(PAGE_PATH, (context) => takeConsent(app, context));

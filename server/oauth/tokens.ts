@@ -16,18 +16,19 @@ import {
 import type { App } from "../../tools/_app.ts";
 import type { RouteContext } from "../routes.ts";
 import { authenticateClient, type Client } from "./clients.ts";
-import { oauthError, type Parameters, readParameters } from "./parameters.ts";
+import { bodyOf, oauthError, type Parameters, readParameters } from "./parameters.ts";
 import { namesEndpoint } from "./resources.ts";
 
 const FORM_TYPE = "application/x-www-form-urlencoded";
 
 type Model = OAuth2Server.AuthorizationCodeModel & OAuth2Server.RefreshTokenModel;
 
-async function readClientForm(app: App, { req }: RouteContext): Promise<[Client, Parameters]> {
+async function readClientForm(app: App, context: RouteContext): Promise<[Client, Parameters]> {
+  const { req } = context;
   if (!req.header("content-type")?.toLowerCase().startsWith(FORM_TYPE)) {
     throw new OAuth2Server.InvalidRequestError(`Send the parameters as ${FORM_TYPE}.`);
   }
-  const form = readParameters(await req.text());
+  const form = readParameters(await bodyOf(context));
   const basic = basicCredentials(req.raw);
   const client = basic
     ? authenticateClient(app, unescape(basic.username), unescape(basic.password))
