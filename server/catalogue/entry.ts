@@ -1,7 +1,7 @@
 import type { Tool as ToolListing } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { invalidArgument } from "../../common/errors.ts";
-import { MAX_NESTING, nestsDeeperThan } from "../../common/json.ts";
+import { MAX_NESTING, MAX_VALUES, nestsDeeperThan, valuesInText } from "../../common/json.ts";
 import type { ToolsetName } from "../../common/settings.ts";
 import { cardUri } from "../../tools/_cards.ts";
 import type { Tool } from "../../tools/_tool.ts";
@@ -52,6 +52,9 @@ export class CatalogueEntry {
 
   parseArguments(args: unknown): Record<string, unknown> {
     const parser = this.#parser ??= this.#makeParser();
+    if (valuesInText(args) > MAX_VALUES) {
+      throw invalidArgument(`Lists and JSON that are sent as text may hold ${MAX_VALUES} values at most.`);
+    }
     const coerced = coerceArguments(args, this.#input());
     if (nestsDeeperThan(coerced, MAX_NESTING)) {
       throw invalidArgument(`Arguments may nest ${MAX_NESTING} levels at most.`);

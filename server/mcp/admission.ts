@@ -10,7 +10,6 @@ import { HOST_REFUSED, type Hosts } from "../hosts.ts";
 import type { RouteContext } from "../routes.ts";
 import { type Body, checkMessages, readBody } from "./body.ts";
 import { challengeHeader } from "./challenge.ts";
-import { MAX_BODY_BYTES, MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { Refusal } from "./refusal.ts";
 
 /** A request that has passed every check that does not depend on the protocol era. */
@@ -39,8 +38,8 @@ export async function withSession({ app, caller }: Admitted, sessionId: string |
   throw new Refusal(404, "That session has ended or is not yours. Initialize a new one.");
 }
 
-function checkBody(request: Request, { tooLarge: isTooLarge, json }: Body, limit: number): void {
-  if (isTooLarge) throw new Refusal(413, tooLarge(limit));
+function checkBody(request: Request, { refusal, json }: Body): void {
+  if (refusal) throw refusal;
   if (!isJsonContentType(request.headers.get("content-type"))) {
     throw new Refusal(415, "Send the request with Content-Type: application/json.");
   }
@@ -63,9 +62,8 @@ export function admitting(
         request.headers,
         endpoint?.path,
       );
-      const limit = accessKey ? MAX_KEYED_BODY_BYTES : MAX_BODY_BYTES;
       // Read before any refusal, since each must echo the request's id.
-      if (request.method === "POST") body = await readBody(request, limit);
+      if (request.method === "POST") body = await readBody(app, request, accessKey !== undefined);
       if (!hosts.allows(context.env.url.hostname)) throw new Refusal(403, HOST_REFUSED);
       const origin = request.headers.get("origin");
       if (origin && !hosts.allowsOrigin(origin)) {
@@ -83,12 +81,14 @@ export function admitting(
           "Sign in again, or ask the server's owner for a new key.";
         throw challenge({ endpoint, context }, new AuthFailure("access-key", "rejected", message));
       }
-      if (body) checkBody(request, body, limit);
+      if (body) checkBody(request, body);
       const caller = { local: false, accessKey, studioBearer, origin: context.env.origin };
       return await serve({ app, endpoint, context, caller, recheck, body: body?.json });
     } catch (error) {
       const refusal = error instanceof Refusal ? error : new Refusal(500, asFailure(app, error).message);
       return refusal.response(body?.json);
+    } finally {
+      body?.release?.();
     }
   };
 }

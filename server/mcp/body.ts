@@ -1,34 +1,103 @@
-import { ProtocolErrorCode, readRequestBody } from "@modelcontextprotocol/server";
-import { MAX_NESTING, nestsDeeperThan, parseJson } from "../../common/json.ts";
-import { MAX_BATCH } from "./limits.ts";
+import { Buffer } from "node:buffer";
+import { ProtocolErrorCode } from "@modelcontextprotocol/server";
+import { MINUTE } from "../../common/clock.ts";
+import { countValues, MAX_NESTING, MAX_VALUES, nestsDeeperThan, parseJson } from "../../common/json.ts";
+import { type App, service } from "../../tools/_app.ts";
+import { MAX_BATCH, MAX_BODY_BYTES, MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { tidyMessage } from "./quirks.ts";
 import { Refusal } from "./refusal.ts";
 
 const ID_WINDOW = 1024;
 const LEADING_ID = /^\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*\s*"id"\s*:\s*(-?\d+|"[^"\\]*")/;
+/** Nearly every request. It is too short to hold `MAX_VALUES`, and is never turned away for lack of room. */
+const SMALL_BYTES = 16 * 1024;
+/** Each chunk costs time and memory whatever its size, so beyond the first ones they must average this much. */
+const CHUNK_BYTES = 256;
+const FREE_CHUNKS = 1000;
+const UPLOAD_MS = 2 * MINUTE;
 
-export type Body = { tooLarge: false; json: unknown } | { tooLarge: true; json: { id: unknown } };
+export interface Body {
+  /** `undefined` if it is not JSON. Of a refused body, only the id. */
+  json: unknown;
+  refusal?: Refusal;
+  /** Gives back the room that a large body takes. Call it once the request is answered. */
+  release?(): void;
+}
+
+interface Room {
+  /** For one body. */
+  limit: number;
+  /** Bytes left for all the large bodies that are being read or answered. */
+  free: number;
+}
+
+/** Callers with an access key have room of their own, which nobody else can fill. */
+const rooms = service(() => ({
+  open: { limit: MAX_BODY_BYTES, free: 4 * MAX_BODY_BYTES },
+  keyed: { limit: MAX_KEYED_BODY_BYTES, free: 2 * MAX_KEYED_BODY_BYTES },
+}));
 
 /** The id of a request too large to read, if its client wrote the id before the parameters. */
 export function leadingId(start: string): unknown {
   return parseJson(LEADING_ID.exec(start.slice(0, ID_WINDOW))?.[1] ?? "");
 }
 
-async function firstChunk(request: Request): Promise<string> {
-  const chunk = await request.body?.getReader().read().catch(() => undefined);
-  return new TextDecoder().decode(chunk?.value);
+export function parseBody(text: string): Body {
+  if (text.length <= MAX_VALUES || countValues(text) <= MAX_VALUES) return { json: parseJson(text) };
+  const refusal = new Refusal(400, `A request may hold ${MAX_VALUES} values at most.`);
+  return { json: { id: leadingId(text) }, refusal };
 }
 
-/** Reads at most `limit` bytes. `json` is `undefined` if they are not JSON. */
-export async function readBody(request: Request, limit: number): Promise<Body> {
+function noRoom(): Refusal {
+  const message = "The server is taking in too many large requests. Try again shortly.";
+  return new Refusal(503, message, { headers: { "retry-after": "2" } });
+}
+
+/** Room is taken for the bytes that have come, since a length costs nothing to announce. */
+async function readLarge(
+  app: App,
+  stream: ReadableStream<Uint8Array>,
+  length: number,
+  room: Room,
+): Promise<Body> {
+  const reader = stream.getReader();
+  const chunks: Uint8Array[] = [];
+  let [size, taken] = [0, 0];
+  let refusal: Refusal | undefined;
+  const cancelLimit = app.clock.limit(UPLOAD_MS, () => {
+    refusal = new Refusal(408, "The request took too long to arrive. Send it again.");
+    reader.cancel().catch(() => {});
+  });
+  while (!refusal) {
+    const { value } = await reader.read().catch(() => ({ value: undefined }));
+    if (!value) break;
+    chunks.push(value);
+    size += value.length;
+    const needed = Math.max(0, size - SMALL_BYTES) - taken;
+    if (size > room.limit || length > room.limit) refusal = new Refusal(413, tooLarge(room.limit));
+    else if (chunks.length > FREE_CHUNKS + size / CHUNK_BYTES) {
+      refusal = new Refusal(400, "The request came in too many small pieces. Send it in larger ones.");
+    } else if (needed > room.free) refusal = noRoom();
+    else [room.free, taken] = [room.free - needed, taken + needed];
+  }
+  cancelLimit();
+  const bytes = Buffer.concat(chunks.splice(0), refusal ? Math.min(size, ID_WINDOW) : size);
+  const text = new TextDecoder().decode(bytes);
+  const release = (): void => void (room.free += taken);
+  if (!refusal) return { ...parseBody(text), release };
+  // At once, so that of several bodies that compete for the room, some get through.
+  release();
+  return { json: { id: leadingId(text) }, refusal };
+}
+
+/** A client that hangs up half way has sent something that is not JSON. */
+export async function readBody(app: App, request: Request, isKeyed: boolean): Promise<Body> {
   const length = Number(request.headers.get("content-length") ?? NaN);
-  if (length > limit) return { tooLarge: true, json: { id: leadingId(await firstChunk(request)) } };
   // With a length, which the HTTP server enforces, the runtime reads the body without making a stream.
-  if (length >= 0) return { tooLarge: false, json: parseJson(await request.text()) };
-  const read = await readRequestBody(request, limit);
-  return read.tooLarge
-    ? { tooLarge: true, json: { id: null } }
-    : { tooLarge: false, json: parseJson(read.text) };
+  if (length <= SMALL_BYTES || !request.body) {
+    return { json: parseJson(await request.text().catch(() => "")) };
+  }
+  return await readLarge(app, request.body, length, rooms(app)[isKeyed ? "keyed" : "open"]);
 }
 
 /** Refuses parsed input that is past a limit, and tidies the rest in place. */

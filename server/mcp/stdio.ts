@@ -1,9 +1,8 @@
 import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { parseJson } from "../../common/json.ts";
 import type { App } from "../../tools/_app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
-import { checkMessages, leadingId } from "./body.ts";
+import { type Body, checkMessages, leadingId, parseBody } from "./body.ts";
 import { MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { EndpointServer } from "./protocol.ts";
 import { Refusal } from "./refusal.ts";
@@ -62,12 +61,13 @@ class LineTransport implements Transport {
     for await (const line of lines(Deno.stdin.readable.pipeThrough(new TextDecoderStream()))) {
       if (line.length > MAX_KEYED_BODY_BYTES) {
         await this.#write(new Refusal(413, tooLarge(MAX_KEYED_BODY_BYTES)).reply({ id: leadingId(line) }));
-      } else if (line.trim()) await this.#receive(parseJson(line));
+      } else if (line.trim()) await this.#receive(parseBody(line));
     }
     if (this.#unanswered.size > 0) await new Promise<void>((resolve) => this.#onAnswered = resolve);
   }
 
-  async #receive(json: unknown): Promise<void> {
+  async #receive({ json, refusal }: Body): Promise<void> {
+    if (refusal) return await this.#write(refusal.reply(json));
     let message: JSONRPCMessage;
     try {
       checkMessages(json);
