@@ -14,6 +14,8 @@ const charge = z.object({
   outcome: z.enum(["billed", "unknown", "refused"]),
   /** Generations or images. */
   count: z.number(),
+  /** What a billed request may have cost on top of `count`, when its receipt gave no figure. */
+  perhapsMore: z.number().optional(),
   prompt: z.string().optional(),
   durationMs: z.number().optional(),
   cost: z.object({ amount: z.number(), currency: z.string() }).optional(),
@@ -52,6 +54,7 @@ function tally(total: Usage, entry: LedgerRow, sign: 1 | -1): void {
   total.calls += sign;
   if (entry.outcome === "refused") total.refused += sign;
   else total[entry.outcome === "billed" ? "count" : "unknownCount"] += sign * entry.count;
+  total.unknownCount += sign * (entry.perhapsMore ?? 0);
   if (entry.cost) {
     const sum = (total.cost[entry.cost.currency] ?? 0) + sign * entry.cost.amount;
     total.cost[entry.cost.currency] = Math.round(sum * 1e6) / 1e6;
@@ -59,7 +62,7 @@ function tally(total: Usage, entry: LedgerRow, sign: 1 | -1): void {
 }
 
 function counted(entry: LedgerRow | undefined): number {
-  return entry && entry.outcome !== "refused" ? entry.count : 0;
+  return entry && entry.outcome !== "refused" ? entry.count + (entry.perhapsMore ?? 0) : 0;
 }
 
 /**

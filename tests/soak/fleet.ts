@@ -14,7 +14,9 @@ export class Fleet {
   readonly url: string;
   dropsReplies = true;
   #serving: ServerProcess[] = [];
+  #frozen?: ServerProcess;
   #turn = 0;
+  #checking?: Promise<unknown>;
   #proxy: Deno.HttpServer<Deno.NetAddr>;
 
   constructor(private world: World, private chance: Chance, private faults: Tally) {
@@ -37,16 +39,29 @@ export class Fleet {
     await Promise.all([stopped, this.add()]);
   }
 
+  /** Suspends a process until `thaw` resolves. It wakes to find its leases gone and its replies still to record. */
+  async freezeOne(thaw: Promise<void>): Promise<void> {
+    const victim = this.#frozen = this.#serving[0];
+    if (!victim) return;
+    this.faults.add("process frozen past its leases");
+    await this.#checking;
+    Deno.kill(victim.pid, "SIGSTOP");
+    await thaw;
+    Deno.kill(victim.pid, "SIGCONT");
+    this.#frozen = undefined;
+  }
+
   /** Resolves once every process has had a turn. Throws if one has died by itself. */
   async keptUp(): Promise<void> {
-    await Promise.all(this.#serving.map(async (server) => {
+    const awake = this.#serving.filter((server) => server !== this.#frozen);
+    await (this.#checking = Promise.all(awake.map(async (server) => {
       try {
         await (await fetch(`${server.url}/health`)).arrayBuffer();
       } catch (cause) {
         if (!this.#serving.includes(server)) return;
         throw new Error(`A server died by itself:\n${server.stderr().slice(-2000)}`, { cause });
       }
-    }));
+    })));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

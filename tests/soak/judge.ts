@@ -73,6 +73,8 @@ export class Judge {
       return;
     }
     if (billed.length > most || new Set(billed).size < billed.length) breach("once", `billed ${billed}`);
+    // Of two copies of a call, one may fail and the other then count as a retry, so only one speaks for the bill.
+    if (order.isSentTwice && (answer?.code || endings[0]?.state === "failed")) return;
     if (answer?.code && answer.code !== "outcome_unknown" && billed.length > 0) {
       breach("failed", `billed, but told "${answer.message}"`);
     }
@@ -112,7 +114,8 @@ export class Judge {
     for (const order of orders.filter(({ kind }) => kind.upstream !== "studio")) {
       const own = rowsOf.get(order.label) ?? [];
       const counted = (outcome: string) => sum(own, (row) => row.outcome === outcome ? row.count : 0);
-      const [sure, unsure, billed] = [counted("billed"), counted("unknown"), this.#units([order])];
+      const [sure, billed] = [counted("billed"), this.#units([order])];
+      const unsure = counted("unknown") + sum(own, ({ perhapsMore = 0 }) => perhapsMore);
       if (billed < sure || billed > sure + unsure) {
         this.#blame("books", order, `billed ${billed}, but we have ${sure} and ${unsure} unknown`);
       }
@@ -128,7 +131,7 @@ export class Judge {
         const billed = this.#units(
           orders.filter(({ user, kind }) => user.access.key === key && kind.upstream === provider),
         );
-        const entered = sum(rows.filter(isOurs), ({ count }) => count);
+        const entered = sum(rows.filter(isOurs), ({ count, perhapsMore = 0 }) => count + perhapsMore);
         const totalled = sum(totals.filter(isOurs), ({ count, unknownCount }) => count + unknownCount);
         // A job whose outcome is unknown keeps all that it set aside.
         const setAside = sum(

@@ -1,7 +1,7 @@
 /** One fault run: users place orders while processes are killed and upstreams misbehave, then all is judged. */
 import { setTimeout as delay } from "node:timers/promises";
 import pLimit from "p-limit";
-import { HOUR, nextUtcMidnight, SECOND } from "../../common/clock.ts";
+import { HOUR, nextUtcMidnight, SECOND, sleep } from "../../common/clock.ts";
 import { readSettings } from "../../common/settings.ts";
 import { createAccessKey, type IssuedKey } from "../../store/access_keys.ts";
 import type { Database } from "../../store/database.ts";
@@ -17,6 +17,9 @@ import { LONGEST_JOB_MS, type Order, RESEND_MS, User } from "./user.ts";
 const USERS = 32;
 const ACCESS_KEYS = 8;
 const TICK_MS = 25;
+const FATES = ["SIGKILL", "freeze", "SIGINT", "SIGKILL"] as const;
+/** Long enough for a lease to lapse and a sweep to find it. */
+const FROZEN_MS = 32 * SECOND;
 
 export interface SoakOptions {
   seed: string;
@@ -26,8 +29,6 @@ export interface SoakOptions {
   jobsPerKill: number;
   /** In real time. What is unfinished by then is a breach. */
   limitMs: number;
-  /** Looks at the world once it has been judged. */
-  inspect?(world: World): void | Promise<void>;
 }
 
 export interface SoakResult {
@@ -121,7 +122,9 @@ export async function soak(options: SoakOptions): Promise<SoakResult> {
       const due = Math.max(USERS, orders.length) + chance.between(1, jobsPerKill * 2);
       while (orders.length < Math.min(due, jobs) && hasMore()) await delay(TICK_MS);
       await delay(chance.between(0, 200));
-      await fleet.replaceOne(round % 3 === 1 ? "SIGINT" : "SIGKILL");
+      const fate = FATES[round % FATES.length] ?? "SIGKILL";
+      if (fate === "freeze") await fleet.freezeOne(sleep(world.clock, FROZEN_MS));
+      else await fleet.replaceOne(fate);
     }
   };
   const endChaos = startChaos(world, seed, faults);
@@ -144,6 +147,5 @@ export async function soak(options: SoakOptions): Promise<SoakResult> {
   });
   await judge.books(orders, users);
   judge.witnesses();
-  await options.inspect?.(world);
   return { orders, faults, breaches: judge.breaches, madeUnderTwoTokens: judge.madeUnderTwoTokens };
 }

@@ -11,6 +11,7 @@ import { type Belongings, type Kind, KINDS } from "./kinds.ts";
 export const RESEND_MS = 105 * SECOND;
 /** Past the longest deadline of any job. */
 export const LONGEST_JOB_MS = 75 * MINUTE;
+const IMPATIENT_SHARE = 0.05;
 const TOKEN_MS = 4 * MINUTE;
 /** A third of the work for each upstream. */
 const MIX: Kind[] = [...Object.values(KINDS), KINDS.images, KINDS.images, KINDS.animation];
@@ -32,6 +33,8 @@ export interface Order {
   user: User;
   /** The Studio tokens that it may have been accepted under. */
   tokens: Set<string>;
+  /** Its client lost patience, and sent it again while the server still had the first. */
+  isSentTwice: boolean;
   /** What the call that placed it was told. Absent if the client gave up without an answer. */
   answer?: Reply;
   /** What each poll said once the job had ended. */
@@ -70,7 +73,8 @@ export class User {
     while (true) {
       const kind = this.chance.pick(MIX);
       const asked = kind.ask(label, this.chance, this.#own);
-      if (asked) return { ...asked, label, kind, user: this, tokens: new Set(), endings: [] };
+      const isSentTwice = this.chance.happens(IMPATIENT_SHARE);
+      if (asked) return { ...asked, label, kind, isSentTwice, user: this, tokens: new Set(), endings: [] };
     }
   }
 
@@ -89,14 +93,15 @@ export class User {
   }
 
   /** One call. A 401 is followed by a new sign-in and the same call, as an OAuth client does by itself. */
-  async call(name: string, args: Args): Promise<Reply> {
+  async call(name: string, args: Args, tokens?: Set<string>): Promise<Reply> {
     const { world, proxy: server, faults } = this.setting;
     const connection = { server, key: this.access.token, headers: { accept: "application/json" } };
     while (true) {
-      const params = { name, arguments: args };
-      const response = await world.post("tools/call", params, { ...connection, bearer: this.#token });
+      const [params, bearer] = [{ name, arguments: args }, this.#token];
+      const response = await world.post("tools/call", params, { ...connection, bearer });
       const text = await response.text();
-      if (response.status === 502) return {};
+      if (response.status !== 401) tokens?.add(bearer);
+      if (response.status === 502 || response.status === 503) return {};
       if (response.status !== 401) {
         const { result, error } = JSON.parse(text);
         if (error) return { code: `HTTP ${response.status}`, message: error.message };
@@ -104,6 +109,7 @@ export class User {
           ? { ...result._meta, message: result.content[0].text }
           : { result: result.structuredContent };
       }
+      if (bearer !== this.#token) continue;
       faults.add("Studio token expired");
       this.#token = this.#signIn();
     }
@@ -112,15 +118,18 @@ export class User {
   async #place(order: Order): Promise<Reply | undefined> {
     const { world: { clock }, faults, over } = this.setting;
     const since = this.waitingSince = clock.now();
+    const send = () => this.call(order.tool, order.args, order.tokens);
+    const twin = order.isSentTwice && send();
+    if (twin) faults.add("call sent twice at once");
     try {
       while (clock.now() < since + RESEND_MS && !over.aborted) {
-        const reply = await this.call(order.tool, order.args);
-        order.tokens.add(this.#token);
+        const reply = await send();
         if (reply.result || reply.code && !reply.retryable) return reply;
         if (!reply.code) faults.add("call resent");
         await sleep(clock, SECOND, over);
       }
     } finally {
+      await twin;
       this.waitingSince = undefined;
     }
   }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { times } from "../../../clients/pixellab/costs.ts";
 import { MINUTE } from "../../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../../common/errors.ts";
 import { deleteBlob } from "../../../store/blobs.ts";
@@ -85,12 +86,14 @@ function charge(
   sent: Dispatch,
   outcome: "billed" | "unknown",
   count: number,
+  perhapsMore?: number,
 ): Promise<void> {
   return job.charge(step, {
     provider: "pixellab",
     providerKeyId: sent.keyId,
     outcome,
     count,
+    perhapsMore,
     prompt: job.data.subject,
   });
 }
@@ -103,8 +106,9 @@ async function account(job: JobRun<Order>, step: string, answered: Part): Promis
   const id = data.assetId ?? answered.id ?? data.adoptedId ?? await adopt(job, answered);
   if (id && !data.assetId) await recordCreated(job, id, answered);
   if (id && !data.assetId && !answered.id) await job.update((order) => void (order.adoptedId = id));
-  const spent = answered.cost ?? data.price.max * jobCount(data, answered.started ?? answered.directions);
-  await charge(job, step, answered, "billed", spent);
+  const estimate = times(data.price, jobCount(data, answered.started ?? answered.directions));
+  const [certain, spent] = [answered.cost ?? estimate.min, answered.cost ?? estimate.max];
+  await charge(job, step, answered, "billed", certain, spent - certain || undefined);
   if (id) return await holdForAsset(job, step, answered, id, spent);
   await settleHold(app, { keyId: answered.keyId, holdId, spent }, { id: holdId, slots: 0 });
   throw new UnknownOutcome(`PixelLab's reply named no id, and the ${data.kind} has not been found yet.`);
