@@ -46,6 +46,13 @@ function checkBody(request: Request, { refusal, json }: Body): void {
   checkMessages(json);
 }
 
+function ownTrouble(app: App, error: unknown): Refusal {
+  const { retryable, message } = asFailure(app, error);
+  return retryable
+    ? new Refusal(503, message, { headers: { "retry-after": "1" } })
+    : new Refusal(500, message);
+}
+
 /** Wraps an MCP route with the checks that all share, and words every refusal as a JSON-RPC error. */
 export function admitting(
   app: App,
@@ -85,8 +92,8 @@ export function admitting(
       const caller = { local: false, accessKey, studioBearer, origin: context.env.origin };
       return await serve({ app, endpoint, context, caller, recheck, body: body?.json });
     } catch (error) {
-      const refusal = error instanceof Refusal ? error : new Refusal(500, asFailure(app, error).message);
-      return refusal.response(body?.json);
+      if (request.method === "POST") body ??= await readBody(app, request, false);
+      return (error instanceof Refusal ? error : ownTrouble(app, error)).response(body?.json);
     } finally {
       body?.release?.();
     }

@@ -1,14 +1,17 @@
 import { Buffer } from "node:buffer";
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
-import { MINUTE } from "../../common/clock.ts";
+import { MINUTE, SECOND } from "../../common/clock.ts";
 import { countValues, MAX_NESTING, MAX_VALUES, nestsDeeperThan, parseJson } from "../../common/json.ts";
 import { type App, service } from "../../tools/_app.ts";
 import { MAX_BATCH, MAX_BODY_BYTES, MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { tidyMessage } from "./quirks.ts";
 import { Refusal } from "./refusal.ts";
 
-const ID_WINDOW = 1024;
+export const ID_WINDOW = 1024;
 const LEADING_ID = /^\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*\s*"id"\s*:\s*(-?\d+|"[^"\\]*")/;
+const TRAILING_ID = /,\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*(?:,\s*"\w+"\s*:\s*"[^"]*"\s*)*\}\s*$/;
+/** How long the rest of a refused body is passed over, in search of its id. */
+const SKIP_MS = 3 * SECOND;
 /** Nearly every request. It is too short to hold `MAX_VALUES`, and is never turned away for lack of room. */
 const SMALL_BYTES = 16 * 1024;
 /** Each chunk costs time and memory whatever its size, so beyond the first ones they must average this much. */
@@ -37,15 +40,36 @@ const rooms = service(() => ({
   keyed: { limit: MAX_KEYED_BODY_BYTES, free: 2 * MAX_KEYED_BODY_BYTES },
 }));
 
-/** The id of a request too large to read, if its client wrote the id before the parameters. */
-export function leadingId(start: string): unknown {
-  return parseJson(LEADING_ID.exec(start.slice(0, ID_WINDOW))?.[1] ?? "");
+/** The id of a request too large to parse. It stands before the parameters or, from the official clients, after. */
+export function idAtEnds(start: string, end = start): unknown {
+  const found = LEADING_ID.exec(start.slice(0, ID_WINDOW)) ?? TRAILING_ID.exec(end.slice(-ID_WINDOW));
+  return parseJson(found?.[1] ?? "");
+}
+
+/** The last bytes of a body, with none of the rest kept. Empty if they do not come soon. */
+async function skipToEnd(
+  app: App,
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+  read: Uint8Array[],
+): Promise<string> {
+  let end = read;
+  const cancelLimit = app.clock.limit(SKIP_MS, () => {
+    end = [];
+    reader.cancel().catch(() => {});
+  });
+  while (true) {
+    const { value } = await reader.read().catch(() => ({ value: undefined }));
+    if (!value) break;
+    end = [Buffer.concat(end).subarray(-ID_WINDOW), value.subarray(-ID_WINDOW)];
+  }
+  cancelLimit();
+  return Buffer.concat(end).toString();
 }
 
 export function parseBody(text: string): Body {
   if (text.length <= MAX_VALUES || countValues(text) <= MAX_VALUES) return { json: parseJson(text) };
   const refusal = new Refusal(400, `A request may hold ${MAX_VALUES} values at most.`);
-  return { json: { id: leadingId(text) }, refusal };
+  return { json: { id: idAtEnds(text) }, refusal };
 }
 
 function noRoom(): Refusal {
@@ -81,13 +105,17 @@ async function readLarge(
     else [room.free, taken] = [room.free - needed, taken + needed];
   }
   cancelLimit();
+  const last = chunks.slice(-2);
   const bytes = Buffer.concat(chunks.splice(0), refusal ? Math.min(size, ID_WINDOW) : size);
   const text = new TextDecoder().decode(bytes);
   const release = (): void => void (room.free += taken);
   if (!refusal) return { ...parseBody(text), release };
   // At once, so that of several bodies that compete for the room, some get through.
   release();
-  return { json: { id: leadingId(text) }, refusal };
+  const end = refusal.status === 413 && idAtEnds(text, "") === undefined
+    ? await skipToEnd(app, reader, last)
+    : "";
+  return { json: { id: idAtEnds(text, end) }, refusal };
 }
 
 /** A client that hangs up half way has sent something that is not JSON. */

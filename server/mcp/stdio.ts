@@ -2,7 +2,7 @@ import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@model
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { App } from "../../tools/_app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
-import { type Body, checkMessages, leadingId, parseBody } from "./body.ts";
+import { type Body, checkMessages, ID_WINDOW, idAtEnds, parseBody } from "./body.ts";
 import { MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { EndpointServer } from "./protocol.ts";
 import { Refusal } from "./refusal.ts";
@@ -15,19 +15,20 @@ export function localServer(app: App, endpoint: Endpoint): EndpointServer {
   );
 }
 
-/** Lines of text. Of one that is too long only enough is kept to show that it is. */
+/** Lines of text. Of one that is too long only enough is kept to show that it is, and its end. */
 async function* lines(chunks: AsyncIterable<string>): AsyncGenerator<string> {
-  let line = "";
+  let [line, end] = ["", ""];
   for await (const chunk of chunks) {
     for (const [index, part] of chunk.split("\n").entries()) {
       if (index > 0) {
-        yield line;
-        line = "";
+        yield line + end;
+        [line, end] = ["", ""];
       }
       if (line.length <= MAX_KEYED_BODY_BYTES) line += part;
+      else end = (end + part).slice(-ID_WINDOW);
     }
   }
-  yield line;
+  yield line + end;
 }
 
 /**
@@ -60,7 +61,7 @@ class LineTransport implements Transport {
   async readAll(): Promise<void> {
     for await (const line of lines(Deno.stdin.readable.pipeThrough(new TextDecoderStream()))) {
       if (line.length > MAX_KEYED_BODY_BYTES) {
-        await this.#write(new Refusal(413, tooLarge(MAX_KEYED_BODY_BYTES)).reply({ id: leadingId(line) }));
+        await this.#write(new Refusal(413, tooLarge(MAX_KEYED_BODY_BYTES)).reply({ id: idAtEnds(line) }));
       } else if (line.trim()) await this.#receive(parseBody(line));
     }
     if (this.#unanswered.size > 0) await new Promise<void>((resolve) => this.#onAnswered = resolve);

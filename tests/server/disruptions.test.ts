@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { Failure } from "../../common/errors.ts";
 import { startWorld } from "../support/world.ts";
+import { assertRefused } from "./_refusals.ts";
 
 Deno.test("a client that hangs up half way through a body is no error of ours", async () => {
   await using world = await startWorld();
@@ -15,4 +17,25 @@ Deno.test("a client that hangs up half way through a body is no error of ours", 
   }
   await world.server.stop();
   assert.deepEqual(world.logs.filter(({ event }) => event === "internal_error"), []);
+});
+
+Deno.test("a busy database is a 503 with the request's id, and never a rejected key", async () => {
+  await using world = await startWorld();
+  const key = await world.accessKey();
+  const { db } = world.server.app;
+  const get = db.get.bind(db);
+  db.get = (name, schema) =>
+    name[0] === "access_key"
+      ? Promise.reject(new Failure("database_busy", "Busy.", { retryable: true }))
+      : get(name, schema);
+  assert.equal((await assertRefused(world.post("ping", {}, { key }), 503)).headers.get("retry-after"), "1");
+});
+
+Deno.test("a request that is too large is refused under its id, which the official clients write last", async () => {
+  await using world = await startWorld();
+  const padded = (megabytes: number) => ({ query: "x".repeat(megabytes * 1024 * 1024), id: 7 });
+  const body = JSON.stringify({ method: "ping", params: padded(5), jsonrpc: "2.0", id: "last" });
+  const headers = { "content-type": "application/json" };
+  await assertRefused(fetch(`${world.server.url}/mcp`, { method: "POST", headers, body }), 413, "last");
+  await assert.rejects((await world.stdio()).raw("search_docs", padded(49)), /48 MB at most/);
 });
