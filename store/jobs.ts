@@ -72,9 +72,15 @@ function read(reader: Reader, id: string | undefined): Promise<JobRecord | undef
   return id === undefined || id.length > 64 ? Promise.resolve(undefined) : reader.get(["job", id], jobRecord);
 }
 
-function isRepeatOf(job: JobRecord, now: number): boolean {
+/** The job that a call with this fingerprint would be a repeat of. */
+export async function repeatedJob(
+  reader: Reader,
+  fingerprint: string,
+  now: number,
+): Promise<JobRecord | undefined> {
+  const job = await read(reader, await reader.get(["job_call", fingerprint], z.string()));
   // A failed job made nothing, so asking again is a retry and not a double.
-  return job.state !== "failed" && now < (job.endedAt ?? Infinity) + REPEAT_WINDOW_MS;
+  return job?.state !== "failed" && now < (job?.endedAt ?? Infinity) + REPEAT_WINDOW_MS ? job : undefined;
 }
 
 export async function getJob(db: Database, id: string | undefined): Promise<JobRecord | undefined> {
@@ -106,8 +112,8 @@ export function admitJob(
   return db.transact(async (tx) => {
     const now = db.clock.now();
     const job = { ...draft, limitGroup: limit?.group };
-    const earlier = repeat ? undefined : await read(tx, await tx.get(["job_call", fingerprint], z.string()));
-    if (earlier && isRepeatOf(earlier, now)) return { job: earlier, repeated: true };
+    const earlier = repeat ? undefined : await repeatedJob(tx, fingerprint, now);
+    if (earlier) return { job: earlier, repeated: true };
     const kept = keepMs(job, now);
     if (job.lock) {
       const holder = await lockHolder(tx, job.lock, now);

@@ -66,8 +66,9 @@ export class Judge {
     if (bills.some(({ account = user.account.email }) => account !== user.account.email)) {
       breach("apart", "another account paid");
     }
-    // Studio does not say whose a token is, so a resend under a new one cannot be told from a new call.
-    const callers = kind.upstream === "studio" && order.tool !== "create_booth" ? tokens.size : 1;
+    // Studio does not say whose a token is, so copies that race under two tokens count as two calls.
+    const mayRace = order.isSentTwice && kind.upstream === "studio" && order.tool !== "create_booth";
+    const callers = mayRace ? tokens.size : 1;
     if (callers > 1 && billed.length <= callers) {
       if (billed.length > 1) this.madeUnderTwoTokens++;
       return;

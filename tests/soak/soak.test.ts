@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
 import { listUsage } from "../../store/ledger.ts";
+import { rawCall } from "../studio/support.ts";
 import { startWorld } from "../support/world.ts";
 import { soak } from "./soak.ts";
 
@@ -27,6 +28,23 @@ Deno.test("paid work survives killed processes, lost replies and expiring tokens
   ) {
     assert.ok(faults.has(fault), `The run had no "${fault}"`);
   }
+});
+
+Deno.test("a call that is resent after its token has expired gets its job, and no 401", async () => {
+  await using world = await startWorld();
+  const bearer = world.studio.issueToken();
+  const client = await world.connect({ bearer });
+  const args = { prompt: "A floral wedding" };
+  const { jobId } = await client.finish((await client.call("start_booth", args)).jobId);
+  world.studio.expireToken(bearer);
+  const resent = await client.call("start_booth", args);
+  assert.deepEqual([resent.jobId, resent.repeated], [jobId, true]);
+  for (const another of [{ ...args, repeat: true }, { prompt: "A neon party" }]) {
+    assert.equal((await rawCall(world, "start_booth", another, bearer)).status, 401);
+  }
+  world.clock.skip(3 * MINUTE);
+  assert.equal((await rawCall(world, "start_booth", args, bearer)).status, 401);
+  assert.equal(world.studio.ledger("draft").length, 1);
 });
 
 Deno.test("a receipt with no cost is entered as billed only for the least that it can have cost", async () => {

@@ -116,7 +116,7 @@ export class User {
   }
 
   async #place(order: Order): Promise<Reply | undefined> {
-    const { world: { clock }, faults, over } = this.setting;
+    const { world: { clock, studio }, faults, over } = this.setting;
     const since = this.waitingSince = clock.now();
     const send = () => this.call(order.tool, order.args, order.tokens);
     const twin = order.isSentTwice && send();
@@ -126,6 +126,8 @@ export class User {
         const reply = await send();
         if (reply.result || reply.code && !reply.retryable) return reply;
         if (!reply.code) faults.add("call resent");
+        // The worst moment for a token to expire, which chance alone would seldom pick.
+        if (!reply.code && this.chance.happens(1 / 3)) studio.expireToken(this.#token);
         await sleep(clock, SECOND, over);
       }
     } finally {

@@ -4,7 +4,15 @@ import { SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { isRecord } from "../../common/json.ts";
 import { digest } from "../../common/secrets.ts";
-import { type Admission, admitJob, isOpen, JOB_STATES, type JobRecord, watchJob } from "../../store/jobs.ts";
+import {
+  type Admission,
+  admitJob,
+  isOpen,
+  JOB_STATES,
+  type JobRecord,
+  repeatedJob,
+  watchJob,
+} from "../../store/jobs.ts";
 import type { ProviderName } from "../../store/providers.ts";
 import type { ToolContext } from "../_tool.ts";
 import { type Job, type JobAccess, type JobKind, parseJob } from "./kind.ts";
@@ -69,12 +77,31 @@ function canonical(value: unknown): string {
   );
 }
 
+type Call = Pick<JobStart<unknown>, "owner" | "identity">;
+
+function fingerprintOf({ caller: { accessKey }, tool }: ToolContext, { owner, identity }: Call): string {
+  const keyId = accessKey?.workspace === owner ? accessKey.id : undefined;
+  return digest(canonical([owner, keyId, tool.name, identity]));
+}
+
+/** The job that `startJob` would return for this call instead of making one. */
+export async function earlierJob<Data>(
+  context: ToolContext,
+  kind: JobKind<Data>,
+  call: Call,
+): Promise<Started<Data> | undefined> {
+  const { db, clock } = context.app;
+  const job = await repeatedJob(db, fingerprintOf(context, call), clock.now());
+  return job && { ...parseJob(kind, job), repeated: true };
+}
+
 /** Stores the job, then runs it in the background. An identical recent call's job is returned instead. */
 export function startJob<Data>(
-  { app, caller, tool, note }: ToolContext,
+  context: ToolContext,
   kind: JobKind<Data>,
   start: JobStart<Data>,
 ): Promise<Started<Data>> {
+  const { app, caller, tool, note } = context;
   if (app.notReady) throw new Failure("not_configured", app.notReady);
   const { owner, data, lock, limit, repeat, spending, credential } = start;
   const runner = jobRunner(app);
@@ -99,7 +126,7 @@ export function startJob<Data>(
     createdAt,
     deadline: createdAt + kind.deadlineMs,
   };
-  const fingerprint = digest(canonical([owner, key?.id, tool.name, start.identity]));
+  const fingerprint = fingerprintOf(context, start);
   const admission = { fingerprint, repeat, limit, spending: key && spending && { key, ...spending } };
   return runner.track(
     admitJob(app.db, draft, admission).then(async ({ job, repeated }) => {

@@ -31,15 +31,13 @@ export default defineTool({
   access: jobAccess,
   card: { name: "generation", invoking: "Starting the booth…", invoked: "Booth" },
   async run(args, context, session) {
-    const draft = await readDraft(session.account, args.draftId);
-    const { title = draft?.title, slug = draft?.slug, repeat: _, ...chosen } = args;
-    if (!title || !slug) {
-      throw invalidArgument("Studio gave no title or link for this draft. Pass title and slug.");
-    }
-    return await startStudioJob(context, session, boothJob, {
-      args,
-      what: title,
-      data: { ...chosen, title, slug },
+    return await startStudioJob(context, session, boothJob, args, async () => {
+      const draft = await readDraft(session.account, args.draftId);
+      const { title = draft?.title, slug = draft?.slug, repeat: _, ...chosen } = args;
+      if (!title || !slug) {
+        throw invalidArgument("Studio gave no title or link for this draft. Pass title and slug.");
+      }
+      return { what: title, data: { ...chosen, title, slug } };
     });
   },
 });

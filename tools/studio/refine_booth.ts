@@ -53,7 +53,9 @@ export default defineTool({
   card: { name: "generation", invoking: "Starting the redraw…", invoked: "Booth design" },
   async run(args, context, session) {
     const data = { draftId: args.draftId, design: designFor(args) };
-    await readDraft(session.account, args.draftId);
-    return await startStudioJob(context, session, designJob, { args, what: args.instruction, data });
+    return await startStudioJob(context, session, designJob, args, async () => {
+      await readDraft(session.account, args.draftId);
+      return { what: args.instruction, data };
+    });
   },
 });

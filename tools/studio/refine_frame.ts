@@ -25,8 +25,9 @@ export default defineTool({
   card: { name: "generation", invoking: "Starting the change…", invoked: "Frame design" },
   async run(args, context, session) {
     const { prompt, threadId } = args;
-    await verifyToken(session.account);
-    const data = { prompt, thread: { threadId } };
-    return await startStudioJob(context, session, frameJob, { args, what: prompt, data });
+    return await startStudioJob(context, session, frameJob, args, async () => {
+      await verifyToken(session.account);
+      return { what: prompt, data: { prompt, thread: { threadId } } };
+    });
   },
 });

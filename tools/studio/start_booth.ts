@@ -27,8 +27,9 @@ export default defineTool({
   card: { name: "generation", invoking: "Starting the design…", invoked: "Booth design" },
   async run(args, context, session) {
     const { prompt, language } = args;
-    await ifDeployed(session.account, checkBoothDesign(session.account));
-    const data = { design: { prompt, language } };
-    return await startStudioJob(context, session, designJob, { args, what: prompt, data });
+    return await startStudioJob(context, session, designJob, args, async () => {
+      await ifDeployed(session.account, checkBoothDesign(session.account));
+      return { what: prompt, data: { design: { prompt, language } } };
+    });
   },
 });

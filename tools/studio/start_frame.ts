@@ -31,8 +31,9 @@ export default defineTool({
   card: { name: "generation", invoking: "Starting the frame…", invoked: "Frame design" },
   async run(args, context, session) {
     const { prompt, layout, shape } = args;
-    await verifyToken(session.account);
-    const data = { prompt, thread: { layout, shape } };
-    return await startStudioJob(context, session, frameJob, { args, what: prompt, data });
+    return await startStudioJob(context, session, frameJob, args, async () => {
+      await verifyToken(session.account);
+      return { what: prompt, data: { prompt, thread: { layout, shape } } };
+    });
   },
 });

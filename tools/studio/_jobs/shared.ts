@@ -6,7 +6,7 @@ import { verifyToken } from "../../../clients/studio/figures.ts";
 import { sleep } from "../../../common/clock.ts";
 import { AuthFailure, Failure } from "../../../common/errors.ts";
 import { isOpen } from "../../../store/jobs.ts";
-import { jobOutput, type JobStart, startJob, viewJob } from "../../_jobs/calls.ts";
+import { earlierJob, jobOutput, type JobStart, startJob, viewJob } from "../../_jobs/calls.ts";
 import { defineJob, type Job, type JobAccess, type JobKind } from "../../_jobs/kind.ts";
 import { type JobRun, Parked } from "../../_jobs/run.ts";
 import type { ToolContext } from "../../_tool.ts";
@@ -116,14 +116,24 @@ export function handleOutput({ output }: Pick<JobKind, "output">): z.ZodObject {
   return z.object({ ...output.shape, ...jobOutput.shape });
 }
 
+/** `prepare` asks Studio what the job needs to know, and so shows that it accepts the token. */
 export async function startStudioJob<Data extends JobData>(
   context: ToolContext,
   session: StudioSession,
   kind: JobKind<Data>,
-  { args: { repeat, ...identity }, ...start }: Pick<JobStart<Data>, "data" | "what"> & {
-    args: { repeat?: boolean };
-  },
+  { repeat, ...identity }: { repeat?: boolean },
+  prepare: () => Promise<Pick<JobStart<Data>, "data" | "what">>,
 ): Promise<Record<string, unknown>> {
+  const call = { owner: ownerOf(session), identity };
+  let start: Awaited<ReturnType<typeof prepare>>;
+  try {
+    start = await prepare();
+  } catch (error) {
+    // A refused resend would come back under a new token, as a new call, and be paid for again.
+    const earlier = error instanceof Failure && !repeat && await earlierJob(context, kind, call);
+    if (!earlier) throw error;
+    return await viewJob(context, kind, earlier);
+  }
   const { draftId } = start.data;
   const refusal = new Failure(
     "too_many_jobs",
@@ -132,9 +142,8 @@ export async function startStudioJob<Data extends JobData>(
   const begin = (lock?: string): Promise<Job<Data>> =>
     startJob(context, kind, {
       ...start,
-      owner: ownerOf(session),
+      ...call,
       credential: credentialOf(session),
-      identity,
       repeat,
       lock,
       limit: { group: "studio", max: MAX_RUNNING, refusal },
