@@ -84,3 +84,20 @@ Deno.test("the concept prompt names only tools that are listed beside it", async
   assert.deepEqual([named.length, named.filter((name) => !listed.includes(name))], [5, []]);
   assert.match(text, /a fox/);
 });
+
+Deno.test("under live schemas, arguments are still understood as clients send them, and faults are named", async () => {
+  await using t = await startLab();
+  await eventually(() => loadLiveSchemas(t.world.server.app.db));
+  const bow = { character_id: await t.character(), action_description: "bow" };
+  const { directions } = await t.client.call("animate_character", {
+    ...bow,
+    directions: "South, north_east",
+  });
+  assert.deepEqual(directions, ["south", "north-east"]);
+  assert.match(
+    (await t.client.fail("animate_character", { ...bow, directions: true })).message,
+    /expected array/,
+  );
+  assert.match((await t.client.fail("create_character", { ...KNIGHT, size: 999 })).message, /size.*256/);
+  assert.match((await t.client.fail("animate_character", { ...bow, mode: "best" })).message, /pixminimax/);
+});

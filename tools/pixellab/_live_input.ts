@@ -18,24 +18,42 @@ function mapValues(record: Schema, change: (value: unknown, name: string) => unk
   return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
 }
 
-/** A parser would fill the defaults in, and only what the caller gave is to be sent. */
-function withoutDefaults(schema: unknown): unknown {
-  if (Array.isArray(schema)) return schema.map(withoutDefaults);
+function isNotNull(type: unknown): boolean {
+  return (isRecord(type) ? type.type : type) !== "null";
+}
+
+/**
+ * Without defaults, which a parser would fill in and send, and without the choice of null, which never gets this
+ * far and would turn every complaint into "Invalid input".
+ */
+function forParsing(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(forParsing);
   if (!isRecord(schema)) return schema;
   const { default: _, ...keywords } = schema;
-  return mapValues(
-    keywords,
-    (value, keyword) =>
-      keyword === "properties" && isRecord(value)
-        ? mapValues(value, withoutDefaults)
-        : withoutDefaults(value),
-  );
+  return mapValues(keywords, (value, keyword) => {
+    if (keyword === "properties" && isRecord(value)) return mapValues(value, forParsing);
+    if (keyword === "anyOf" && Array.isArray(value)) return forParsing(value.filter(isNotNull));
+    const types = keyword === "type" && Array.isArray(value) ? value.filter(isNotNull) : [];
+    return types.length === 1 ? types[0] : forParsing(value);
+  });
+}
+
+/** Where PixelLab is silent, our description and our list of a string's values fill in. */
+function informed(theirs: unknown, ours: unknown): unknown {
+  if (!isRecord(theirs) || !isRecord(ours)) return theirs;
+  const values = [theirs.type].flat().includes("string") ? ours.enum : undefined;
+  return {
+    description: ours.description,
+    enum: values,
+    ...theirs,
+    items: informed(theirs.items, ours.items),
+  };
 }
 
 /** An argument that uses keywords which cannot be checked here is left for PixelLab to check. */
 function parserOf(property: unknown): z.ZodType {
   try {
-    return z.fromJSONSchema(withoutDefaults(property) as z.core.JSONSchema.JSONSchema);
+    return z.fromJSONSchema(forParsing(property) as z.core.JSONSchema.JSONSchema);
   } catch {
     return z.unknown();
   }
@@ -53,12 +71,7 @@ export function liveInput({ input }: Tool, live: Schema): LiveInput | undefined 
   return {
     get jsonSchema(): Schema {
       const builtIn = propertiesOf(z.toJSONSchema(input, { io: "input" }));
-      const described = mapValues(properties, (property, name) => {
-        const ours = builtIn[name];
-        return isRecord(property) && isRecord(ours)
-          ? { description: ours.description, ...property }
-          : property;
-      });
+      const described = mapValues(properties, (property, name) => informed(property, builtIn[name]));
       return { ...live, properties: { ...described, ...keptOf(builtIn) } };
     },
     get parser(): z.ZodObject {
