@@ -4,7 +4,7 @@ import { Failure } from "../../../common/errors.ts";
 import { retry } from "../../../common/retry.ts";
 import type { Resource } from "../../../store/resources.ts";
 import type { ToolContext } from "../../_tool.ts";
-import { type Standing, waitForAsset } from "../_assets.ts";
+import { type Standing, waitForAsset } from "../_waiting.ts";
 import { buildExport } from "./build.ts";
 import type { Bundle } from "./bundle.ts";
 import type { Order } from "./order.ts";
