@@ -1,5 +1,4 @@
 import { Hono } from "hono";
-import { readImageHeader } from "../common/image_header.ts";
 import type { App } from "../tools/_app.ts";
 import { asFailure } from "../tools/_failures.ts";
 import { fileStorage } from "../tools/seedream/_copies.ts";
@@ -8,14 +7,16 @@ import type { RouteEnv, Routes } from "./routes.ts";
 /** Types that a browser only ever paints. Anything else, SVG above all, is served as plain bytes. */
 const PAINTED = ["jpeg", "png", "webp"];
 
-/** Serves kept images. A link's signature and expiry have been checked by then. */
+/**
+ * Serves kept images, as streams because a gallery opens dozens at once. A link's signature has been checked by
+ * then, and it covers the extension, which was read from the bytes when they were kept.
+ */
 export function keptFileRoutes(app: App): Routes {
   return new Hono<RouteEnv>().get("/files/images/:name{\\w+\\.\\w+}", async (context) => {
-    const [id = ""] = context.req.param("name").split(".");
-    const bytes = await fileStorage(app).get(id);
-    if (!bytes) return context.text("This image is no longer kept.", 404);
-    const format = (await readImageHeader(bytes))?.format ?? "";
-    return context.body(new Uint8Array(bytes), 200, {
+    const [id = "", format = ""] = context.req.param("name").split(".");
+    const file = await fileStorage(app).open(id);
+    if (!file) return context.text("This image is no longer kept.", 404);
+    const headers = {
       "content-type": PAINTED.includes(format) ? `image/${format}` : "application/octet-stream",
       "x-content-type-options": "nosniff",
       "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; sandbox",
@@ -23,6 +24,9 @@ export function keptFileRoutes(app: App): Routes {
       // Cards run in frames of other origins, and the link itself is the credential.
       "access-control-allow-origin": "*",
       "cross-origin-resource-policy": "cross-origin",
-    });
+    };
+    if (context.req.method !== "HEAD") return context.body(file, 200, headers);
+    await file.cancel();
+    return context.body(null, 200, headers);
   }).onError((error, context) => context.text(asFailure(app, error).message, 503));
 }

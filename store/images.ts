@@ -38,6 +38,8 @@ const imageRecord = z.object({
   path: z.string().optional(),
   /** A remote caller's copy. */
   kept: z.object({ until: z.number(), format: z.string() }).optional(),
+  /** The length of its file, once that has been downloaded. */
+  bytes: z.number().optional(),
   copyError: z.string().optional(),
   /** When housekeeping next looks at it: to try the copy again, or to delete it. */
   dueAt: z.number().optional(),

@@ -4,6 +4,7 @@ import type { Failure } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import { download } from "../download.ts";
 import { exchange, retryAfterMs, type UpstreamRequest } from "../http.ts";
+import type { RequestBody } from "./body.ts";
 import { type ErrorContext, replyFailure } from "./errors.ts";
 import { type ArkImage, readStream, readWholeReply } from "./images.ts";
 import { type Model, type Region, regionOf } from "./models.ts";
@@ -37,7 +38,7 @@ const STATUSES = new Map<unknown, ListedModel["status"]>([["Retiring", "retiring
 
 export interface PaidRequest {
   model: Model;
-  body: Blob;
+  body: RequestBody;
 }
 
 export interface Description {
@@ -83,12 +84,8 @@ export class ArkClient {
   }
 
   describe(key: string, { model, body }: PaidRequest): Promise<Description> {
-    const context = { region: this.region, key, model, paid: true };
-    const post = {
-      method: "POST",
-      body,
-      timeoutMs: VISION_TIMEOUT,
-    } as const;
+    const context = { region: this.region, key, model, paid: true, vision: true };
+    const post = { method: "POST", body, timeoutMs: VISION_TIMEOUT } as const;
     return this.#call(context, "/chat/completions", post, async (response) => {
       const { choices: [choice], usage } = await parseReply(context, response, chatReply);
       if (!choice) throw replyFailure(context, response.status, undefined);

@@ -24,6 +24,8 @@ export interface ErrorContext {
   region: Region;
   key: string;
   model?: Model;
+  /** The model describes images, so the owner chooses it and not the caller. */
+  vision?: boolean;
   /** Whether the request is billed when it succeeds. */
   paid: boolean;
 }
@@ -64,16 +66,20 @@ function modelName({ model }: ErrorContext): string {
   return model ? `the model ${model.id}` : "this request";
 }
 
+function anotherModel({ vision, region }: ErrorContext): string {
+  return vision
+    ? "The server's owner can name another in ARK_VISION_MODEL."
+    : `Set model to another of: ${modelsThat(region)}.`;
+}
+
 function notFound(context: ErrorContext): string {
   const { model, region } = context;
-  const next = `Image models served there: ${modelsThat(region)}.`;
-  if (model?.family?.retiredIn === region) {
-    return `Seedream ${model.family.name} (${model.id}) has been retired on ${REGION_NAMES[region]}. ${next}`;
-  }
-  return `${REGION_NAMES[region]} does not know ${
-    modelName(context)
-  }: it is misspelt, retired, or an id of ` +
-    `the other region. ${next}`;
+  const problem = model?.family?.retiredIn === region
+    ? `Seedream ${model.family.name} (${model.id}) has been retired on ${REGION_NAMES[region]}.`
+    : `${REGION_NAMES[region]} does not know ${
+      modelName(context)
+    }: it is misspelt, retired, or an id of the other region.`;
+  return `${problem} ${anotherModel(context)}`;
 }
 
 const THROTTLED: Rule = {
@@ -137,21 +143,22 @@ const RULES: Rule[] = [
     keyProblem: "model",
     say: (context) =>
       `The Ark account has not activated ${modelName(context)}. Its owner should activate it in the Ark ` +
-      "console; until then, choose another model.",
+      `console. ${anotherModel(context)}`,
   },
   {
     codes: /^(AccessDenied|OperationDenied|UnsupportedModel)/,
     code: "model_not_allowed",
     keyProblem: "model",
     say: (context) =>
-      `The Ark key's permissions or plan do not cover ${modelName(context)}. Choose another model.`,
+      `The Ark key's permissions or plan do not cover ${modelName(context)}. ${anotherModel(context)}`,
   },
   {
     codes: /^InvalidEndpointOrModel\.ModelIDAccessDisabled/,
     code: "model_needs_endpoint",
     keyProblem: "model",
-    say: () =>
-      "This Ark account calls models only by endpoint. Set model to an ep-… id from the Ark console.",
+    say: ({ vision }) =>
+      "This Ark account calls models only by endpoint. " +
+      `Set ${vision ? "ARK_VISION_MODEL" : "model"} to an ep-… id from the Ark console.`,
   },
   { codes: /^InvalidEndpointOrModel/, code: "model_not_found", keyProblem: "model", say: notFound },
   {

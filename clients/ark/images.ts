@@ -21,7 +21,8 @@ export interface Reading {
 
 const made = z.object({ url: z.string().min(1), size: z.string().optional().catch(undefined) });
 const item = z.union([made, z.object({ error: arkError })]);
-const wholeReply = z.object({ data: z.array(item).min(1) });
+/** An entry that cannot be read must not take the paid images beside it along. */
+const wholeReply = z.object({ data: z.array(item.optional().catch(undefined)) });
 const typedEvent = z.object({ type: z.string() });
 const completed = z.object({ usage: z.object({ generated_images: z.number() }) });
 
@@ -46,10 +47,12 @@ function outcomeOf(entry: z.infer<typeof item>, { context, now }: Reading): ArkI
 }
 
 export function readWholeReply(body: unknown, reading: Reading): void {
-  const entries = wholeReply.safeParse(body).data?.data ?? [];
+  const items = wholeReply.safeParse(body).data?.data ?? [];
+  const entries = items.filter((entry) => entry !== undefined);
   // With no image, a stated error is the answer for the whole request, even under HTTP 200.
   if (!entries.some((entry) => "url" in entry)) throw replyFailure(reading.context, 200, entries[0] ?? body);
   for (const entry of entries) reading.report(outcomeOf(entry, reading));
+  if (entries.length < items.length) throw new UnknownOutcome("Part of Ark's reply could not be read.");
 }
 
 export async function readStream(body: ReadableStream<BufferSource>, reading: Reading): Promise<void> {

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { invalidArgument } from "../../common/errors.ts";
 import { type ImageHeader, readImageHeader } from "../../common/image_header.ts";
 import { formatDimensions, isTooNarrow, MAX_RATIO } from "./sizes.ts";
@@ -10,9 +9,9 @@ export interface InlineImage extends ImageHeader {
 }
 
 export const MB = 1_000_000;
-const MAX_REFERENCE_BYTES = 30 * MB;
+export const MAX_REFERENCE_BYTES = 30 * MB;
 /** Base64 makes this 60 MB, which leaves room for the rest under Ark's 64 MB body. */
-const MAX_INLINE_BYTES = 45 * MB;
+export const MAX_INLINE_BYTES = 45 * MB;
 export const MAX_VISION_BYTES = 10 * MB;
 export const MAX_VISION_RATIO = 150;
 const MAX_INPUT_PIXELS = 36_000_000;
@@ -24,7 +23,7 @@ function megabytes(bytes: number): string {
 }
 
 /** Judges by length alone, so that nothing too large is ever read into memory. */
-export function checkInlineBytes(label: string, bytes: number, total = bytes): void {
+export function checkInlineBytes(label: string, bytes: number, total: number): void {
   if (bytes > MAX_REFERENCE_BYTES) {
     throw invalidArgument(
       `${label} is ${megabytes(bytes)}, over the limit of ${
@@ -59,19 +58,4 @@ export function checkDimensions(label: string, image: ImageHeader, maxRatio = MA
         `${MAX_INPUT_PIXELS} pixels in all, and no side over ${maxRatio} times the other.`,
     );
   }
-}
-
-/** A multiple of 3, so that the pieces' base64 joins up without padding. */
-const PIECE_BYTES = 3 * 2 ** 17;
-
-/** A reference as a JSON string. Small pieces let parallel requests stream one body without copying it whole. */
-export function referenceJson(reference: Reference): Blob {
-  if ("url" in reference) return new Blob([JSON.stringify(reference.url)]);
-  const { bytes, format } = reference;
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const pieces: Blob[] = [];
-  for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-    pieces.push(new Blob([buffer.toString("base64", start, start + PIECE_BYTES)]));
-  }
-  return new Blob([`"data:image/${format};base64,`, ...pieces, '"']);
 }

@@ -1,7 +1,8 @@
-import { invalidArgument } from "../../common/errors.ts";
-import { type Model, modelsThat, type Region, resolveModel, SERIES_PLACES, usualModel } from "./models.ts";
-import { type Reference, referenceJson } from "./references.ts";
-import { resolveSize } from "./sizes.ts";
+import { Failure, invalidArgument } from "../../common/errors.ts";
+import { referenceJson, RequestBody } from "./body.ts";
+import { type Family, modelsThat, type Region, resolveModel, SERIES_PLACES, usualModel } from "./models.ts";
+import type { Reference } from "./references.ts";
+import { resolveSize, type Size } from "./sizes.ts";
 
 /** What a caller asked for. */
 export interface ImageOptions {
@@ -30,55 +31,73 @@ export interface ImagePlan extends ImageFields {
   needsAlpha: boolean;
 }
 
-function problemWith(options: ImageOptions, { family }: Model, region: Region): string | undefined {
-  const { count, series, format, background, referenceCount } = options;
-  const transparent = background === "transparent";
-  if (transparent && format === "jpeg") return "JPEG cannot be transparent. Set output_format to png.";
-  if (series && count < 2) return "A series is two or more images. Set num_images to the number of scenes.";
+function checkOptions({ count, series, format, background, referenceCount }: ImageOptions): void {
+  if (background === "transparent" && format === "jpeg") {
+    throw invalidArgument("JPEG cannot be transparent. Set output_format to png.");
+  }
   if (series && count + referenceCount > SERIES_PLACES) {
-    return `In a series, references and images together may be at most ${SERIES_PLACES}. Ask for fewer of either.`;
+    throw invalidArgument(
+      `In a series, references and images together may be at most ${SERIES_PLACES}. Ask for fewer of either.`,
+    );
   }
-  if (!family) return undefined;
-  const cannot = (what: string, able: string) =>
-    `Seedream ${family.name} cannot ${what}. Set model to one of: ${able}.`;
-  if (series && !family.series) return cannot("make a series", modelsThat(region, (other) => other.series));
-  if (format === "png" && !family.png) return cannot("give PNG", modelsThat(region, (other) => other.png));
-  if (referenceCount > family.maxReferences) {
-    return `Seedream ${family.name} takes at most ${family.maxReferences} reference images, not ${referenceCount}.`;
+}
+
+/** What the call asks for that the family cannot do, its size apart. */
+function inability(family: Family, options: ImageOptions): string | undefined {
+  const { series, format, background, referenceCount } = options;
+  if (series && !family.series) return "make a series";
+  if (format === "png" && !family.png) return "give PNG";
+  if (referenceCount > family.maxReferences) return `take more than ${family.maxReferences} reference images`;
+  if (background !== "transparent" || family.transparency === "always") return undefined;
+  if (family.transparency === "never") return "make a transparent background";
+  if (referenceCount !== 1) {
+    return "make a transparent background except from exactly one reference that has one";
   }
-  if (!transparent || family.transparency === "always") return undefined;
-  const able = modelsThat(region, (other) => other.transparency === "always");
-  if (family.transparency === "never") return cannot("make a transparent background", able);
-  if (referenceCount === 1) return undefined;
-  return cannot("make a transparent background except from exactly one reference that has one", able);
+}
+
+/** The size to ask of a family, or why it cannot take the call. */
+function fit(family: Family | undefined, options: ImageOptions): Size | Failure {
+  const cannot = family && inability(family, options);
+  if (cannot) return invalidArgument(`Seedream ${family.name} cannot ${cannot}.`);
+  try {
+    return resolveSize(family, options.size, options.aspectRatio);
+  } catch (error) {
+    if (error instanceof Failure) return error;
+    throw error;
+  }
 }
 
 /** Checks a request against the capability table, so that a bad one is refused before anything is paid. */
 export function planImages(options: ImageOptions, region: Region, configuredModel?: string): ImagePlan {
-  const model = options.model
+  checkOptions(options);
+  const { id, family } = options.model
     ? resolveModel(options.model, region)
     : usualModel(region, options.series, configuredModel);
-  const problem = problemWith(options, model, region);
-  if (problem) throw invalidArgument(problem);
-  const { aspectRatio, referenceCount: _, ...fields } = options;
-  const { value: size, pixels } = resolveSize(model, region, options.size, aspectRatio);
-  const needsAlpha = options.background === "transparent" && model.family?.transparency === "from-reference";
-  return { ...fields, model: model.id, size, pixels, needsAlpha };
+  const size = fit(family, options);
+  if (size instanceof Failure) {
+    // Only models that take the whole call are named, or one refusal would lead to the next.
+    const able = modelsThat(region, (other) => !(fit(other, options) instanceof Failure));
+    const advice = able
+      ? `For this call as it is, set model to one of: ${able}.`
+      : "No model here takes this call as it is.";
+    throw invalidArgument(`${size.message} ${advice}`);
+  }
+  const { aspectRatio: _ratio, referenceCount: _count, ...fields } = options;
+  const needsAlpha = options.background === "transparent" && family?.transparency === "from-reference";
+  return { ...fields, model: id, size: size.value, pixels: size.pixels, needsAlpha };
 }
 
-const STATED_COUNT =
-  /[\d两二三四五六七八九十] ?[张幅]|\b(\d\d?|two|three|four|five|six|seven|eight|nine|ten) (\w+ )?(images|pictures)\b/i;
-
-/** `max_images` is only a ceiling: the model takes the length of a set from the prompt. */
+/**
+ * `max_images` is only a ceiling: the model takes the length of a set from the prompt. It is always added, as a
+ * number already there may count something else ("blend the two images").
+ */
 function seriesPrompt(prompt: string, count: number): string {
-  if (STATED_COUNT.test(prompt)) return prompt;
-  return `${prompt}\n${
-    /\p{Script=Han}/u.test(prompt) ? `共生成${count}张图片。` : `Make ${count} images in all.`
-  }`;
+  const length = /\p{Script=Han}/u.test(prompt) ? `共生成${count}张图片。` : `Make ${count} images in all.`;
+  return `${prompt}\n${length}`;
 }
 
 /** One body, with only the fields that the model accepts, which each of a job's requests sends as it is. */
-export function imageBody(plan: ImageFields, region: Region, references: Reference[]): Blob {
+export function imageBody(plan: ImageFields, region: Region, references: Reference[]): RequestBody {
   const { prompt, count, series } = plan;
   const model = resolveModel(plan.model, region);
   const fields = JSON.stringify({
@@ -95,18 +114,18 @@ export function imageBody(plan: ImageFields, region: Region, references: Referen
       stream: true,
     },
   });
-  const images = references.flatMap((reference) => [",", referenceJson(reference)]).slice(1);
-  if (images.length === 0) return new Blob([fields]);
+  const images = references.flatMap((reference) => [",", ...referenceJson(reference)]).slice(1);
+  if (images.length === 0) return new RequestBody([fields]);
   const value = references.length === 1 ? images : ["[", ...images, "]"];
-  return new Blob([fields.slice(0, -1), ',"image":', ...value, "}"]);
+  return new RequestBody([fields.slice(0, -1), ',"image":', ...value, "}"]);
 }
 
-export function visionBody(model: string, image: Reference, question: string): Blob {
+export function visionBody(model: string, image: Reference, question: string): RequestBody {
   const fields = JSON.stringify({ model, max_tokens: 2048, thinking: { type: "disabled" } });
-  return new Blob([
+  return new RequestBody([
     fields.slice(0, -1),
     ',"messages":[{"role":"user","content":[{"type":"image_url","image_url":{"detail":"high","url":',
-    referenceJson(image),
+    ...referenceJson(image),
     `}},${JSON.stringify({ type: "text", text: question })}]}]}`,
   ]);
 }

@@ -1,5 +1,5 @@
 import { invalidArgument } from "../../common/errors.ts";
-import { type Family, type Model, modelsThat, type Region, SHAPES } from "./models.ts";
+import { type Family, SHAPES } from "./models.ts";
 
 export const DEFAULT_SIZE = "2K";
 /** No side may be more than this many times the other, in outputs and in references. */
@@ -93,22 +93,19 @@ function checkedDimensions(dimensions: Dimensions, family?: Family, ratio?: numb
 }
 
 /** Turns a size and shape as people type them into what Ark accepts, or refuses and names the choices. */
-export function resolveSize(model: Model, region: Region, size: string, aspectRatio?: string): Size {
-  const { family } = model;
+export function resolveSize(family: Family | undefined, size: string, aspectRatio?: string): Size {
   const ratio = aspectRatio === undefined ? undefined : checkedRatio(aspectRatio);
   const dimensions = parseDimensions(size);
   if (dimensions) return checkedDimensions(dimensions, family, ratio);
   const sizeAsRatio = parseRatio(size);
   if (sizeAsRatio !== undefined && (ratio ?? sizeAsRatio) === sizeAsRatio) {
-    return resolveSize(model, region, DEFAULT_SIZE, size);
+    return resolveSize(family, DEFAULT_SIZE, size);
   }
   const kilo = Number(/^(\d(?:[.,]\d)?)k$/.exec(tidy(size))?.[1]?.replace(",", "."));
   if (!kilo) throw invalidArgument(`size is not a preset or WIDTHxHEIGHT. ${choices(family)}`);
   const preset = `${kilo}K`;
   if (family && !family.presets[preset]) {
-    const others = modelsThat(region, ({ presets }) => preset in presets);
-    const hint = others && ` For ${preset}, set model to one of: ${others}.`;
-    throw invalidArgument(`size ${preset} is not offered by this model. ${choices(family)}${hint}`);
+    throw invalidArgument(`size ${preset} is not offered by this model. ${choices(family)}`);
   }
   const area = (kilo * 1024) ** 2;
   return ratio ? exact(shaped(area, ratio, family?.presets[preset])) : { value: preset, pixels: area };

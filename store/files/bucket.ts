@@ -68,19 +68,23 @@ export function bucketStorage(settings: BucketSettings, clock: Clock): FileStora
     }
   }
 
+  function read<T>(name: string, take: (response: Response) => T | Promise<T>): Promise<T | undefined> {
+    return withObject(name, async (client, key) => {
+      try {
+        return await take(await client.getObject(key));
+      } catch (error) {
+        if (codeOf(error) === "NoSuchKey") return undefined;
+        throw error;
+      }
+    });
+  }
+
   return {
     async put(name, bytes): Promise<void> {
       await withObject(name, (client, key) => client.putObject(key, new Uint8Array(bytes)));
     },
-    get: (name) =>
-      withObject(
-        name,
-        (client, key) =>
-          client.getObject(key).then((response) => response.bytes(), (error) => {
-            if (codeOf(error) === "NoSuchKey") return undefined;
-            throw error;
-          }),
-      ),
+    get: (name) => read(name, (response) => response.bytes()),
+    open: (name) => read(name, (response) => response.body ?? undefined),
     delete: (name) => withObject(name, (client, key) => client.deleteObject(key)),
   };
 }

@@ -24,10 +24,15 @@ function saveFailure(folder: string, cause: unknown): Failure {
   return new Failure("save_failed", message, { cause });
 }
 
-/** A relative path is refused because desktop clients start the server in a folder of their own choosing. */
-export function outputFolder(text: string): string {
+/**
+ * A plain name is a folder inside `parent`. A path from the working folder (`./art`) is refused, because desktop
+ * clients start the server in a folder of their own choosing.
+ */
+export function outputFolder(text: string, parent?: string): string {
   const path = pastedPath(text);
   if (isAbsolute(path)) return resolve(path);
+  const isPlain = !/(^|[\\/])\.\.?($|[\\/])|[$%:]/.test(path);
+  if (parent && isPlain) return resolve(parent, path);
   throw invalidArgument(`output_dir must be a full path, such as ${resolve(path)}.`);
 }
 
@@ -88,6 +93,7 @@ export async function saveNew(
 export interface LocalFile {
   bytes: number;
   read(): Promise<Uint8Array>;
+  open(): Promise<AsyncIterable<Uint8Array>>;
 }
 
 /** Finds a file without reading it, so that its length can be judged first. */
@@ -102,5 +108,9 @@ export async function findFile(label: string, text: string): Promise<LocalFile> 
   };
   const info = await Deno.stat(path).catch(refuse);
   if (!info.isFile) throw unreadable("not a file");
-  return { bytes: info.size, read: () => Deno.readFile(path).catch(refuse) };
+  return {
+    bytes: info.size,
+    read: () => Deno.readFile(path).catch(refuse),
+    open: () => Deno.open(path).then((file) => file.readable, refuse),
+  };
 }

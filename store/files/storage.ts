@@ -3,6 +3,8 @@ export interface FileStorage {
   /** Replaces any file of that name. A reader never sees half a file. */
   put(name: string, bytes: Uint8Array): Promise<void>;
   get(name: string): Promise<Uint8Array | undefined>;
+  /** The caller must read the stream to its end, or cancel it. */
+  open(name: string): Promise<ReadableStream<Uint8Array> | undefined>;
   /** Succeeds if the file is already gone. */
   delete(name: string): Promise<void>;
 }

@@ -137,6 +137,25 @@ Deno.test("an error event after a series has begun ends it, and does not send it
   assert.deepEqual([job.state, job.count, job.failures.length, sentBodies(world).length], ["done", 1, 2, 2]);
 });
 
+Deno.test("an unreadable entry in a reply is unknown, and the image beside it is delivered", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  await client.call("generate_images", FOX);
+  const body = JSON.stringify({ data: [{ url: world.ark.ledger[0]?.url }, { url: null }] });
+  world.ark.network.inject(ARK_ROUTES.generate, { kind: "reply", status: 200, body });
+  const job = await draw(world, client, "a set", { ...SERIES, num_images: 2 });
+  assert.deepEqual([job.state, job.count, job.unknowns.length], ["done", 1, 1]);
+});
+
+Deno.test("a paid image whose own record is missing is still given, by Ark's link", async () => {
+  await using world = await startWorld();
+  const client = await remote(world, { workspace: "team" });
+  const { jobId, images: [{ id }] } = await client.call("generate_images", FOX);
+  await world.server.app.db.transact((tx) => Promise.resolve(tx.delete(["image", "team", id])));
+  const { images } = await client.call("check_generation", { jobId });
+  assert.deepEqual(images.map(({ url }: Args) => url), [world.ark.ledger[0]?.url]);
+});
+
 Deno.test("a billed request that never answers is unknown, and a resent call does not pay again", async () => {
   await using world = await startWorld();
   const client = await remote(world);

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import sharp from "sharp";
 import { DAY } from "../../common/clock.ts";
+import { ARK_ROUTES } from "../simulators/ark/mod.ts";
 import { eventually, startWorld } from "../support/world.ts";
 import { assertAccounted, fetchBytes, FOX, ledgerRows, remote, sentBodies } from "./support.ts";
 
@@ -66,7 +67,10 @@ for (
     const job = await call;
     await assertAccounted(world, job, { made: 3 });
     assert.equal(job.model, model);
-    assert.deepEqual(sentBodies(world).map(({ prompt, stream }) => [prompt, stream]), [[COASTER, true]]);
+    assert.deepEqual(sentBodies(world).map(({ prompt, stream }) => [prompt, stream]), [[
+      `${COASTER}\n共生成3张图片。`,
+      true,
+    ]]);
     assert.deepEqual(world.ark.ignored, []);
   });
 }
@@ -75,10 +79,31 @@ Deno.test("a series is told its length, and says so when fewer come", async () =
   await using world = await startWorld();
   const client = await remote(world);
   const series = { size: "1K", num_images: 3, series: true };
-  assert.equal((await client.call("generate_images", { ...series, prompt: "a fox's day" })).count, 3);
-  const short = await client.call("generate_images", { ...series, prompt: "2 images of a fox" });
-  await assertAccounted(world, short, { made: 2 });
+  for (const prompt of ["a fox's day", "blend the two images into a story"]) {
+    assert.equal((await client.call("generate_images", { ...series, prompt })).count, 3);
+  }
+  const url = world.ark.ledger[0]?.url;
+  const body = JSON.stringify({ data: [{ url }, { url }] });
+  world.ark.network.inject(ARK_ROUTES.generate, { kind: "reply", status: 200, body });
+  const short = await client.call("generate_images", { ...series, prompt: "a short day" });
+  assert.deepEqual([short.count, short.failures[0].code], [2, "series_short"]);
   assert.match(short.note, /^2 of 3 images came\. 1 not made, and not billed\./);
+});
+
+Deno.test("a series of one, and options set to auto, are a plain image", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const { jobId } = await client.call("generate_images", { prompt: "a fox" });
+  const auto = { size: "auto", aspect_ratio: "Auto", background: "auto", model: "default" };
+  const same = await client.call("generate_images", {
+    prompt: "a fox",
+    series: true,
+    num_images: 1,
+    ...auto,
+  });
+  assert.equal(same.jobId, jobId);
+  const { properties } = (await client.tools()).find(({ name }) => name === "generate_images").inputSchema;
+  assert.deepEqual([properties.num_images.default, properties.size.default], [1, "2K"]);
 });
 
 Deno.test("every model accepts what is sent for it", async () => {
@@ -104,12 +129,14 @@ Deno.test("a bad call and a dry run send nothing", async () => {
     [{ prompt: "  " }, /prompt/],
     [{ num_images: 4 }, /at most 3 .*ARK_MAX_IMAGES/],
     [{ size: "512x512" }, /takes 1K, 1\.5K, 2K/],
-    [{ series: true }, /two or more/],
+    [{ series: true }, /Set num_images/],
     [{ series: true, num_images: 2, model: "flash" }, /cannot make a series.*4\.0-rebuild/],
+    [{ size: "4K" }, /set model to one of: 4\.0-rebuild\./],
+    [{ series: true, num_images: 2, output_format: "png" }, /cannot give PNG\. No model here/],
     [{ model: "4.0-rebuild", output_format: "png" }, /cannot give PNG/],
     [{ background: "transparent" }, /one of: 5\.5\./],
     [{ model: "5.5", background: "transparent", output_format: "jpeg" }, /JPEG cannot be transparent/],
-    [{ images: Array(11).fill("https://images.example/a.png") }, /at most 10 reference/],
+    [{ images: Array(11).fill("https://images.example/a.png") }, /more than 10 reference.*4\.0-rebuild/],
   ] as const;
   for (const [args, message] of refusals) {
     assert.match((await client.fail("generate_images", { ...FOX, ...args })).message, message);
@@ -162,8 +189,12 @@ Deno.test("a local caller's images are saved with their settings, and never over
   }
   const underFile = { ...args, output_dir: join(jobs[0].images[0].path, "sub") };
   assert.equal((await client.fail("generate_images", underFile)).code, "save_failed");
-  assert.match((await client.fail("generate_images", { ...args, output_dir: "out" })).message, /full path/);
+  for (const output_dir of ["./out", "a/../../out", "$HOME/out"]) {
+    assert.match((await client.fail("generate_images", { ...args, output_dir })).message, /full path/);
+  }
   assert.equal(world.ark.ledger.length, 2);
+  const [named] = (await client.call("generate_images", { ...args, output_dir: "foxes/red" })).images;
+  assert.equal(dirname(named.path), join(world.folder, "output", "foxes", "red"));
 });
 
 Deno.test("the daily limit counts images that were made, and refuses before paying", async () => {

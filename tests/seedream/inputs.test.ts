@@ -18,11 +18,29 @@ Deno.test("URLs, data URLs, ids and paths all reach Ark, in order and with their
   await Deno.writeFile(path, png);
   const sloppy = ` DATA:IMAGE/JPG;base64,${png.toString("base64").replace(/.{76}/g, "$&\r\n")}\n`;
   const url = "https://images.example/a.png?token=private";
-  const images = [url, sloppy, earlier.id.toUpperCase(), `"${path}"`, pathToFileURL(path).href];
+  const images = [
+    url,
+    sloppy,
+    earlier.id.toUpperCase(),
+    `"${path}"`,
+    pathToFileURL(path).href,
+    png.toString("base64"),
+  ];
   const [blend] = (await client.call("generate_images", { ...FOX, images })).images;
-  assert.deepEqual(sentBodies(world)[1].image, [url, dataUrl(png), earlier.url, dataUrl(png), dataUrl(png)]);
+  assert.deepEqual(sentBodies(world)[1].image, [
+    url,
+    dataUrl(png),
+    earlier.url,
+    ...Array(3).fill(dataUrl(png)),
+  ]);
+  const sent = world.ark.network.seen(ARK_ROUTES.generate)[1];
+  assert.equal(sent?.headers["content-length"], String(sent?.body.length));
   const about = JSON.parse(await Deno.readTextFile(blend.path.replace(/jpeg$/, "json")));
-  assert.deepEqual(about.references.slice(0, 2), ["https://images.example/a.png", "(data URL)"]);
+  assert.deepEqual([0, 1, 5].map((at) => about.references[at]), [
+    "https://images.example/a.png",
+    "(data URL)",
+    "(data URL)",
+  ]);
 });
 
 Deno.test("a changed file under the same path is a new call, and a saved image outlives its link", async () => {
@@ -127,6 +145,8 @@ Deno.test("a description whose reply is lost is unknown, and a refused one is an
   const image = "https://images.example/a.png";
   world.ark.failNext("InputImageSensitiveContentDetected");
   assert.equal((await client.fail("describe_image", { image })).code, "content_refused");
+  world.ark.failNext("ModelNotOpen");
+  assert.match((await client.fail("describe_image", { image })).message, /activate it.*ARK_VISION_MODEL/);
   world.ark.network.inject(ARK_ROUTES.chat, { kind: "lose-reply" });
   assert.equal((await client.call("describe_image", { image })).state, "unknown");
   assert.equal(world.ark.chats.length, 1);

@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { DAY, MINUTE } from "../../common/clock.ts";
+import { sweepImages } from "../../tools/seedream/_copies.ts";
+import { ARK_ROUTES } from "../simulators/ark/mod.ts";
 import { eventually, startWorld, type World } from "../support/world.ts";
 import { skipS3, startS3 } from "./s3_server.ts";
 import { dataUrl, fetchBytes, FOX, remote, sentBodies, statusOf } from "./support.ts";
@@ -41,20 +43,38 @@ Deno.test("a kept image opens and can be edited next week, and is deleted after 
 
 Deno.test("a kept file needs its signature, and its type comes from its bytes", async () => {
   await using world = await startWorld();
-  const [{ id, url }] =
-    (await (await remote(world)).call("generate_images", { ...FOX, output_format: "png" })).images;
-  const headersOf = async () => {
+  const client = await remote(world);
+  const [{ url }] = (await client.call("generate_images", { ...FOX, output_format: "png" })).images;
+  const headersOf = async (url: string) => {
     const { headers } = await fetch(url, { method: "HEAD" });
     return [headers.get("content-type"), headers.get("x-content-type-options")];
   };
-  assert.deepEqual(await headersOf(), ["image/png", "nosniff"]);
+  assert.deepEqual(await headersOf(url), ["image/png", "nosniff"]);
   for (
     const altered of [url.split("?")[0], url.replace("expires=", "expires=9"), url.replace(".png", ".html")]
   ) {
     assert.equal(await statusOf(altered), 403);
   }
-  await Deno.writeTextFile(join(world.folder, "data", "files", id), '<svg width="20" height="20"></svg>');
-  assert.deepEqual(await headersOf(), ["application/octet-stream", "nosniff"]);
+  const svg = '<svg width="20" height="20"></svg>';
+  world.ark.network.inject(ARK_ROUTES.download, { kind: "reply", status: 200, body: svg });
+  const [disguised] = (await client.call("generate_images", FOX)).images;
+  assert.deepEqual(await headersOf(disguised.url), ["application/octet-stream", "nosniff"]);
+});
+
+Deno.test("a file that cannot be deleted holds up no other", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const files = join(world.folder, "data", "files");
+  const [stuck] = (await client.call("generate_images", FOX)).images;
+  await client.call("generate_images", { ...FOX, repeat: true });
+  await Deno.remove(join(files, stuck.id));
+  await Deno.mkdir(join(files, stuck.id, "inner"), { recursive: true });
+  world.clock.skip(31 * DAY);
+  await sweepImages(world.server.app);
+  await eventually(() => readdirSync(files).length === 1);
+  await eventually(() =>
+    world.logs.some(({ event, image }) => event === "delete_failed" && image === stuck.id)
+  );
 });
 
 for (const [caller, copy] of [["remote", "kept"], ["local", "path"]] as const) {

@@ -11,7 +11,7 @@ import { DAY, systemClock } from "../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../common/errors.ts";
 
 const seeded = { seed: 5, numRuns: 300 };
-const flash = resolveModel("flash", "china");
+const flash = resolveModel("flash", "china").family;
 const usual = { prompt: "a fox", count: 1, series: false, size: "2K", watermark: true, referenceCount: 0 };
 const context = { region: "china", key: "secret-key", paid: true } as const;
 
@@ -24,18 +24,17 @@ Deno.test("a size means the same however it is typed", () => {
     "1584x2816": ["9:16"],
   };
   for (const [size, typed] of Object.entries(spellings)) {
-    for (const text of typed) assert.equal(resolveSize(flash, "china", text).value, size, text);
+    for (const text of typed) assert.equal(resolveSize(flash, text).value, size, text);
   }
 });
 
 Deno.test("a refused size names the choices", () => {
   for (const size of ["4K", "512x512", "4096x4096", "8000x200", "adaptive", "0x0", "constructor"]) {
-    assert.throws(() => resolveSize(flash, "china", size), /takes 1K, 1\.5K, 2K, or WIDTHxHEIGHT/, size);
+    assert.throws(() => resolveSize(flash, size), /takes 1K, 1\.5K, 2K, or WIDTHxHEIGHT/, size);
   }
-  assert.throws(() => resolveSize(flash, "china", "4K"), /For 4K, set model to one of: 4\.0-rebuild\./);
-  assert.throws(() => resolveSize(flash, "china", "2048x2048", "16:9"), /another shape/);
+  assert.throws(() => resolveSize(flash, "2048x2048", "16:9"), /another shape/);
   for (const ratio of ["17:1", "0:0", "1:0", "wide-ish"]) {
-    assert.throws(() => resolveSize(flash, "china", "2K", ratio), /between 1:16 and 16:1/);
+    assert.throws(() => resolveSize(flash, "2K", ratio), /between 1:16 and 16:1/);
   }
 });
 
@@ -45,9 +44,8 @@ Deno.test("every preset in every allowed shape is a size that its model accepts"
   await fc.assert(
     fc.property(fc.constantFrom(...presets), side, side, ({ family, name }, across, down) => {
       fc.pre(across <= 16 * down && down <= 16 * across);
-      const model = { id: family.ids.china, family };
-      const { value } = resolveSize(model, "china", name, `${across}:${down}`);
-      assert.equal(resolveSize(model, "china", value, `${across}:${down}`).value, value);
+      const { value } = resolveSize(family, name, `${across}:${down}`);
+      assert.equal(resolveSize(family, value, `${across}:${down}`).value, value);
     }),
     { ...seeded, numRuns: 3000 },
   );
@@ -58,7 +56,7 @@ Deno.test("any text as a size or shape is understood or refused, never a crash",
   await fc.assert(
     fc.property(text, fc.option(text, { nil: undefined }), (size, ratio) => {
       try {
-        assert.match(resolveSize(flash, "china", size, ratio).value, /^(\d(\.\d)?K|\d+x\d+)$/);
+        assert.match(resolveSize(flash, size, ratio).value, /^(\d(\.\d)?K|\d+x\d+)$/);
       } catch (error) {
         assert.ok(error instanceof Failure, String(error));
       }
@@ -106,7 +104,9 @@ Deno.test("a body holds any prompt and any bytes intact", async () => {
       const images = lengths.map((length) => Buffer.alloc(length + 1, "pixels!").subarray(1));
       const references = images.map((bytes) => ({ bytes, format: "png", width: 20, height: 20 }));
       const body = imageBody(planImages({ ...usual, prompt }, "china"), "china", references);
-      const sent = JSON.parse(await body.text());
+      const json = await new Response(body.stream()).text();
+      assert.equal(body.size, Buffer.byteLength(json));
+      const sent = JSON.parse(json);
       assert.equal(sent.prompt, prompt);
       assert.deepEqual(
         [sent.image ?? []].flat(),

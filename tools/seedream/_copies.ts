@@ -60,7 +60,8 @@ async function copy(app: App, image: ImageRecord, attempts?: number): Promise<Pa
     .then((preview) => putPreview(app.db, image, preview))
     .catch(() => app.log("preview_failed", { image: image.id }));
   const stored = await storeCopy(app, image, file).finally(() => previewing);
-  return { size: formatDimensions(file), copyError: undefined, dueAt: undefined, ...stored };
+  const measured = { size: formatDimensions(file), bytes: file.bytes.length };
+  return { ...measured, copyError: undefined, dueAt: undefined, ...stored };
 }
 
 /** Makes the copy and the preview. A failure is noted on the image, to be tried again, and is never thrown. */
@@ -80,6 +81,17 @@ export async function copyImage(app: App, image: ImageRecord, attempts?: number)
   );
 }
 
+/** Also without `kept`, as a process may have died between storing a file and recording it. */
+async function deleteCopy(app: App, image: ImageRecord): Promise<void> {
+  try {
+    if (!image.folder) await fileStorage(app).delete(image.id);
+    await changeImage(app.db, image, (stored) => void (stored.dueAt = undefined));
+  } catch (error) {
+    // It falls due again, and must not hold up the copies behind it, whose links are dying.
+    app.log("delete_failed", { image: image.id, code: asFailure(app, error).code });
+  }
+}
+
 /** Tries failed copies again while their links live, and deletes kept files whose time is up. */
 export async function sweepImages(app: App): Promise<void> {
   if (app.notReady) return;
@@ -92,10 +104,6 @@ export async function sweepImages(app: App): Promise<void> {
     });
     if (!image) continue;
     if (!image.kept && image.urlExpiresAt > now) await copyImage(app, image, 1);
-    else {
-      // Also without `kept`, as a process may have died between storing a file and recording it.
-      if (!image.folder) await fileStorage(app).delete(image.id);
-      await changeImage(app.db, name, (image) => void (image.dueAt = undefined));
-    }
+    else await deleteCopy(app, image);
   }
 }

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { MINUTE } from "../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../common/errors.ts";
+import { activeAccessKey } from "../../store/access_keys.ts";
+import { countDescription } from "../../store/description_limit.ts";
 import type { Charge } from "../../store/ledger.ts";
 import { defineJob } from "../_jobs/kind.ts";
 import { arkClient, reviveKeys, sendPaid } from "./_ark.ts";
-import { handedBody, inputsLost } from "./_handoff.ts";
+import { inputsLost, takeBody } from "./_handoff.ts";
 
 const reply = z.object({
   text: z.string(),
@@ -16,6 +18,7 @@ const CUT_NOTES = {
   length: "The answer reached its length limit. Ask a narrower question for the rest.",
   moderation: "Ark's moderation cut the answer short.",
 };
+const LOST_NOTE = "The answer was lost and may have been billed. To ask again, set repeat.";
 
 export const descriptionJob = defineJob({
   name: "description",
@@ -24,7 +27,7 @@ export const descriptionJob = defineJob({
   deadlineMs: 2 * MINUTE,
   async run(job) {
     const { app, data: { question, model } } = job;
-    const body = handedBody(app, job.id);
+    using handed = takeBody(app, job.id);
     let providerKeyId: string | undefined;
     const charge = (outcome: Charge["outcome"], errorCode?: string): Promise<void> => {
       const durationMs = app.clock.now() - job.record.createdAt;
@@ -32,14 +35,18 @@ export const descriptionJob = defineJob({
       const entry = { provider: "ark", count: 0, prompt: question, providerKeyId, durationMs } as const;
       return job.charge("ask", { ...entry, outcome, errorCode });
     };
+    // Counted here and not in the tool, so that a resent call is neither counted nor refused.
+    const { accessKeyId } = job.record;
+    const accessKey = handed && accessKeyId && await activeAccessKey(app.db, accessKeyId);
+    if (accessKey) await countDescription(app.db, accessKey);
     await reviveKeys(app);
     const answered = await job.paid("ask", {
       schema: reply,
       send(sending): Promise<z.infer<typeof reply>> {
-        if (!body) throw inputsLost();
+        if (!handed) throw inputsLost();
         return sendPaid(job, sending, (key) => {
           providerKeyId = key.id;
-          return arkClient(app).describe(key.secret, { model: { id: model }, body });
+          return arkClient(app).describe(key.secret, { model: { id: model }, body: handed.body });
         });
       },
     }).catch(async (error: unknown) => {
@@ -51,8 +58,8 @@ export const descriptionJob = defineJob({
     await job.update((data) => void (data.reply = answered));
     await charge("billed");
   },
-  view({ data: { model, reply } }) {
-    const note = reply?.cutBy && CUT_NOTES[reply.cutBy];
+  view({ state, data: { model, reply } }) {
+    const note = state === "unknown" ? LOST_NOTE : reply?.cutBy && CUT_NOTES[reply.cutBy];
     return { answer: reply?.text || undefined, model, tokens: reply?.tokens, ...note && { note } };
   },
 });

@@ -1,16 +1,19 @@
 /** The work of an image job: one paid request for each image, side by side, or one for a whole series. */
 import { z } from "zod";
+import type { RequestBody } from "../../clients/ark/body.ts";
 import type { ArkImage } from "../../clients/ark/images.ts";
 import { resolveModel } from "../../clients/ark/models.ts";
 import { imageBody } from "../../clients/ark/request.ts";
 import { DAY } from "../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../common/errors.ts";
-import { addImage, imageId } from "../../store/images.ts";
+import { addImage, imageId, type ImageRecord } from "../../store/images.ts";
+import type { App } from "../_app.ts";
+import type { Job } from "../_jobs/kind.ts";
 import type { JobRun, Sending } from "../_jobs/run.ts";
 import { arkClient, reviveKeys, sendPaid } from "./_ark.ts";
 import { COPY_CLAIM_MS, copyImage } from "./_copies.ts";
-import { handedBody, inputsLost } from "./_handoff.ts";
-import { costOf, indexesOf, type Order, type Outcome, type Slot, slotsIn } from "./_order.ts";
+import { inputsLost, takeBody } from "./_handoff.ts";
+import { costOf, indexesOf, type Order, type Outcome, type Slot, slotsOf } from "./_order.ts";
 
 /** How long an image stays in the history after its kept copy has gone. */
 const HISTORY_MS = 365 * DAY;
@@ -34,7 +37,7 @@ class Drawing {
   #recorded: Promise<void> = Promise.resolve();
   #deliveries = new Map<number, Promise<void>>();
 
-  constructor(private job: JobRun<Order>, private indexes: number[], private body: Blob | undefined) {
+  constructor(private job: JobRun<Order>, private indexes: number[], private body: RequestBody | undefined) {
     this.#step = `draw-${indexes[0]}`;
   }
 
@@ -44,7 +47,7 @@ class Drawing {
       if (indexes.some((index) => !job.data.outcomes[index])) await this.#draw();
       await this.#charge();
     } finally {
-      await finishAll(slotsIn(job.data, "made", indexes).map((slot) => this.#deliver(slot)));
+      await finishAll(slotsOf(job.data, indexes).made.map((slot) => this.#deliver(slot)));
     }
   }
 
@@ -93,7 +96,7 @@ class Drawing {
         if ((outcomes[index]?.state ?? "unknown") === "unknown") outcomes[index] = outcomeOf(result);
       }
     });
-    for (const slot of slotsIn(job.data, "made", indexes)) this.#deliver(slot).catch(() => {});
+    for (const slot of slotsOf(job.data, indexes).made) this.#deliver(slot).catch(() => {});
   }
 
   #deliver(slot: Slot<"made">): Promise<void> {
@@ -105,7 +108,7 @@ class Drawing {
   async #charge(): Promise<void> {
     const { job, indexes } = this;
     const { data, app } = job;
-    const [made, unknown] = [slotsIn(data, "made", indexes), slotsIn(data, "unknown", indexes)];
+    const { made, failed, unknown } = slotsOf(data, indexes);
     const charge = (step: string, outcome: "billed" | "unknown", images: Slot[]) =>
       job.charge(step, {
         provider: "ark",
@@ -115,7 +118,7 @@ class Drawing {
         prompt: data.settings.prompt,
         durationMs: this.#sent && app.clock.now() - this.#sent.at,
         cost: images.length > 0 ? costOf(data, arkClient(app).region, images) : undefined,
-        errorCode: [...unknown, ...slotsIn(data, "failed", indexes)][0]?.code,
+        errorCode: [...unknown, ...failed][0]?.code,
       });
     if (made.length === 0) return await charge(this.#step, "unknown", unknown);
     await charge(this.#step, "billed", made);
@@ -124,12 +127,17 @@ class Drawing {
   }
 }
 
-async function deliver(job: JobRun<Order>, { index, url, size, expiresAt }: Slot<"made">): Promise<void> {
-  const { app, record, data: { settings, folder } } = job;
-  const createdAt = app.clock.now();
-  const image = await addImage(app.db, {
-    id: imageId(record, index),
-    workspace: record.owner,
+/** An image as it is first recorded, before any copy of it. */
+export function arrivedImage(
+  { clock, settings: { ATELIER_KEEP_DAYS } }: App,
+  job: Job<Order>,
+  { index, url, size, expiresAt }: Slot<"made">,
+): ImageRecord {
+  const { settings, folder } = job.data;
+  const createdAt = clock.now();
+  return {
+    id: imageId(job, index),
+    workspace: job.owner,
     jobId: job.id,
     index,
     settings,
@@ -139,22 +147,28 @@ async function deliver(job: JobRun<Order>, { index, url, size, expiresAt }: Slot
     folder,
     dueAt: createdAt + COPY_CLAIM_MS,
     createdAt,
-    forgetAt: createdAt + app.settings.ATELIER_KEEP_DAYS * DAY + HISTORY_MS,
-  });
-  await job.progress(`${slotsIn(job.data, "made").length} of ${settings.count} made`);
+    forgetAt: createdAt + ATELIER_KEEP_DAYS * DAY + HISTORY_MS,
+  };
+}
+
+async function deliver(job: JobRun<Order>, slot: Slot<"made">): Promise<void> {
+  const { app, record, data } = job;
+  const image = await addImage(app.db, arrivedImage(app, { ...record, data }, slot));
+  await job.progress(`${slotsOf(job.data).made.length} of ${data.settings.count} made`);
   await copyImage(app, image);
 }
 
 export async function drawImages(job: JobRun<Order>): Promise<void> {
   const { app, data } = job;
   const { settings } = data;
-  const body = handedBody(app, job.id) ??
+  using handed = takeBody(app, job.id);
+  const body = handed?.body ??
     (settings.references.length === 0 ? imageBody(settings, arkClient(app).region, []) : undefined);
   await reviveKeys(app);
   const requests = settings.series ? [indexesOf(data)] : indexesOf(data).map((index) => [index]);
   await finishAll(requests.map((indexes) => new Drawing(job, indexes, body).run()));
-  if (slotsIn(job.data, "made").length > 0) return;
-  const [[unknown], [failed]] = [slotsIn(job.data, "unknown"), slotsIn(job.data, "failed")];
+  const { made, failed: [failed], unknown: [unknown] } = slotsOf(job.data);
+  if (made.length > 0) return;
   if (unknown) throw new UnknownOutcome(unknown.message);
   if (failed) throw new Failure(failed.code, failed.message);
 }

@@ -1,12 +1,12 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { MINUTE } from "../../common/clock.ts";
-import { getImage, getPreview, imageId } from "../../store/images.ts";
+import { getImage, getPreview } from "../../store/images.ts";
 import { isOpen } from "../../store/jobs.ts";
 import { defineJob } from "../_jobs/kind.ts";
 import { arkClient } from "./_ark.ts";
-import { drawImages } from "./_drawing.ts";
-import { costOf, type Order, order, slotsIn } from "./_order.ts";
+import { arrivedImage, drawImages } from "./_drawing.ts";
+import { costOf, type Order, order, slotsOf } from "./_order.ts";
 import { imageOutput, money, viewImage } from "./_output.ts";
 
 const output = z.object({
@@ -32,11 +32,7 @@ export function viewOrder(
 }
 
 function shortfall(order: Order): string | undefined {
-  const [made, failed, unknown] = [
-    slotsIn(order, "made"),
-    slotsIn(order, "failed"),
-    slotsIn(order, "unknown"),
-  ];
+  const { made, failed, unknown } = slotsOf(order);
   if (made.length === order.settings.count) return undefined;
   return [
     `${made.length} of ${order.settings.count} images came.`,
@@ -44,7 +40,7 @@ function shortfall(order: Order): string | undefined {
     failed.some(({ code }) => code === "series_short") &&
     "The model decides a series' length: state the number and each scene in the prompt.",
     unknown.length > 0 &&
-    `${unknown.length} may have been billed, but Ark cannot give a lost image again. Ask the user before paying for more.`,
+    `${unknown.length} may have been billed, but Ark cannot give a lost image again. Ask the user before paying for more, with repeat set.`,
   ].filter(Boolean).join(" ");
 }
 
@@ -57,15 +53,12 @@ export const imagesJob = defineJob({
   async view(job, context) {
     const { app } = context;
     const { data } = job;
-    const [made, failures, unknowns] = [
-      slotsIn(data, "made"),
-      slotsIn(data, "failed"),
-      slotsIn(data, "unknown"),
-    ];
-    const names = made.map(({ index }) => ({ workspace: job.owner, id: imageId(job, index) }));
+    const { made, failed: failures, unknown: unknowns } = slotsOf(data);
+    // The job's own record of a link stands in, should the image's not have been written.
+    const arrived = made.map((slot) => arrivedImage(app, job, slot));
     const [records, previews] = await Promise.all([
-      Promise.all(names.map((name) => getImage(app.db, name))),
-      Promise.all(names.map((name) => getPreview(app.db, name))),
+      Promise.all(arrived.map(async (image) => await getImage(app.db, image) ?? image)),
+      Promise.all(arrived.map((image) => getPreview(app.db, image))),
     ]);
     for (const preview of previews.filter((preview) => preview !== undefined)) {
       context.attach({
@@ -74,8 +67,7 @@ export const imagesJob = defineJob({
         data: Buffer.from(preview).toString("base64"),
       });
     }
-    const images = records.filter((image) => image !== undefined)
-      .map((image) => ({ index: image.index, ...viewImage(context, image) }));
+    const images = records.map((image) => ({ index: image.index, ...viewImage(context, image) }));
     const pending = data.settings.count - images.length - failures.length - unknowns.length;
     return {
       ...viewOrder(data),

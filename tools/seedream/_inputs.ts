@@ -1,25 +1,36 @@
 /** Images that callers give: URLs, data URLs, ids of earlier results, and paths on a local caller's machine. */
+import assert from "node:assert";
 import { Buffer } from "node:buffer";
 import { hash } from "node:crypto";
-import { checkInlineBytes, inlineImage, type Reference } from "../../clients/ark/references.ts";
+import {
+  checkInlineBytes,
+  inlineImage,
+  MAX_REFERENCE_BYTES,
+  type Reference,
+} from "../../clients/ark/references.ts";
 import { MINUTE } from "../../common/clock.ts";
 import { Failure, invalidArgument } from "../../common/errors.ts";
-import { findFile, type LocalFile } from "../../store/files/local.ts";
+import { findFile } from "../../store/files/local.ts";
 import { getImage, IMAGE_ID, type ImageRecord } from "../../store/images.ts";
 import type { App } from "../_app.ts";
 import { downloadImage, fileStorage } from "./_copies.ts";
+import { makeRoom } from "./_handoff.ts";
 
 const MAX_URL_LENGTH = 8192;
 /** A link must outlive any wait for a free key. */
 const LINK_MARGIN_MS = 15 * MINUTE;
+/** How JPEG, PNG, GIF and WebP begin in base64, which models often send with no `data:` before it. */
+const BARE_BASE64 = /^(\/9j\/|iVBORw0KGgo|R0lGOD|UklGR)[A-Za-z0-9+/]{36}/;
 
 export interface Asker {
   app: App;
   workspace: string;
   local: boolean;
+  /** Holds the memory that the images take. */
+  room: DisposableStack;
 }
 
-export interface Given {
+interface Given {
   /** The argument's name in messages. */
   label: string;
   text: string;
@@ -27,7 +38,13 @@ export interface Given {
   asBytes?: boolean;
 }
 
-type Found = { url: string } | LocalFile;
+/** An image that has been measured and not yet read. */
+interface Source {
+  bytes: number;
+  open(): Promise<AsyncIterable<Uint8Array> | Iterable<Uint8Array>>;
+}
+
+type Found = { url: string } | Source;
 
 export function pathsRefused(what: string, instead: string): Failure {
   return new Failure(
@@ -36,36 +53,45 @@ export function pathsRefused(what: string, instead: string): Failure {
   );
 }
 
-function inMemory(bytes: Uint8Array): LocalFile {
-  return { bytes: bytes.length, read: () => Promise.resolve(bytes) };
+function fromBase64(data: string): Source {
+  const text = data.includes("%") ? unescape(data) : data;
+  return {
+    bytes: Buffer.byteLength(text, "base64"),
+    open: () => Promise.resolve([Buffer.from(text, "base64")]),
+  };
 }
 
-function fromDataUrl({ label, text }: Given): LocalFile {
+function fromDataUrl({ label, text }: Given): Source {
   const head = /^data:[^,]{0,200};\s*base64\s*,/i.exec(text)?.[0];
-  if (!head) {
-    throw invalidArgument(`${label} must be a base64 data URL, starting like data:image/png;base64,`);
-  }
-  const data = text.slice(head.length);
-  return inMemory(Buffer.from(data.includes("%") ? unescape(data) : data, "base64"));
+  if (head) return fromBase64(text.slice(head.length));
+  throw invalidArgument(`${label} must be a base64 data URL, starting like data:image/png;base64,`);
 }
 
-async function fromEarlier({ app, local }: Asker, given: Given, image: ImageRecord): Promise<Found> {
-  const linkLeftMs = image.urlExpiresAt - app.clock.now();
-  if (linkLeftMs > LINK_MARGIN_MS && !given.asBytes) return { url: image.url };
-  const saved = local && image.path && await findFile(given.label, image.path).catch(() => undefined);
-  if (saved) return saved;
-  const kept = image.kept && image.kept.until > app.clock.now() && await fileStorage(app).get(image.id);
-  if (kept) return inMemory(kept);
-  if (linkLeftMs > 0) return inMemory((await downloadImage(app, image.url)).bytes);
+async function readEarlier(app: App, label: string, image: ImageRecord): Promise<Uint8Array> {
+  const now = app.clock.now();
+  const kept = image.kept && image.kept.until > now && await fileStorage(app).get(image.id);
+  if (kept) return kept;
+  if (image.urlExpiresAt > now) return (await downloadImage(app, image.url)).bytes;
   throw new Failure(
     "image_expired",
-    `${given.label} has expired and no copy of it is left. Give the image itself.`,
+    `${label} has expired and no copy of it is left. Give the image itself.`,
   );
+}
+
+async function fromEarlier(
+  { app, local }: Asker,
+  { label, asBytes }: Given,
+  image: ImageRecord,
+): Promise<Found> {
+  if (image.urlExpiresAt - app.clock.now() > LINK_MARGIN_MS && !asBytes) return { url: image.url };
+  const saved = local && image.path && await findFile(label, image.path).catch(() => undefined);
+  return saved || { bytes: image.bytes ?? 0, open: async () => [await readEarlier(app, label, image)] };
 }
 
 async function find(asker: Asker, given: Given): Promise<Found> {
   const { label, text } = given;
   if (/^data:/i.test(text)) return fromDataUrl(given);
+  if (BARE_BASE64.test(text)) return fromBase64(text);
   const url = /^https?:\/\//i.test(text) && text.length <= MAX_URL_LENGTH ? URL.parse(text) : undefined;
   // Our own links are taken as ids, because Ark may have no way to reach this server.
   const id = url ? /^\/files\/images\/(\w+)\./.exec(url.pathname)?.[1] ?? "" : text.toLowerCase();
@@ -82,21 +108,31 @@ async function find(asker: Asker, given: Given): Promise<Found> {
   if (text.length > MAX_URL_LENGTH / 2) {
     throw invalidArgument(`${label} is too long for a path or URL. ${accepted}`);
   }
-  if (!asker.local) throw pathsRefused(`${label} looks like a path`, accepted);
+  if (!asker.local) throw pathsRefused(`${label} is not a URL or an image id`, accepted);
   return await findFile(label, text);
 }
 
-async function load(label: string, input: Found): Promise<Reference> {
+/** A resizable buffer is the one kind whose memory can be given back at once, so finished calls leave none behind. */
+async function load({ room }: Asker, label: string, input: Found): Promise<Reference> {
   if ("url" in input) return input;
-  checkInlineBytes(label, input.bytes);
-  return await inlineImage(label, await input.read());
+  const buffer = new ArrayBuffer(0, { maxByteLength: MAX_REFERENCE_BYTES });
+  room.defer(() => buffer.resize(0));
+  for await (const chunk of await input.open()) {
+    const [start, end] = [buffer.byteLength, buffer.byteLength + chunk.length];
+    checkInlineBytes(label, end, end);
+    buffer.resize(end);
+    new Uint8Array(buffer).set(chunk, start);
+  }
+  return await inlineImage(label, new Uint8Array(buffer, 0, buffer.byteLength));
 }
 
 export async function readInput(asker: Asker, given: Given): Promise<Reference> {
-  return await load(given.label, await find(asker, given));
+  const [reference] = await readInputs(asker, [given]);
+  assert(reference);
+  return reference;
 }
 
-/** Files are measured before any is read, so a call that is over the limit takes no memory. */
+/** Images are measured before any is read, so a call that is over a limit takes no memory. */
 export async function readInputs(asker: Asker, inputs: Given[]): Promise<Reference[]> {
   const found: [label: string, Found][] = [];
   let total = 0;
@@ -105,7 +141,8 @@ export async function readInputs(asker: Asker, inputs: Given[]): Promise<Referen
     if ("bytes" in input) checkInlineBytes(given.label, input.bytes, total += input.bytes);
     found.push([given.label, input]);
   }
-  return await Promise.all(found.map(([label, input]) => load(label, input)));
+  makeRoom(asker.app, asker.room, total);
+  return await Array.fromAsync(found, ([label, input]) => load(asker, label, input));
 }
 
 /** What makes two calls' images the same: the content, since a file can change under one path. */
@@ -116,7 +153,7 @@ export function fingerprintOf(reference: Reference): string {
 /** An input in a few words, for the history. */
 export function summaryOf(text: string): string {
   const start = text.slice(0, 200);
-  if (/^data:/i.test(start)) return "(data URL)";
+  if (/^data:/i.test(start) || BARE_BASE64.test(start)) return "(data URL)";
   const url = /^https?:/i.test(start) && URL.parse(start);
   return url ? url.origin + url.pathname : start;
 }

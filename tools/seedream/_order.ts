@@ -30,13 +30,20 @@ export function indexesOf({ settings }: Order): number[] {
   return Array.from({ length: settings.count }, (_, at) => at + 1);
 }
 
-export function slotsIn<State extends Outcome["state"]>(
+/** The images whose outcome is in, by that outcome. */
+export function slotsOf(
   order: Order,
-  state: State,
   indexes = indexesOf(order),
-): Slot<State>[] {
-  return indexes.map((index): Partial<Slot> => ({ ...order.outcomes[index], index }))
-    .filter((slot): slot is Slot<State> & Slot => slot.state === state);
+): { [State in Outcome["state"]]: Slot<State>[] } {
+  const slots = indexes.flatMap((index) => {
+    const outcome = order.outcomes[index];
+    return outcome ? [{ ...outcome, index }] : [];
+  });
+  return {
+    made: slots.filter((slot) => slot.state === "made"),
+    failed: slots.filter((slot) => slot.state === "failed"),
+    unknown: slots.filter((slot) => slot.state === "unknown"),
+  };
 }
 
 /** The list price of these images, or `undefined` for a model whose price we do not know. */

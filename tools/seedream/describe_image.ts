@@ -56,12 +56,13 @@ export default defineTool({
   async run({ image: text, question, repeat }, context, workspace) {
     const { app, caller: { local } } = context;
     const model = app.settings.ARK_VISION_MODEL ?? VISION_MODELS[arkClient(app).region];
-    const image = await fitted(
-      await readInput({ app, workspace, local }, { label: LABEL, text, asBytes: true }),
-    );
+    using room = new DisposableStack();
+    const asker = { app, workspace, local, room };
+    const image = await fitted(await readInput(asker, { label: LABEL, text, asBytes: true }));
     const identity = [question, fingerprintOf(image)];
     const start = { owner: workspace, data: { question, model }, what: question, identity, repeat };
-    const started = await startWithBody(context, descriptionJob, start, visionBody(model, image, question));
+    const body = visionBody(model, image, question);
+    const started = await startWithBody(context, descriptionJob, start, { body, room });
     const job = await waitForJob(context, descriptionJob, started, { seconds: MAX_WAIT_SECONDS });
     throwIfFailed(job);
     return await viewJob(context, descriptionJob, job);

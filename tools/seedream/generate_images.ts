@@ -22,22 +22,32 @@ import { type Asker, fingerprintOf, pathsRefused, readInputs, summaryOf } from "
 import { costOf, indexesOf, type Order } from "./_order.ts";
 import { hasAlpha } from "./_pixels.ts";
 
+/** Other image APIs spell "no preference" this way. */
+function unlessAuto(value: unknown): unknown {
+  return typeof value === "string" && /^\s*(auto|default|adaptive)\s*$/i.test(value) ? undefined : value;
+}
+
 const input = z.object({
   prompt: z.string().trim().min(1).max(8000).describe(
     'What to draw or change, in any language. Cite references by position: "image 1".',
   ),
-  num_images: z.int().min(1).max(15).default(1).describe(
+  // The default is applied later, as a series without a number is a mistake and a series of one is not.
+  num_images: z.int().min(1).max(15).optional().meta({ default: 1 }).describe(
     "Exactly this many. The server allows 3 unless raised.",
   ),
-  series: z.boolean().optional().describe("Make the images as one related set, one scene each."),
-  size: z.string().max(40).default(DEFAULT_SIZE).describe("A preset (1K to 4K, by model) or WIDTHxHEIGHT."),
-  aspect_ratio: z.string().max(40).optional().describe("Such as 16:9 or 3:4. Default: the model's choice."),
+  series: z.boolean().optional().describe("Make the num_images as one related set, one scene each."),
+  size: z.preprocess(unlessAuto, z.string().max(40).default(DEFAULT_SIZE)).describe(
+    "A preset (1K to 4K, by model) or WIDTHxHEIGHT.",
+  ),
+  aspect_ratio: z.preprocess(unlessAuto, z.string().max(40).optional()).describe(
+    "Such as 16:9 or 3:4. Default: the model's choice.",
+  ),
   watermark: z.boolean().default(true).describe('The "AI generated" label.'),
   // Short names such as 5.5 arrive as numbers from some clients.
-  model: z.preprocess((value) => typeof value === "number" ? String(value) : value, z.string().max(128))
-    .optional().describe(
-      `${FAMILIES.map(({ name }) => name).join(", ")}, or any Ark id.`,
-    ),
+  model: z.preprocess(
+    (value) => typeof value === "number" ? String(value) : unlessAuto(value),
+    z.string().max(128).optional(),
+  ).describe(`${FAMILIES.map(({ name }) => name).join(", ")}, or any Ark id.`),
   images: z.array(z.string().trim().min(1)).max(14).default([]).describe(
     "References to edit or blend: URLs, data URLs, ids of earlier images, or paths (stdio only).",
   ),
@@ -45,8 +55,12 @@ const input = z.object({
     (value) => typeof value === "string" ? value.replace(/^\s*\.?jpg\s*$/i, "jpeg") : value,
     z.enum(["jpeg", "png"]),
   ).optional(),
-  background: z.enum(["opaque", "transparent"]).optional().describe("transparent needs model 5.5."),
-  output_dir: z.string().max(1024).optional().describe("Full path of the folder to save in (stdio only)."),
+  background: z.preprocess(unlessAuto, z.enum(["opaque", "transparent"]).optional()).describe(
+    "transparent needs model 5.5.",
+  ),
+  output_dir: z.string().max(1024).optional().describe(
+    "Where to save (stdio only): a full path, or a name for a subfolder of the usual folder.",
+  ),
   dry_run: z.boolean().optional().describe("Check the call and give its cost, sending nothing."),
   wait_seconds: waitArgument(45),
   repeat: repeatArgument,
@@ -62,20 +76,25 @@ type Input = z.output<typeof input>;
 
 function plan(args: Input, { app }: ToolContext): ImagePlan {
   const { ARK_MAX_IMAGES: most, ARK_MODEL } = app.settings;
-  if (args.num_images > most) {
+  const count = args.num_images ?? 1;
+  if (args.series && !args.num_images) {
+    throw invalidArgument("A series needs its length. Set num_images to the number of scenes.");
+  }
+  if (count > most) {
     throw invalidArgument(
       `num_images may be at most ${most} here. The server's owner can raise ARK_MAX_IMAGES to 15.`,
     );
   }
   const { prompt, model, size, watermark, background, aspect_ratio: aspectRatio, output_format: format } =
     args;
-  const counts = { count: args.num_images, series: args.series ?? false, referenceCount: args.images.length };
+  const counts = { count, series: count > 1 && args.series === true, referenceCount: args.images.length };
   const options = { prompt, model, size, watermark, background, aspectRatio, format, ...counts };
   return planImages(options, arkClient(app).region, ARK_MODEL);
 }
 
 function folderFor({ output_dir }: Input, { app, caller }: ToolContext): string | undefined {
-  if (caller.local) return outputFolder(output_dir ?? app.settings.ATELIER_OUTPUT_DIR);
+  const usual = app.settings.ATELIER_OUTPUT_DIR;
+  if (caller.local) return output_dir ? outputFolder(output_dir, usual) : usual;
   if (output_dir) {
     throw pathsRefused("output_dir cannot be used", "Leave it out, and download each image's url.");
   }
@@ -124,7 +143,8 @@ export default defineTool({
     const { region } = arkClient(app);
     const folder = folderFor(args, context);
     const { needsAlpha, pixels, ...planned } = plan(args, context);
-    const references = await readReferences({ app, workspace, local }, args, needsAlpha);
+    using room = new DisposableStack();
+    const references = await readReferences({ app, workspace, local, room }, args, needsAlpha);
     const settings = { ...planned, references: args.images.map(summaryOf) };
     const data: Order = { settings, pixels, folder, outcomes: {} };
     if (args.dry_run) return quote(data, region);
@@ -136,8 +156,7 @@ export default defineTool({
       identity: [planned, folder, references.map(fingerprintOf)],
       repeat: args.repeat,
       spending: { provider: "ark", amount: settings.count },
-      // Emptied, so that the bytes are not held beside their encoded copy while the call waits.
-    }, imageBody(planned, region, references.splice(0)));
+    }, { body: imageBody(planned, region, references), room });
     const job = await waitForJob(context, imagesJob, started, { seconds: args.wait_seconds });
     throwIfFailed(job);
     return await viewJob(context, imagesJob, job);
