@@ -79,7 +79,7 @@ export function planImages(options: ImageOptions, region: Region, configuredMode
     const able = modelsThat(region, (other) => !(fit(other, options) instanceof Failure));
     const advice = able
       ? `For this call as it is, set model to one of: ${able}.`
-      : "No model here takes this call as it is.";
+      : "Another model alone would not help.";
     throw invalidArgument(`${size.message} ${advice}`);
   }
   const { aspectRatio: _ratio, referenceCount: _count, ...fields } = options;

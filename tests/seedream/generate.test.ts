@@ -132,7 +132,7 @@ Deno.test("a bad call and a dry run send nothing", async () => {
     [{ series: true }, /Set num_images/],
     [{ series: true, num_images: 2, model: "flash" }, /cannot make a series.*4\.0-rebuild/],
     [{ size: "4K" }, /set model to one of: 4\.0-rebuild\./],
-    [{ series: true, num_images: 2, output_format: "png" }, /cannot give PNG\. No model here/],
+    [{ series: true, num_images: 2, output_format: "png" }, /cannot give PNG\. Another model alone/],
     [{ model: "4.0-rebuild", output_format: "png" }, /cannot give PNG/],
     [{ background: "transparent" }, /one of: 5\.5\./],
     [{ model: "5.5", background: "transparent", output_format: "jpeg" }, /JPEG cannot be transparent/],

@@ -35,7 +35,9 @@ const input = z.object({
   num_images: z.int().min(1).max(15).optional().meta({ default: 1 }).describe(
     "Exactly this many. The server allows 3 unless raised.",
   ),
-  series: z.boolean().optional().describe("Make the num_images as one related set, one scene each."),
+  series: z.boolean().optional().describe(
+    "Make the images as one related set, one scene each. Needs num_images.",
+  ),
   size: z.preprocess(unlessAuto, z.string().max(40).default(DEFAULT_SIZE)).describe(
     "A preset (1K to 4K, by model) or WIDTHxHEIGHT.",
   ),
