@@ -109,6 +109,8 @@ export const settingsSchema = z.object({
   DENO_DEPLOY: flag.prefault("off"),
   DENO_DEPLOY_APP_SLUG: z.string().optional(),
   DENO_DEPLOY_ORG_SLUG: z.string().optional(),
+  DENO_KV_DEFAULT_PATH: z.string().optional(),
+  DENO_KV_PATH_PREFIX: z.string().optional(),
   DENO_KV_REQUIRES_DISTRIBUTED_DATABASE: z.string().optional(),
 });
 

@@ -88,6 +88,8 @@ export function startBackground(app: App, catalogue: Catalogue): void {
     const tools = catalogue.whole.toolsOf(name);
     app.background(name, () => start(app, (inputs) => catalogue.replaceInputs(name, inputs), tools));
   }
+  // Deploy may stop an instance just as a timer here begins a job, so cron does the sweeps there.
+  if (app.settings.DENO_DEPLOY) return;
   repeat(app, JOB_SWEEP_MS, sweepJobs);
   repeat(app, MINUTE, sweepToolsets);
 }

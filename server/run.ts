@@ -1,7 +1,7 @@
 import { stderrLog } from "../common/log.ts";
 import type { Settings } from "../common/settings.ts";
 import { asFailure } from "../tools/_failures.ts";
-import type { AppOptions } from "./app.ts";
+import type { AppOptions, Host } from "./app.ts";
 import { banner } from "./banner.ts";
 import type { LoadedTool } from "./catalogue/load.ts";
 import { runStdio, startHttp } from "./start.ts";
@@ -14,6 +14,27 @@ function stopSignal(): AbortSignal {
   return stop.signal;
 }
 
+/** By default a stray rejection ends the process, and with it every paid request in flight. */
+function surviveRejections(options?: AppOptions): void {
+  addEventListener("unhandledrejection", (event) => {
+    event.preventDefault();
+    asFailure({ log: options?.log ?? stderrLog }, event.reason);
+  });
+}
+
+/** Resolves once the server listens. `ended` resolves once a signal has stopped it. */
+export async function runHttp(
+  settings: Settings,
+  tools: LoadedTool[],
+  options?: AppOptions,
+): Promise<{ app: Host; ended: Promise<void> }> {
+  surviveRejections(options);
+  const stopped = new Promise((resolve) => stopSignal().addEventListener("abort", resolve));
+  const { app, url, stop } = await startHttp(settings, tools, options);
+  await Deno.stderr.write(new TextEncoder().encode(await banner(app, url)));
+  return { app, ended: stopped.then(stop) };
+}
+
 /** Runs one transport as this process's main work, until it is told to stop. */
 export async function runServer(
   transport: "http" | "stdio",
@@ -21,16 +42,7 @@ export async function runServer(
   tools: LoadedTool[],
   options?: AppOptions,
 ): Promise<void> {
-  const stop = stopSignal();
-  // By default a stray rejection ends the process, and with it every paid request in flight.
-  addEventListener("unhandledrejection", (event) => {
-    event.preventDefault();
-    asFailure({ log: options?.log ?? stderrLog }, event.reason);
-  });
-  if (transport === "stdio") return await runStdio(settings, tools, stop, options);
-  const stopped = new Promise((resolve) => stop.addEventListener("abort", resolve));
-  const server = await startHttp(settings, tools, options);
-  await Deno.stderr.write(new TextEncoder().encode(await banner(server.app, server.url)));
-  await stopped;
-  await server.stop();
+  if (transport === "http") return await (await runHttp(settings, tools, options)).ended;
+  surviveRejections(options);
+  await runStdio(settings, tools, stopSignal(), options);
 }

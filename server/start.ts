@@ -24,9 +24,12 @@ export async function startHttp(
   const [app, { httpHandler }] = await Promise.all([openApp(settings, "http", options), import("./http.ts")]);
   const catalogue = new Catalogue(tools, settings);
   const hostname = settings.HOST ?? (settings.DENO_DEPLOY ? "0.0.0.0" : "127.0.0.1");
+  const handler = settings.DENO_DEPLOY && !app.notReady
+    ? (await import("./deploy/keep_alive.ts")).keptAlive(app, httpHandler(app, catalogue))
+    : httpHandler(app, catalogue);
   let server: Deno.HttpServer<Deno.NetAddr>;
   try {
-    server = Deno.serve({ hostname, port: settings.PORT, onListen() {} }, httpHandler(app, catalogue));
+    server = Deno.serve({ hostname, port: settings.PORT, onListen() {} }, handler);
   } catch (error) {
     await app.close();
     const reason = error instanceof Deno.errors.AddrInUse ? "it is in use" : String(error);

@@ -3,6 +3,7 @@ import { type Clock, sleep, systemClock } from "../common/clock.ts";
 import { Failure, invalidArgument } from "../common/errors.ts";
 import { retry } from "../common/retry.ts";
 import { ReadBatcher } from "./read_batcher.ts";
+import type { Kv } from "./scratch_kv.ts";
 
 export type Key = readonly (string | number)[];
 
@@ -56,7 +57,7 @@ export class Database implements Reader {
   });
   #retries: Promise<unknown> = Promise.resolve();
 
-  private constructor(private kv: Deno.Kv, readonly clock: Clock) {}
+  constructor(private kv: Kv, readonly clock: Clock) {}
 
   static async open(location: string | undefined, clock: Clock): Promise<Database> {
     return new Database(await whenUnlocked(() => Deno.openKv(location)), clock);

@@ -4,6 +4,7 @@ import { readSettings, settingsSchema } from "../../common/settings.ts";
 import { Catalogue } from "../../server/catalogue/catalogue.ts";
 import { loadTools, toolFiles } from "../../server/catalogue/load.ts";
 import type { PortableSchema } from "../../server/catalogue/portable_schema.ts";
+import { NAME, VERSION } from "../../server/version.ts";
 import { ROOT } from "../support/process.ts";
 
 export const SNAPSHOTS = "tests/server/snapshots/";
@@ -101,11 +102,35 @@ function settingsReference(): string {
   ].join("\n\n") + "\n";
 }
 
+/** No package or hosted address exists to name, so the one remote is whichever host its user runs. */
+function registryManifest(): string {
+  const { PUBLIC_HOST } = settingsSchema.shape;
+  const manifest = {
+    $schema: "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
+    name: `com.example/${NAME}`,
+    title: "Atelier",
+    description: "Run Dreambooth Studio photobooths, make PixelLab pixel art and generate Seedream images.",
+    version: VERSION,
+    remotes: [{
+      type: "streamable-http",
+      url: "https://{PUBLIC_HOST}/mcp",
+      variables: { PUBLIC_HOST: { description: PUBLIC_HOST.description, isRequired: true } },
+      headers: [{
+        name: "X-Api-Key",
+        description: "An access key from the server's owner. PixelLab and Seedream tools need one.",
+        isSecret: true,
+      }],
+    }],
+  };
+  return JSON.stringify(manifest, null, 2) + "\n";
+}
+
 /** Contents by path from the project's root. */
 export async function generatedFiles(): Promise<Map<string, string>> {
   const catalogue = new Catalogue(await loadTools(), readSettings({ MCP_DIAGNOSTICS: "on" }));
   return new Map([
     ["tools/_index.ts", toolIndex()],
+    ["server.json", registryManifest()],
     ["docs/tools.md", toolReference(catalogue)],
     ["docs/settings.md", settingsReference()],
     ...catalogue.whole.tools.map((tool) =>

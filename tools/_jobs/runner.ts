@@ -51,6 +51,10 @@ export class JobRunner {
 
   constructor(private app: App) {}
 
+  get isBusy(): boolean {
+    return this.#turns.size + this.#claims.size > 0;
+  }
+
   isRunning(id: string): boolean {
     return this.#turns.has(id);
   }
@@ -140,7 +144,7 @@ export class JobRunner {
 
   /** Resolves once no job is running here. */
   async idle(): Promise<void> {
-    while (this.#turns.size + this.#claims.size > 0) {
+    while (this.isBusy) {
       await Promise.allSettled([
         ...this.#claims,
         ...[...this.#turns.values()].map(({ finished }) => finished),
