@@ -57,10 +57,10 @@ export class JobRun<Data> {
   }
 
   /** Edits the stored data in place. `edit` may run more than once, and a replayed job calls it again. */
-  update(edit: (data: Data) => void, progress?: string): Promise<void> {
+  update(edit: (data: Data, stored: Readonly<JobRecord>) => void, progress?: string): Promise<void> {
     return this.#change((job) => {
       const data = this.schema.parse(job.data);
-      edit(data);
+      edit(data, job);
       job.data = data;
       if (progress !== undefined) job.progress = progress;
     });
@@ -68,7 +68,7 @@ export class JobRun<Data> {
 
   progress(line: string): Promise<void> {
     return this.#change((job) => {
-      if (job.progress === line || !this.#holds(job)) return false;
+      if (job.progress === line || !this.holds(job)) return false;
       job.progress = line;
     });
   }
@@ -105,15 +105,19 @@ export class JobRun<Data> {
     }
     await this.#change((job) => {
       job.steps[name] = { state: "done", paid: true, value };
-      if (!this.#holds(job)) job.lateReplies++;
+      if (!this.holds(job)) job.lateReplies++;
     });
     return value;
   }
 
-  /** Enters a paid request in the ledger and against the daily limit. Again for one `step` replaces the entry. */
-  async charge(step: string, charge: Charge): Promise<void> {
+  /**
+   * Enters a paid request in the ledger and against the daily limit. Again for one `step` replaces the entry.
+   * Give a function if the entry follows from the data, which a late reply may have changed since it was read.
+   */
+  async charge(step: string, entry: Charge | ((data: Data) => Charge)): Promise<void> {
     this.record = await changeJob(this.app.db, this.id, async (job, tx) => {
       const { createdAt: at, id: jobId, tool, owner: workspace, accessKeyId } = job;
+      const charge = typeof entry === "function" ? entry(this.schema.parse(job.data)) : entry;
       job.spent += await writeLedgerRow(tx, { ...charge, at, jobId, step, tool, workspace, accessKeyId });
     });
   }
@@ -130,7 +134,8 @@ export class JobRun<Data> {
     }
   }
 
-  #holds(job: JobRecord): boolean {
+  /** Whether this turn has the lease of the job as stored. */
+  holds(job: JobRecord): boolean {
     return job.lease !== undefined && job.lease.holder === this.holder;
   }
 
@@ -141,7 +146,7 @@ export class JobRun<Data> {
   async #sendOnce<Reply>(name: string, request: () => Promise<Reply>, note: unknown): Promise<Reply> {
     await this.checkMayPay();
     await this.#change((job) => {
-      if (!this.#holds(job) || !isOpen(job)) throw new LeaseLost();
+      if (!this.holds(job) || !isOpen(job)) throw new LeaseLost();
       if (this.signal.aborted) throw new Parked();
       if (job.steps[name]) {
         throw new UnknownOutcome("A paid request was already sent, so it is not sent again.");
@@ -156,7 +161,7 @@ export class JobRun<Data> {
       if (error instanceof Failure && !(error instanceof UnknownOutcome)) {
         await this.#change((job) => {
           delete job.steps[name];
-          if (!this.#holds(job)) job.lateReplies++;
+          if (!this.holds(job)) job.lateReplies++;
           // An ended job sends nothing more, so with its one doubt gone it made nothing.
           if (job.state === "unknown" && !Object.values(job.steps).some(({ paid }) => paid)) {
             Object.assign(job, { state: "failed", error: { code: error.code, message: error.message } });

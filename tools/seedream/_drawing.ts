@@ -7,9 +7,10 @@ import { imageBody } from "../../clients/ark/request.ts";
 import { DAY } from "../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../common/errors.ts";
 import { addImage, imageId, type ImageRecord } from "../../store/images.ts";
+import type { Charge } from "../../store/ledger.ts";
 import type { App } from "../_app.ts";
 import type { Job } from "../_jobs/kind.ts";
-import type { JobRun, Sending } from "../_jobs/run.ts";
+import { type JobRun, LeaseLost, type Sending } from "../_jobs/run.ts";
 import { arkClient, reviveKeys, sendPaid } from "./_ark.ts";
 import { COPY_CLAIM_MS, copyImage } from "./_copies.ts";
 import { inputsLost, takeBody } from "./_handoff.ts";
@@ -56,10 +57,22 @@ class Drawing {
       await this.job.paid(this.#step, { schema: z.boolean(), send: (sending) => this.#send(sending) });
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      // A step that is still marked as sent was not refused, whatever went wrong afterwards.
-      const isUnaccounted = this.job.record.steps[this.#step] && !(error instanceof UnknownOutcome);
-      await this.#record(this.indexes, isUnaccounted ? new UnknownOutcome(error.message) : error);
+      await this.#giveUp(error);
     }
+  }
+
+  /** Goes by the job as stored, since another process may have taken it over and sent the request itself. */
+  async #giveUp(failure: Failure): Promise<void> {
+    await this.job.update(({ outcomes }, stored) => {
+      // A step that is still marked as sent was not refused, whatever went wrong afterwards.
+      const isUnaccounted = stored.steps[this.#step] && !(failure instanceof UnknownOutcome);
+      const outcome = outcomeOf(isUnaccounted ? new UnknownOutcome(failure.message) : failure);
+      for (const index of this.indexes) {
+        const known = outcomes[index];
+        if (known ? known.state === "unknown" : this.job.holds(stored)) outcomes[index] = outcome;
+      }
+    });
+    if (this.indexes.some((index) => !this.job.data.outcomes[index])) throw new LeaseLost();
   }
 
   async #send(sending: Sending): Promise<boolean> {
@@ -105,25 +118,31 @@ class Drawing {
     return delivery;
   }
 
+  /** The request's row in the ledger, or a second one for the unseen rest of a series that had begun. */
+  #entry(data: Order, part: "first" | "rest"): Charge {
+    const { app } = this.job;
+    const { made, failed, unknown } = slotsOf(data, this.indexes);
+    const isBilled = part === "first" && made.length > 0;
+    const images = isBilled ? made : unknown;
+    return {
+      provider: "ark",
+      providerKeyId: this.#sent?.keyId,
+      outcome: isBilled ? "billed" : images.length > 0 ? "unknown" : "refused",
+      count: images.length,
+      prompt: data.settings.prompt,
+      durationMs: this.#sent && app.clock.now() - this.#sent.at,
+      cost: images.length > 0 ? costOf(data, arkClient(app).region, images) : undefined,
+      errorCode: [...unknown, ...failed][0]?.code,
+    };
+  }
+
   async #charge(): Promise<void> {
-    const { job, indexes } = this;
-    const { data, app } = job;
-    const { made, failed, unknown } = slotsOf(data, indexes);
-    const charge = (step: string, outcome: "billed" | "unknown", images: Slot[]) =>
-      job.charge(step, {
-        provider: "ark",
-        providerKeyId: this.#sent?.keyId,
-        outcome: images.length > 0 ? outcome : "refused",
-        count: images.length,
-        prompt: data.settings.prompt,
-        durationMs: this.#sent && app.clock.now() - this.#sent.at,
-        cost: images.length > 0 ? costOf(data, arkClient(app).region, images) : undefined,
-        errorCode: [...unknown, ...failed][0]?.code,
-      });
-    if (made.length === 0) return await charge(this.#step, "unknown", unknown);
-    await charge(this.#step, "billed", made);
+    const { job } = this;
+    await job.charge(this.#step, (data) => this.#entry(data, "first"));
+    const { made, unknown } = slotsOf(job.data, this.indexes);
+    if (made.length === 0) return;
     if (unknown.length > 0) await job.update((order) => void (order.restCharged = true));
-    if (job.data.restCharged) await charge(`${this.#step}-rest`, "unknown", unknown);
+    if (job.data.restCharged) await job.charge(`${this.#step}-rest`, (data) => this.#entry(data, "rest"));
   }
 }
 
