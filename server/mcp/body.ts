@@ -85,8 +85,11 @@ async function readLarge(
   room: Room,
 ): Promise<Body> {
   const reader = stream.getReader();
-  const chunks: Uint8Array[] = [];
-  let [size, taken] = [0, 0];
+  // Unlike a list of chunks, which would wait for the garbage collector, it can be freed at once.
+  const buffer = new ArrayBuffer(0, { maxByteLength: room.limit });
+  const bytes = new Uint8Array(buffer);
+  let last: Uint8Array[] = [];
+  let [size, taken, chunks] = [0, 0, 0];
   let refusal: Refusal | undefined;
   const cancelLimit = app.clock.limit(UPLOAD_MS, () => {
     refusal = new Refusal(408, "The request took too long to arrive. Send it again.");
@@ -95,19 +98,21 @@ async function readLarge(
   while (!refusal) {
     const { value } = await reader.read().catch(() => ({ value: undefined }));
     if (!value) break;
-    chunks.push(value);
+    last = [...last.slice(-1), value];
     size += value.length;
+    const from = bytes.length;
+    buffer.resize(Math.min(size, room.limit));
+    bytes.set(value.subarray(0, bytes.length - from), from);
     const needed = Math.max(0, size - SMALL_BYTES) - taken;
     if (size > room.limit || length > room.limit) refusal = new Refusal(413, tooLarge(room.limit));
-    else if (chunks.length > FREE_CHUNKS + size / CHUNK_BYTES) {
+    else if (++chunks > FREE_CHUNKS + size / CHUNK_BYTES) {
       refusal = new Refusal(400, "The request came in too many small pieces. Send it in larger ones.");
     } else if (needed > room.free) refusal = noRoom();
     else [room.free, taken] = [room.free - needed, taken + needed];
   }
   cancelLimit();
-  const last = chunks.slice(-2);
-  const bytes = Buffer.concat(chunks.splice(0), refusal ? Math.min(size, ID_WINDOW) : size);
-  const text = new TextDecoder().decode(bytes);
+  const text = new TextDecoder().decode(bytes.subarray(0, refusal ? ID_WINDOW : size));
+  buffer.resize(0);
   const release = (): void => void (room.free += taken);
   if (!refusal) return { ...parseBody(text), release };
   // At once, so that of several bodies that compete for the room, some get through.
