@@ -1,10 +1,10 @@
 /** Runs the snippets of docs/export.md as they stand, and compares what each engine draws with the source. */
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { browserTest } from "../support/browser.ts";
+import { outsideModule } from "../support/outside.ts";
 import { startWorld } from "../support/world.ts";
 import { assertShows, decode } from "./_images.ts";
 import { walkingKnight } from "./_knight.ts";
@@ -64,7 +64,7 @@ browserTest("the exported atlas plays in real engines", async (browser, t) => {
       const complaints: string[] = [];
       page.on("console", (line) => /warning|error/.test(line.type()) && complaints.push(line.text()));
       await page.goto(`http://127.0.0.1:${server.addr.port}/`);
-      await page.addScriptTag({ path: join(dirname(createRequire(import.meta.url).resolve(module)), build) });
+      await page.addScriptTag({ path: join(dirname(await outsideModule(module)), build) });
       const shots: string[] = await page.evaluate(`new Promise((resolve, reject) => {
         setTimeout(() => reject(new Error("The animation did not reach every frame")), 30000);
         const shots = {};

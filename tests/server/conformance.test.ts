@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { baseEnv, ROOT } from "../support/process.ts";
+import { OUTSIDE_CONFIG } from "../support/outside.ts";
+import { baseEnv } from "../support/process.ts";
 import { startWorld } from "../support/world.ts";
 
 const SCENARIOS = {
@@ -19,7 +20,7 @@ for (const [version, scenarios] of Object.entries(SCENARIOS)) {
   for (const scenario of scenarios) {
     Deno.test(`conformance: ${scenario} at ${version}`, async () => {
       await using world = await startWorld();
-      const suite = ["run", "-A", `--config=${ROOT}deno.json`, "@modelcontextprotocol/conformance", "server"];
+      const suite = ["run", "-A", OUTSIDE_CONFIG, "@modelcontextprotocol/conformance", "server"];
       const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
         args: [
           ...suite,
