@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import tailwind from "@tailwindcss/vite";
 import { build } from "vite";
+import { notePackages } from "./notices.ts";
 
 export interface Bundle {
   script: string;
@@ -34,6 +35,7 @@ export async function bundle(entry: string): Promise<Bundle> {
   const files = [built].flat().flatMap((result) => "output" in result ? result.output : []);
   const script = files.map((file) => file.type === "chunk" ? file.code : "").join("");
   const style = files.map((file) => file.type === "asset" ? String(file.source) : "").join("");
+  notePackages(files.flatMap((file) => file.type === "chunk" ? file.moduleIds : []));
   return { script, style: LAYER_ORDER + dropUnusedTokens(style, script) };
 }
 
