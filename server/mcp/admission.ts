@@ -84,6 +84,8 @@ export function admitting(
         throw new Refusal(404, `Nothing is served at this path.${advice}`);
       }
       if (rejected) {
+        // No key can be checked yet, and a 401 would make its client throw a good one away.
+        if (app.notReady) throw new Refusal(503, app.notReady);
         const message = "That access key or sign-in is wrong, expired, revoked or for another URL. " +
           "Sign in again, or ask the server's owner for a new key.";
         throw challenge({ endpoint, context }, new AuthFailure("access-key", "rejected", message));
