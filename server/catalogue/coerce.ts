@@ -49,17 +49,28 @@ function toList(value: unknown, item: Node): unknown {
   return text.includes(",") && !text.startsWith("data:") ? value : [value];
 }
 
-function isUnset(value: unknown, node: Node, everyPropertySent: boolean): boolean {
+function isBlank(value: unknown): boolean {
+  return value === null || typeof value === "string" && value.trim() === "";
+}
+
+/** What the rest of an object shows about the way its sender leaves a property out. */
+interface Habits {
+  /** An optional property was sent as null, or as a "" that can mean nothing else. */
+  fillsBlanks: boolean;
+  everyPropertySent: boolean;
+}
+
+function isUnset(value: unknown, node: Node, { fillsBlanks, everyPropertySent }: Habits): boolean {
   if (value === null) return true;
-  // A schema says that "" has a meaning of its own with `minLength: 0`.
-  if (typeof value === "string") {
-    const text = value.trim();
-    return text === "" ? node.minLength !== 0 : text === "null" && (typeOf(node) ?? "string") !== "string";
-  }
+  // "" (where `minLength` is 0) and [] can clear something. Beside other blanks they are only more filler.
+  if (isBlank(value)) return node.minLength !== 0 || fillsBlanks;
+  if (typeof value === "string") return value.trim() === "null" && (typeOf(node) ?? "string") !== "string";
   // Strict function calling must send every property, and fills those it has no use for with 0 or [].
-  if (!everyPropertySent) return false;
-  if (Array.isArray(value)) return value.length === 0 && Number(node.minItems) > 0;
-  return value === 0 && (Number(node.minimum) > 0 || Number(node.exclusiveMinimum) >= 0);
+  if (Array.isArray(value)) {
+    const isImpossible = everyPropertySent && Number(node.minItems) > 0;
+    return value.length === 0 && (fillsBlanks || typeOf(node) === "string" || isImpossible);
+  }
+  return value === 0 && everyPropertySent && (Number(node.minimum) > 0 || Number(node.exclusiveMinimum) >= 0);
 }
 
 function toObject(value: Node, node: Node): Node {
@@ -69,6 +80,9 @@ function toObject(value: Node, node: Node): Node {
   if (names.length === 0 && !typeOf(flatten(node.additionalProperties))) return value;
   const required = Array.isArray(node.required) ? node.required : [];
   const everyPropertySent = names.length > 2 && names.every((name) => Object.hasOwn(value, name));
+  const fillsBlanks = Object.entries(value).some(([name, item]) =>
+    !required.includes(name) && isBlank(item) && (item === null || flatten(properties[name]).minLength !== 0)
+  );
   const entries = new Map<string, unknown>();
   for (const [sent, item] of Object.entries(value)) {
     const meant = Object.hasOwn(properties, sent) ? sent : only(sent, names);
@@ -77,7 +91,7 @@ function toObject(value: Node, node: Node): Node {
         ? meant
         : sent;
     const schema = Object.hasOwn(properties, name) ? flatten(properties[name]) : {};
-    if (!required.includes(name) && isUnset(item, schema, everyPropertySent)) continue;
+    if (!required.includes(name) && isUnset(item, schema, { fillsBlanks, everyPropertySent })) continue;
     entries.set(name, coerce(item, schema, name));
   }
   return Object.fromEntries(entries);

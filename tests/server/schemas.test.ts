@@ -33,6 +33,10 @@ Deno.test("arguments as clients send them mean what clean ones do", () => {
     [{ size: null, view: "", tags: null, projectId: "  " }, {}],
     [{ size: "null", tags: "null", effect: "null" }, { effect: "null" }],
     [{ effect: "" }, { effect: "" }],
+    [{ effect: "", tags: [], prompt: "" }, { effect: "", tags: [], prompt: "" }],
+    [{ effect: "", tags: [], view: "" }, {}],
+    [{ effect: "", tags: [], size: null }, {}],
+    [{ projectIds: [] }, {}],
     [{ pose: '{"knee":null,"label":""}' }, { pose: { knee: null, label: "" } }],
     [{ weights: "1.5, 2" }, { weights: [1.5, 2] }],
     [{ view: " Low_Top Down" }, { view: "low top-down" }],
@@ -79,7 +83,9 @@ Deno.test("an impossible 0 or [] is unset only from a client that sends every pr
     weights: [],
     tags: [],
   };
-  assert.deepEqual(coerceArguments(strict, schema), { prompt: "a", scale: 0, tags: [] });
+  assert.deepEqual(coerceArguments(strict, schema), { prompt: "a", scale: 0 });
+  const noText = z.toJSONSchema(input.pick({ size: true, weights: true, tags: true }), { io: "input" });
+  assert.deepEqual(coerceArguments({ size: 0, weights: [], tags: [] }, noText), { tags: [] });
 });
 
 Deno.test("coercion never changes valid arguments, and undoes their being sent as JSON text", async () => {
