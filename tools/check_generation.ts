@@ -56,9 +56,18 @@ export default defineTool({
       if (!record || !kind) continue;
       const job = parseJob(kind, record);
       const access = kind.access ? await kind.access(job, context) : job.owner === owner && { drive: true };
-      if (access) {
-        return await viewJob(context, kind, await waitForJob(context, kind, job, { seconds, access }));
-      }
+      if (!access) continue;
+      const seen = await waitForJob(context, kind, job, { seconds, access });
+      // Leave to look was given for the job as it stood, and it may have gained a result since.
+      const mayRead = access.drive || seen.state === job.state || await kind.access?.(seen, context);
+      if (mayRead) return await viewJob(context, kind, seen);
+    }
+    const isSignedOut = enabledToolsets(context.app.settings)
+      .some((toolset) => !owners.has(toolset) && toolset.jobs.some(({ name }) => name === record?.kind));
+    if (isSignedOut && context.caller.local) {
+      const message =
+        'This job needs its Studio account. Call connect_account with access:"write", then check again.';
+      throw new AuthFailure("studio", "missing", message);
     }
     const usesStudio = [...owners.keys()].some(({ name }) => name === "studio");
     return {

@@ -1,8 +1,10 @@
 /** The requests that turn a draft into a live booth. */
 import { z } from "zod";
+import { SECOND } from "../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../common/errors.ts";
 import type { StudioAccount } from "./client.ts";
 import { flag, listOf, renamed, text } from "./lenient.ts";
+import { unreadable } from "./refusals.ts";
 import { ROUTES } from "./routes.ts";
 
 const AvailabilityReply = z.object({ available: flag });
@@ -31,17 +33,23 @@ export async function findBooth(
 
 const DraftFramesReply = z.object({ status: text, frames: listOf(z.unknown()) });
 
-/** Has the draft's own frames drawn. `drawing` means that another request is still at it. */
-export async function drawDraftFrames(
-  account: StudioAccount,
-  draftId: string,
-): Promise<{ status: "ready" | "drawing" | "unavailable"; count?: number }> {
+const DRAWING_PAUSE_MS = 8 * SECOND;
+
+/**
+ * Has the draft's own frames drawn. While another request is at it, Studio draws nothing and says so: that is
+ * the retryable failure `still_drawing`.
+ */
+export async function drawDraftFrames(account: StudioAccount, draftId: string): Promise<{ count?: number }> {
   const { status, frames } = await account.call(ROUTES.drawDraftFrames, DraftFramesReply, {
     body: { draftId },
   });
-  if (status === "drawing") return { status };
-  if (status === "ready" || frames?.length) return { status: "ready", count: frames?.length };
-  return { status: "unavailable" };
+  if (status === "drawing") {
+    const wait = { retryable: true, retryAfterMs: DRAWING_PAUSE_MS };
+    throw new Failure("still_drawing", "Studio was still drawing them.", wait);
+  }
+  if (status === "ready" || frames?.length) return { count: frames?.length };
+  if (status === "unavailable") return { count: 0 };
+  throw unreadable(ROUTES.drawDraftFrames);
 }
 
 export interface NewBooth {

@@ -28,7 +28,7 @@ const TurnReply = z.object({
   failureReason: text,
 });
 
-export const FrameVersion = z.object({ generationId: z.string(), imageUrl: text, message: text });
+export const FrameVersion = z.object({ generationId: text, imageUrl: text, message: text });
 export type FrameVersion = z.infer<typeof FrameVersion>;
 
 /** Studio answers HTTP 200 whether or not it drew anything. */
@@ -49,14 +49,12 @@ function turnRefusal(reply: z.infer<typeof TurnReply>): Failure | undefined {
       "Leave out brands, characters and franchises.",
     );
   }
-  if (
-    reason || reply.generation?.status === "failed" || (!reply.generation?._id && !reply.imageUrls?.length)
-  ) {
+  const isWordsOnly = reply.message?.content && !reply.generation?._id && !reply.imageUrls?.length;
+  if (reason || reply.generation?.status === "failed" || isWordsOnly) {
     return failure("no_image", "Studio drew no image", "refine_frame can try again in the same thread.");
   }
 }
 
-/** Draws one version. Sending the same `requestId` again asks for the same turn, not for another. */
 export async function drawFrame(
   account: StudioAccount,
   { threadId, prompt, requestId }: { threadId: string; prompt: string; requestId: string },
@@ -66,8 +64,8 @@ export async function drawFrame(
   const refusal = turnRefusal(reply);
   if (refusal) throw refusal;
   const generationId = reply.generation?._id;
-  if (!generationId) throw unreadable(ROUTES.drawFrame);
   const imageUrl = reply.imageUrls?.map((url) => account.urls.viewable(url)).find(Boolean);
+  if (!generationId && !imageUrl) throw unreadable(ROUTES.drawFrame);
   return { generationId, imageUrl, message: reply.message?.content };
 }
 

@@ -1,5 +1,6 @@
 /** Studio's OAuth 2.1, as a public client with PKCE. Import it on first use. */
 import * as oauth from "oauth4webapi";
+import { z } from "zod";
 import { SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { send } from "../http.ts";
@@ -29,9 +30,8 @@ export interface Authorization {
 function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (error instanceof oauth.AuthorizationResponseError || error instanceof oauth.ResponseBodyError) {
-    const ended = error.error === "invalid_grant" || error.error === "invalid_client";
     const message = `Studio refused the sign-in: ${asSentence(error.error_description ?? error.error)}`;
-    return new Failure(ended ? "grant_ended" : "sign_in_refused", message);
+    return new Failure("sign_in_refused", message);
   }
   return new Failure("upstream_error", "Studio's sign-in service failed. Try again shortly.", {
     retryable: true,
@@ -42,10 +42,25 @@ function rethrow(error: unknown): never {
   throw asFailure(error);
 }
 
+/** The library insists on a `token_type`, which Studio is not known to send. */
+async function withTokenType(response: Response): Promise<Response> {
+  if (!response.ok) return response;
+  return Response.json({ token_type: "Bearer", ...z.looseObject({}).parse(await response.json()) });
+}
+
 export class StudioOAuth {
   #options: oauth.HttpRequestOptions<"GET" | "POST", BodyInit | undefined>;
+  #server;
 
-  constructor(private client: StudioClient) {
+  constructor(client: StudioClient) {
+    const endpoint = (name: string): string => `${client.origin}/api/oauth/${name}`;
+    this.#server = {
+      issuer: client.origin,
+      registration_endpoint: endpoint("register"),
+      authorization_endpoint: endpoint("authorize"),
+      token_endpoint: endpoint("token"),
+      revocation_endpoint: endpoint("revoke"),
+    };
     this.#options = {
       [oauth.allowInsecureRequests]: client.urls.isLoopback,
       [oauth.customFetch]: async (url, { method, headers, body }) => {
@@ -60,19 +75,13 @@ export class StudioOAuth {
     return this.#authorize(redirectUri).catch(rethrow);
   }
 
-  /** Fails with the code `grant_ended` when only a new sign-in can help. */
-  refresh(grant: Grant, refreshToken: string): Promise<Grant> {
-    return this.#refresh(grant, refreshToken).catch(rethrow);
+  /** `undefined` when only a new sign-in can help. */
+  refresh(grant: Grant): Promise<Grant | undefined> {
+    return this.#refresh(grant).catch(rethrow);
   }
 
   revoke(grant: Grant): Promise<void> {
     return this.#revoke(grant).catch(rethrow);
-  }
-
-  async #server(): Promise<oauth.AuthorizationServer> {
-    const issuer = new URL(this.client.origin);
-    const response = await oauth.discoveryRequest(issuer, { ...this.#options, algorithm: "oauth2" });
-    return await oauth.processDiscoveryResponse(issuer, response);
   }
 
   async #register(server: oauth.AuthorizationServer, redirectUri: string): Promise<oauth.Client> {
@@ -91,11 +100,11 @@ export class StudioOAuth {
   }
 
   async #authorize(redirectUri: string): Promise<Authorization> {
-    const server = await this.#server();
+    const server = this.#server;
     const app = await this.#register(server, redirectUri);
     const verifier = oauth.generateRandomCodeVerifier();
     const state = oauth.generateRandomState();
-    const url = new URL(this.client.urls.viewable(server.authorization_endpoint) ?? "");
+    const url = new URL(server.authorization_endpoint);
     url.search = new URLSearchParams({
       client_id: app.client_id,
       redirect_uri: redirectUri,
@@ -110,14 +119,16 @@ export class StudioOAuth {
       const code = oauth.validateAuthResponse(server, app, callback, state);
       const response = await oauth
         .authorizationCodeGrantRequest(server, app, oauth.None(), code, redirectUri, verifier, this.#options);
-      const tokens = await oauth.processAuthorizationCodeResponse(server, app, response);
+      const tokens = await oauth.processAuthorizationCodeResponse(server, app, await withTokenType(response));
       return this.#grant(tokens, { clientId: app.client_id, canWrite: true });
     };
     return { url: url.href, state, finish: (callback) => exchange(callback).catch(rethrow) };
   }
 
-  async #refresh(grant: Grant, refreshToken: string): Promise<Grant> {
-    const server = await this.#server();
+  async #refresh(grant: Grant): Promise<Grant | undefined> {
+    const { refreshToken } = grant;
+    if (!refreshToken) return undefined;
+    const server = this.#server;
     const app = { client_id: grant.clientId };
     const response = await oauth.refreshTokenGrantRequest(
       server,
@@ -126,11 +137,14 @@ export class StudioOAuth {
       refreshToken,
       this.#options,
     );
-    return this.#grant(await oauth.processRefreshTokenResponse(server, app, response), grant);
+    // Whatever its words, a refusal would only be repeated.
+    if (response.status === 400 || response.status === 401) return undefined;
+    const tokens = await oauth.processRefreshTokenResponse(server, app, await withTokenType(response));
+    return this.#grant(tokens, grant);
   }
 
   async #revoke({ clientId, refreshToken, accessToken }: Grant): Promise<void> {
-    const server = await this.#server();
+    const server = this.#server;
     const token = refreshToken ?? accessToken;
     const response = await oauth
       .revocationRequest(server, { client_id: clientId }, oauth.None(), token, this.#options);

@@ -4,7 +4,7 @@ import { AuthFailure, Failure, UnknownOutcome } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import type { TextReply } from "../http.ts";
 import { text } from "./lenient.ts";
-import type { Route } from "./routes.ts";
+import { type Route, ROUTES } from "./routes.ts";
 
 const MAX_SENTENCE = 500;
 const ErrorBody = z.object({ error: text, message: text, code: text }).catch({});
@@ -62,7 +62,8 @@ const QUOTAS: [RegExp, (sentence: string) => string][] = [
 ];
 
 function serverError(route: Route, status: number, sentence: string | undefined): Failure {
-  if (sentence && /^generation failed/i.test(sentence)) {
+  // Only of this route is it known that these words mean nothing was spent.
+  if (route === ROUTES.generateDraft && sentence && /^generation failed/i.test(sentence)) {
     return new Failure("generation_failed", `${sentence} No quota was spent.`, { status, retryable: true });
   }
   const problem = `Studio answered HTTP ${status}${sentence ? `: ${sentence}` : "."}`;

@@ -40,8 +40,7 @@ export const ROUTES = {
   // Under Studio's 60 s, because the caller waits for it and clients give up at about a minute.
   saveFrame: make("/api/ai/frames/from-generation", 45),
   generateDraft: digital(make("/api/onboarding/generate", 330)),
-  // It counts against no quota, and asking again is how one waits for it.
-  drawDraftFrames: digital(post("/api/onboarding/draft-frames", 310)),
+  drawDraftFrames: digital(make("/api/onboarding/draft-frames", 310)),
   createBooth: digital(make("/api/projects/onboarding", 70)),
   patchDraft: digital({ method: "PATCH", path: "/api/onboarding/draft", seconds: 30 }),
 

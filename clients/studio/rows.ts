@@ -1,50 +1,57 @@
 /**
- * Session and ledger rows. Studio does not document their fields, so they are passed on by exclusion: whatever
- * names or resembles a person's details, a secret or a link to someone's photos is left out.
+ * Session and ledger rows. Studio does not document their fields, and any of them could hold a guest's details.
+ * So a field is passed on only if its name says what it is and its value looks like that.
  */
 import { z } from "zod";
 import { isRecord } from "../../common/json.ts";
 import { listOf } from "./lenient.ts";
 
-const MAX_DEPTH = 3;
-const MAX_TEXT = 300;
+const MAX_DEPTH = 2;
 
-const PRIVATE_KEY =
-  /mail|phone|whatsapp|contact|address|instagram|telegram|token|secret|password|recipient|holder|(account|card) (number|no)|\b(wa|hp|tel|telp|telepon|mobile|msisdn|ip|nama|alamat|birth\w*)\b/;
-const PERSON_KEY = /\b(guests?|customers?|users?|payer|buyer|visitor|client|\w*name)\b/;
-const THING_KEY = /\b(project|booth|package|frame|filter|effect|promo|voucher|bank|device|event)\b/;
-const PRIVATE_TEXT = /\S@\S+\.\w|https?:\/\/|(?<![\w-])(\+\d|0\d|62|\(\d)[\d ().-]{7,}\d(?![\w-])/;
-const DATE_OR_ID = /^(\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?|[a-f0-9]{24})$/;
+/** The operator's own things, whose names are no guest's. */
+const THING = "project|booth|package|frame|filter|effect|device";
+const GROUP = new RegExp(`(^| )(${THING}|payment|transaction|pricing|fee|amount)s?$`);
+const THING_NAME = new RegExp(`(^| )(${THING}) (name|title|slug)$`);
+const RECORD_ID = new RegExp(`^id$|(^| )(${THING}|session|transaction|order|withdrawal|refund) id$`);
+const CATEGORY = /(^| )(status|type|source|method|channel|mode|currency)$/;
+const MOMENT = /(^| )(at|date|time)$/;
+const FIGURE = /(^| )(amount|price|total|fee|tax|discount|revenue|gross|net|count|quantity|duration)s?$/;
+const PERSON = /\b(guest|customer|user|payer|buyer|visitor|recipient|birth\w*)\b/;
 
-function isPrivateKey(key: string, value: unknown, parent: string): boolean {
-  const words = key.replace(/([a-z\d])([A-Z])/g, "$1 $2").replace(/[_-]/g, " ").toLowerCase();
-  if (typeof value === "boolean") return false;
-  if (PRIVATE_KEY.test(words)) return true;
-  const namesThing = THING_KEY.test(words) || (words === "name" && THING_KEY.test(parent.toLowerCase()));
-  return PERSON_KEY.test(words) && typeof value !== "number" && !namesThing;
-}
+const CODE = /^[\w-]{1,64}$/;
+const ISO_TIME = /^\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?$/;
+/** A line with no address, link or phone number in it. */
+const LABEL = /^(?!.*(@|:\/\/|\d[\d ().-]{7,}\d)).{1,80}$/;
 
-function cleanValue(value: unknown, key: string, depth: number): unknown {
+/** The names that may hold text, and what that text must look like. */
+const TEXTS: [name: RegExp, value: RegExp][] = [
+  [RECORD_ID, CODE],
+  [MOMENT, ISO_TIME],
+  [CATEGORY, LABEL],
+  [THING_NAME, LABEL],
+  [FIGURE, /^-?\d{1,15}(\.\d+)?$/],
+];
+
+/** `name` is the field's path in lower-case words, such as "project name". */
+function publicValue(name: string, value: unknown, depth: number): unknown {
+  if (typeof value === "boolean") return value;
+  if (typeof value === "number") return FIGURE.test(name) ? value : undefined;
+  if (PERSON.test(name)) return undefined;
   if (typeof value === "string") {
-    const fits = value !== "" && value.length <= MAX_TEXT;
-    return fits && (DATE_OR_ID.test(value) || !PRIVATE_TEXT.test(value)) ? value : undefined;
+    return TEXTS.some(([names, shape]) => names.test(name) && shape.test(value)) ? value : undefined;
   }
-  if (typeof value !== "object") return value;
-  if (value === null || depth >= MAX_DEPTH) return undefined;
-  const kept = isRecord(value)
-    ? publicRow(value, key, depth + 1)
-    : Object.values(value).map((item) => cleanValue(item, key, depth + 1)).filter((item) =>
-      item !== undefined
-    );
+  if (!isRecord(value) || depth >= MAX_DEPTH || !GROUP.test(name)) return undefined;
+  const kept = publicRow(value, name, depth + 1);
   return Object.keys(kept).length > 0 ? kept : undefined;
 }
 
 export function publicRow(row: Record<string, unknown>, parent = "", depth = 0): Record<string, unknown> {
   return Object.fromEntries(
-    Object.entries(row)
-      .filter(([key, value]) => !isPrivateKey(key, value, parent))
-      .map(([key, value]) => [key, cleanValue(value, key, depth)])
-      .filter(([, value]) => value !== undefined),
+    Object.entries(row).filter(([key]) => CODE.test(key)).flatMap(([key, value]) => {
+      const words = `${parent} ${key.replace(/([a-z\d])([A-Z])/g, "$1 $2")}`.replace(/[ _-]+/g, " ");
+      const kept = publicValue(words.trim().toLowerCase(), value, depth);
+      return kept === undefined ? [] : [[key, kept]];
+    }),
   );
 }
 

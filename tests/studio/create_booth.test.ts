@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { MINUTE } from "../../common/clock.ts";
 import { eventually } from "../support/world.ts";
 import { newDraft, runJob, signedIn } from "./support.ts";
 
@@ -95,6 +96,40 @@ Deno.test("frames that another request is drawing are waited for", async () => {
   await t.world.clock.race(eventually(() => t.studio.network.seen(DRAW).length === 3));
   const { booth } = await t.client.finish(jobId);
   assert.deepEqual([booth.ownFrameCount, booth.notAttached], [3, undefined]);
+});
+
+Deno.test("frames whose reply is lost are given time to finish, and never asked for again", async () => {
+  await using t = await signedIn({ studio: { faults: { redrawDraftFrames: true } } });
+  const { draftId } = await newDraft(t.client);
+  t.studio.network.inject(DRAW, { kind: "lose-reply" });
+  const { jobId } = await t.client.call("create_booth", { draftId });
+  await eventually(async () =>
+    /reply was lost/.test((await t.client.call("check_generation", { wait_seconds: 0 })).progress)
+  );
+  assert.deepEqual(t.studio.network.seen(CREATE), []);
+  t.world.clock.skip(5 * MINUTE);
+  const { booth } = await t.client.finish(jobId);
+  assert.equal(booth.ownFrameCount, undefined);
+  assert.match(booth.notAttached[0].reason, /if Studio finished them/);
+  assert.deepEqual(t.studio.ledger().map(({ kind }) => kind), ["draft", "drawn-frames", "booth"]);
+});
+
+Deno.test("a create that is resent under a refreshed token is told that its booth exists", async () => {
+  await using t = await signedIn();
+  const { draftId } = await newDraft(t.client);
+  const { booth } = await runJob(t.client, "create_booth", { draftId });
+  const refreshed = await t.world.connect({ bearer: t.studio.issueToken() });
+  const { error } = await runJob(refreshed, "create_booth", { draftId });
+  assert.ok(error.includes(`already has a booth at ${booth.boothUrl}`), error);
+  assert.equal(t.studio.ledger("booth").length, 1);
+});
+
+Deno.test("an effect of none overrides the draft's", async () => {
+  await using t = await signedIn();
+  const { draftId } = await newDraft(t.client);
+  await t.client.call("update_booth_draft", { draftId, aiEffectTitle: "Anime" });
+  const { booth } = await runJob(t.client, "create_booth", { draftId, aiEffectTitle: "None" });
+  assert.deepEqual([booth.aiEffect, t.studio.booth(booth.title).aiEffectId], [undefined, undefined]);
 });
 
 Deno.test("whatever could not be attached is listed", async () => {

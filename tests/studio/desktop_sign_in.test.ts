@@ -17,6 +17,7 @@ Deno.test("over real stdio, a refused write says how to sign in, and then a whol
   });
   const client = await world.stdio();
   assert.match((await client.fail("list_projects")).message, /connect_account/);
+  assert.match((await client.fail("start_booth", { prompt: "A wedding" })).message, /access:"write"/);
   await openLink((await client.call("connect_account")).authUrl);
   assert.match((await client.fail("create_filter", filter)).message, /cannot create things.*access:"write"/);
   assert.match(
@@ -78,6 +79,40 @@ Deno.test("an outage during a refresh keeps the sign-in, and a revoked one is fo
   world.studio.revokeRefreshTokens();
   assert.match((await client.fail("get_credits")).message, /no longer accepts.*connect_account/);
   assert.equal((await client.call("connection_status")).phase, "expired");
+});
+
+Deno.test("a job of a sign-in that has ended asks for another, and is then carried on", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  await allowChanges(client);
+  const { draftId } = await newDraft(client);
+  world.studio.before("POST /api/projects/onboarding", () => {
+    world.studio.expireTokens();
+    world.studio.revokeRefreshTokens();
+  });
+  const { jobId } = await client.call("create_booth", { draftId });
+  await eventually(async () => (await client.call("connection_status")).phase === "expired");
+  assert.match(
+    (await client.fail("check_generation", { jobId })).message,
+    /connect_account with access:"write"/,
+  );
+  await allowChanges(client);
+  assert.deepEqual([(await client.finish(jobId)).state, world.studio.ledger("booth").length], ["done", 1]);
+});
+
+Deno.test("the sign-in needs no discovery keys, token type or particular words of refusal", async () => {
+  await using world = await startWorld();
+  const { studio } = world;
+  studio.network.inject("GET /.well-known", { kind: "reply", status: 200, body: "{}" }, Infinity);
+  const client = await world.local();
+  await allowChanges(client);
+  studio.expireTokens();
+  const body = JSON.stringify({ access_token: studio.issueToken() });
+  studio.network.inject(TOKEN, { kind: "reply", status: 200, body });
+  assert.equal((await client.call("get_credits")).credits, 120);
+  studio.expireTokens();
+  studio.network.inject(TOKEN, { kind: "reply", status: 401, body: '{"error":"Refresh token expired"}' });
+  assert.equal((await client.call("connect_account", { access: "write" })).status, "awaiting_approval");
 });
 
 Deno.test("the link is given once, takes only its own callback, and expires", async () => {

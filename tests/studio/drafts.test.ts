@@ -159,6 +159,55 @@ Deno.test("an edit reports what was applied and what was rejected", async () => 
   assert.equal((await edit({ aiEffectTitle: "" })).draft.aiEffectId, undefined);
 });
 
+Deno.test("a client that fills unused arguments with blanks clears nothing by accident", async () => {
+  await using t = await signedIn();
+  const { draftId } = await newDraft(t.client);
+  const edit = async (args: object) =>
+    (await t.client.call("update_booth_draft", { draftId, ...args })).draft;
+  const filterIds = t.studio.account.filters.map(({ _id }) => _id);
+  const before = await edit({ aiEffectTitle: "Anime", filterIds, palette: { primaryColor: "D4AF37" } });
+  assert.ok(before.aiEffectId && before.palette.primaryColor === "#D4AF37");
+  for (const blank of ["", null]) {
+    const filler = { slug: blank, headline: blank, aiEffectTitle: "", filterIds: [], frameIds: [] };
+    assert.deepEqual(await edit({ ...filler, title: "Our Day" }), { ...before, title: "Our Day" });
+  }
+  assert.equal((await edit({ slug: "", aiEffectTitle: "none" })).aiEffectId, undefined);
+  assert.deepEqual((await edit({ aiEffectTitle: "", filterIds: [] })).filterIds, []);
+});
+
+Deno.test("a refinement shows which earlier edits remain", async () => {
+  await using t = await signedIn({ studio: { faults: { rebuildDropsOverrides: true } } });
+  const { draftId } = await newDraft(t.client);
+  const settings = { capture: { captureCount: 4 } };
+  await t.client.call("update_booth_draft", { draftId, settings });
+  const refine = (what: string) =>
+    runJob(t.client, "refine_booth", { draftId, what, instruction: "More gold" });
+  assert.deepEqual((await refine("app-background")).draft.settings, settings);
+  const rebuilt = await refine("everything");
+  assert.equal(rebuilt.draft.settings, undefined);
+  assert.match(rebuilt.note, /can replace the title, the link and earlier edits/);
+});
+
+Deno.test("a language is a code in any case, and a language's name spends no draft", async () => {
+  await using t = await signedIn();
+  const start = { prompt: "A wedding", language: "Indonesian" };
+  assert.match((await t.client.fail("start_booth", start)).message, /language code/);
+  assert.equal((await runJob(t.client, "start_booth", { ...start, language: " ID" })).draft.language, "id");
+});
+
+Deno.test("a stranger who waits on a design is not shown the draft that it ends in", async () => {
+  await using t = await signedIn();
+  const hold = t.studio.network.hold(GENERATE);
+  const { jobId } = await t.client.call("start_booth", { prompt: "A wedding" });
+  const stranger = await t.world.connect({
+    bearer: t.studio.issueToken("write", { account: t.studio.addAccount({ empty: true }) }),
+  });
+  const waiting = stranger.call("check_generation", { jobId });
+  await eventually(() => t.studio.network.seen("GET /api/credits").length);
+  hold.release();
+  assert.equal((await waiting).errorCode, "job_not_found");
+});
+
 Deno.test("an edit with nothing in it, an unknown key or an unknown effect changes nothing", async () => {
   await using t = await signedIn();
   const { draftId } = await newDraft(t.client);
@@ -181,10 +230,11 @@ Deno.test("work on one draft is serialised across processes and refreshed tokens
   const patching = t.studio.network.hold("PATCH", "before");
   const drawing = t.studio.network.hold("POST /api/onboarding/draft-frames");
   const filterIds = t.studio.account.filters.map(({ _id }) => _id);
-  const edit = other.call("update_booth_draft", { draftId, filterIds });
+  const edit = other.call("update_booth_draft", { draftId, filterIds, slug: "just-agreed" });
   await patching.reached;
   const create = t.client.call("create_booth", { draftId });
-  await eventually(() => t.studio.network.seen("GET /api/onboarding/draft").length);
+  // A later call's round trip gives the create time to reach the draft's lock.
+  await t.client.call("get_credits");
   patching.release();
   const [{ jobId }] = await Promise.all([create, edit, drawing.reached]);
   const rivals = {
@@ -200,6 +250,7 @@ Deno.test("work on one draft is serialised across processes and refreshed tokens
     assert.equal((await stranger.fail(tool, args)).code, "draft_not_found");
   }
   drawing.release();
-  assert.equal((await other.finish(jobId)).booth.filterCount, 2);
+  const { booth } = await other.finish(jobId);
+  assert.deepEqual([booth.slug, booth.filterCount], ["just-agreed", 2]);
   assert.equal(t.studio.ledger("booth").length, 1);
 });

@@ -71,20 +71,36 @@ Deno.test("a version with no viewable image can still be saved", async () => {
   }
 });
 
-Deno.test("a lost reply is recovered through its idempotency key, and spends once", async () => {
-  await using t = await signedIn();
-  t.studio.network.inject(DRAW, { kind: "lose-reply" });
-  const job = await runJob(t.client, "start_frame", frame);
-  assert.deepEqual(t.studio.ledger().map(({ id }) => id), [job.generationId]);
+Deno.test("a turn whose outcome is in doubt is never sent again, even if Studio would draw it twice", async () => {
+  await using t = await signedIn({ studio: { faults: { noReplay: true } } });
+  const faults = [
+    { kind: "lose-reply" },
+    { kind: "gateway", status: 504 },
+    { kind: "reply", status: 200, body: "{}" },
+  ] as const;
+  for (const [before, fault] of faults.entries()) {
+    t.studio.network.inject(DRAW, fault);
+    const lost = await runJob(t.client, "start_frame", { ...frame, repeat: true });
+    assert.deepEqual([lost.state, lost.threadId, lost.dashboardUrl], [
+      "unknown",
+      t.studio.account.threads.at(-1)?.id,
+      `${t.studio.url}/dashboard`,
+    ]);
+    assert.match(lost.note, /may have been drawn/);
+    assert.equal(t.studio.network.seen(DRAW).length, before + 1);
+  }
+  t.studio.network.inject(DRAW, { kind: "reply", status: 500, body: '{"error":"Generation failed"}' });
+  assert.doesNotMatch((await runJob(t.client, "start_frame", { ...frame, repeat: true })).error, /No quota/);
+  assert.deepEqual([t.studio.network.seen(DRAW).length, t.studio.ledger().length], [4, 2]);
+});
 
-  t.studio.network.inject(DRAW, { kind: "gateway", status: 504 }, 2);
-  const lost = await runJob(t.client, "refine_frame", { threadId: job.threadId, prompt: "Darker" });
-  assert.deepEqual([lost.state, lost.threadId, lost.dashboardUrl], [
-    "unknown",
-    job.threadId,
-    `${t.studio.url}/dashboard`,
-  ]);
-  assert.equal(t.studio.ledger().length, 2);
+Deno.test("an image whose id Studio renamed is still shown", async () => {
+  await using t = await signedIn();
+  const body = JSON.stringify({ version: { id: "7" }, imageUrls: ["https://cdn.dreambooth.app/7.jpg"] });
+  t.studio.network.inject(DRAW, { kind: "reply", status: 200, body });
+  const { state, imageUrl, note } = await runJob(t.client, "start_frame", frame);
+  assert.deepEqual([state, imageUrl], ["done", "https://cdn.dreambooth.app/7.jpg"]);
+  assert.match(note, /only in the dashboard/);
 });
 
 Deno.test("a resent call returns the first job, and repeat makes another", async () => {
@@ -128,7 +144,7 @@ Deno.test("after a refresh the job id lets an accepted token read a frame job, a
 Deno.test("an orphaned frame job is carried on by its own token, and never by another", async () => {
   await using t = await signedIn();
   const doomed = await t.world.spawn();
-  const hold = t.studio.network.hold(DRAW);
+  const hold = t.studio.network.hold("POST /api/ai/frames/start");
   const { jobId } = await (await t.world.connect({ bearer: t.token, server: doomed })).call(
     "start_frame",
     frame,
@@ -140,7 +156,7 @@ Deno.test("an orphaned frame job is carried on by its own token, and never by an
     bearer: t.studio.issueToken("write", { account: t.studio.addAccount() }),
   });
   assert.equal((await stranger.call("check_generation", { jobId, wait_seconds: 0.3 })).state, "running");
-  assert.equal(t.studio.network.seen(DRAW).length, 1);
+  assert.deepEqual(t.studio.network.seen(DRAW), []);
   const job = await t.client.finish(jobId);
   assert.deepEqual(t.studio.ledger().map(({ id }) => id), [job.generationId]);
 });
@@ -163,12 +179,10 @@ Deno.test("a job refused for scope fails with Studio's sentence and a challenge 
 
 Deno.test("a job that timed out is unknown, not failed, and a thread id cannot reach another route", async () => {
   await using t = await signedIn();
-  t.studio.network.inject(DRAW, { kind: "stall" }, 2);
+  t.studio.network.inject(DRAW, { kind: "stall" });
   const { jobId } = await t.client.call("start_frame", frame);
-  for (const sent of [1, 2]) {
-    await eventually(() => t.studio.network.seen(DRAW).length === sent);
-    t.world.clock.advance(150_000);
-  }
+  await eventually(() => t.studio.ledger().length);
+  t.world.clock.advance(150_000);
   assert.equal((await t.client.finish(jobId)).state, "unknown");
   for (const threadId of ["..", "../../admin/x?"]) {
     assert.equal((await runJob(t.client, "refine_frame", { threadId, prompt: "Darker" })).state, "failed");

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { ROUTES } from "../../clients/studio/routes.ts";
-import { publicRow } from "../../clients/studio/rows.ts";
 import { StudioUrls } from "../../clients/studio/urls.ts";
 import { starterFrames } from "../../tools/studio/_attachments.ts";
 import { excerpt } from "../../tools/studio/_docs_search.ts";
@@ -20,43 +19,6 @@ Deno.test("the client can write to eight POST routes and one PATCH besides sign-
     "POST /api/projects/onboarding",
   ]);
   assert.deepEqual(routes.filter((route) => /admin|withdraw|payout/.test(route)), []);
-});
-
-Deno.test("rows keep their business fields, known or not, and lose guests' details wherever they sit", () => {
-  const business = {
-    _id: "081234567890123456789012",
-    createdAt: "2026-08-01T10:00:00.000Z",
-    amount: 62500000,
-    packageName: "Gold",
-    orderId: "DB-0812345678-A",
-    guestCount: 4,
-    emailSent: true,
-    project: { name: "Mall Kiosk" },
-  };
-  const row = {
-    ...business,
-    name: "A guest",
-    email: "guest@example.com",
-    guest_phone: 628123456789,
-    customerName: "A guest",
-    customer: { id: "7", city: "Bandung" },
-    delivery: { to: "guest@example.com", backup: ["+62 812-3456-789"] },
-    remark: "call 0812 3456 7890 later",
-    photos: ["https://cdn.example.com/1.jpg"],
-    accountNumber: "1234567890",
-    voucher: null,
-  };
-  assert.deepEqual(publicRow(row), business);
-});
-
-Deno.test("no e-mail address survives in a row, whatever its key", async () => {
-  await fc.assert(
-    fc.property(fc.string(), fc.emailAddress(), fc.string(), (key, address, around) => {
-      const row = { [key]: `${around} ${address}`, nested: { [key]: [address] } };
-      assert.deepEqual(publicRow(row), {});
-    }),
-    { seed: 3 },
-  );
 });
 
 Deno.test("only https links are shown, and loopback ones only when Studio itself is on loopback", () => {

@@ -42,7 +42,7 @@ Deno.test("a week of one booth is its session count, and revenue says that it is
   const paid = week.filter(({ transactionStatus }) => transactionStatus === "settlement");
   assert.equal(revenue.totals[0].revenue, paid.reduce((sum, row) => sum + row.amount + row.reprintAmount, 0));
   assert.equal(revenue.scope, "account");
-  assert.match(revenue.note, /whole account/);
+  assert.match(revenue.note, /whole account.*unaccounted is not lost money/);
 });
 
 Deno.test("revenue is Studio's own figures, one row for each currency", async () => {
@@ -92,6 +92,20 @@ Deno.test("rows can be filtered and paged, and hold no guest's details", async (
   for (const tool of ["get_sessions", "get_wallet_transactions"]) {
     assert.equal((await t.client.fail(tool, { page: 2 })).code, "page_unavailable");
   }
+});
+
+Deno.test("a 0 that comes of a wrong id or an unknown status word says so, and a true 0 does not", async () => {
+  await using t = await signedIn();
+  const [quiet, wrong] = [t.studio.booth("Surabaya")._id, "a".repeat(24)];
+  const note = async (tool: string, args: Record<string, unknown>) => (await t.client.call(tool, args)).note;
+  assert.match(await note("get_sessions", { projectIds: wrong }), /has no booth a{24}/);
+  assert.match(await note("get_gallery_stats", { projectId: wrong }), /has no booth a{24}/);
+  assert.match(
+    await note("get_sessions", { transactionStatus: "paid" }),
+    /may not use this transactionStatus/,
+  );
+  assert.equal(await note("get_sessions", { projectIds: quiet, transactionStatus: "pending" }), undefined);
+  assert.equal(await note("get_gallery_stats", { projectId: quiet }), undefined);
 });
 
 Deno.test("a full wallet page with no total counts as truncated", async () => {

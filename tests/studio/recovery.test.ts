@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
+import { getJob } from "../../store/jobs.ts";
 import type { Match } from "../simulators/kit.ts";
-import { eventually } from "../support/world.ts";
+import { eventually, type World } from "../support/world.ts";
 import { newDraft, rawCall, runJob, signedIn } from "./support.ts";
 
 const DRAW = "POST /api/onboarding/draft-frames";
@@ -19,25 +20,37 @@ const STEPS: [string, Match][] = [
   ["reading the booth back", bySlug(false)],
 ];
 
+function stepRecorded(world: World, jobId: string, step: string) {
+  return eventually(async () => (await getJob(world.server.app.db, jobId))?.steps[step]);
+}
+
 Deno.test("after kill -9 at any step, a poll on another process with a refreshed token makes one booth", async (test) => {
-  await using t = await signedIn();
+  await using t = await signedIn({ studio: { faults: { redrawDraftFrames: true } } });
   for (const [index, [step, request]] of STEPS.entries()) {
     await test.step(step, async () => {
       const { draftId } = await newDraft(t.client);
       const doomed = await t.world.spawn();
       const token = t.studio.issueToken();
       const hold = t.studio.network.hold(request);
+      const whileDrawing = request === DRAW;
       const args = { draftId, slug: `booth-${index}`, aiEffectTitle: "Anime" };
       const { body } = await rawCall(t.world, "create_booth", args, token, doomed);
+      const { jobId } = body.result.structuredContent;
       await hold.reached;
+      // The catalogues are read beside the drawing, whose end is awaited so that each step dies alone.
+      if (/^choosing|default filter/.test(step)) await stepRecorded(t.world, jobId, "own-frames");
       await doomed.kill();
       t.studio.expireToken(token);
-      t.world.clock.skip(16_000);
-      const { state, booth } = await t.client.finish(body.result.structuredContent.jobId);
+      t.world.clock.skip(whileDrawing ? 5 * MINUTE : 16_000);
+      const { state, booth } = await t.client.finish(jobId);
       const made = t.studio.ledger().filter(({ source }) => source === draftId);
       assert.deepEqual([state, ...made.map(({ kind }) => kind)], ["done", "drawn-frames", "booth"]);
-      assert.deepEqual([booth.projectId, booth.ownFrameCount, booth.aiEffect], [made[1]?.id, 3, "Anime"]);
-      assert.equal(booth.notAttached, undefined);
+      assert.deepEqual([booth.projectId, booth.aiEffect], [made[1]?.id, "Anime"]);
+      assert.equal(t.studio.account.projects.at(-1)?.frameIds.length, 6);
+      assert.deepEqual(
+        [booth.ownFrameCount, booth.notAttached?.length],
+        whileDrawing ? [undefined, 1] : [3, undefined],
+      );
     });
   }
 });

@@ -34,7 +34,10 @@ export const slug = patterned(
 );
 export const objectIds = z.array(objectId).max(20);
 export const captureMode = z.enum(["standard", "frame-based"]);
-export const language = line(2, 10).describe("Such as en, id or es.");
+export const language = line(2, 10)
+  .overwrite((code) => code.replace("_", "-").replace(/^[a-z]+/i, (base) => base.toLowerCase()))
+  .refine((code) => /^[a-z]{2,3}(-\w+)*$/.test(code), "must be a language code, such as en, id or es")
+  .describe("Such as en, id or es.");
 export const day = z.string().describe("YYYY-MM-DD, inclusive.").optional();
 export const page = z.int().min(1).optional();
 export const isPublic = z.boolean().default(false).describe("Share with all operators; only on request.");

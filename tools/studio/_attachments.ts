@@ -25,6 +25,11 @@ export function findNamed(items: CatalogItem[], wanted: string): CatalogItem | u
   return items.find(({ name }) => plain(name) === plain(wanted));
 }
 
+/** A word as well as "", which a client that fills every unused argument with "" cannot say. */
+export function isNoEffect(title: string): boolean {
+  return /^(none)?$/i.test(title);
+}
+
 export function effectNamed(effects: CatalogItem[], title: string): CatalogItem {
   const effect = findNamed(effects, title);
   if (effect) return effect;

@@ -1,7 +1,7 @@
 /** Booths and their devices, as several tools show them. */
 import { z } from "zod";
 import type { StudioAccount } from "../../clients/studio/client.ts";
-import { Device, devicesByProject, type Project } from "../../clients/studio/projects.ts";
+import { Device, devicesByProject, listProjects, type Project } from "../../clients/studio/projects.ts";
 import { Failure } from "../../common/errors.ts";
 
 export const BoothLinks = z.object({ dashboardUrl: z.string(), boothUrl: z.string().optional() });
@@ -16,6 +16,16 @@ export function withLinks<T extends Project>(
 
 export const NO_LIST =
   "Studio's reply held no list, which does not mean that there is nothing. See the dashboard.";
+
+/** Studio counts 0 for an id that is not one of the account's booths, which would read as a quiet booth. */
+export async function unknownBoothNote(account: StudioAccount, ids: string[]): Promise<string | undefined> {
+  const booths = ids.length > 0 ? await listProjects(account).catch(() => undefined) : undefined;
+  const unknown = ids.filter((id) => booths?.every((booth) => booth.id && booth.id !== id));
+  if (unknown.length === 0) return undefined;
+  return `This account has no booth ${
+    unknown.join(", ")
+  }, so this 0 is no count. Take the id from list_projects.`;
+}
 
 export const Monitoring = z.object({
   monitoring: z.enum(["ok", "no_device", "unavailable"]),

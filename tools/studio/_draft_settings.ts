@@ -45,7 +45,10 @@ export const settings = z.strictObject({
   }),
 });
 
-const colour = z.string().trim().refine((value) => /^#[0-9a-f]{6}$/i.test(value), "must be #RRGGBB")
+const colour = z.string().trim().overwrite((value) => value.replace(/^#?/, "#")).refine(
+  (value) => /^#[0-9a-f]{6}$/i.test(value),
+  "must be #RRGGBB",
+)
   .optional();
 
 export const palette = z.strictObject({

@@ -9,14 +9,15 @@ import { studioClient } from "./_client.ts";
 import { desktopSignIn } from "./_sign_in/desktop.ts";
 import { deviceSignIn } from "./_sign_in/device.ts";
 
-const ADVICE = {
+/** How to sign in, for each transport and each kind of access. */
+const SIGN_IN = {
   stdio: {
-    rejected: "Call connect_account to sign in.",
-    scope: 'To make changes from here, call connect_account with access:"write".',
+    read: "Call connect_account to sign in.",
+    write: 'To make changes from here, call connect_account with access:"write".',
   },
   http: {
-    rejected: "Sign in from the client's connector settings, or call connect_account.",
-    scope: "Sign in from the client's connector settings and allow changes.",
+    read: "Sign in from the client's connector settings, or call connect_account.",
+    write: "Sign in from the client's connector settings and allow changes.",
   },
 };
 
@@ -31,11 +32,14 @@ export interface StudioSession {
 }
 
 export function accountFor(app: App, token: string, renew?: Credential["renew"]): StudioAccount {
-  return studioClient(app).as({ token, renew, advice: ADVICE[app.transport] });
+  const { read, write } = SIGN_IN[app.transport];
+  return studioClient(app).as({ token, renew, advice: { rejected: read, scope: write } });
 }
 
 export function desktopAccount(app: App, token: string, grantId: string): StudioAccount {
-  return accountFor(app, token, (rejected) => desktopSignIn(app).renew(grantId, rejected));
+  const { write } = SIGN_IN.stdio;
+  const renew: Credential["renew"] = (rejected) => desktopSignIn(app).renew(grantId, rejected);
+  return studioClient(app).as({ token, renew, advice: { rejected: write, scope: write } });
 }
 
 /** The name that a session's jobs go under. */
@@ -65,34 +69,37 @@ export async function findSession({ app, caller }: ToolContext): Promise<StudioS
   return { token, email, account: accountFor(app, token, forget), access: "read" };
 }
 
-export async function requireSession(context: ToolContext): Promise<StudioSession> {
+export async function requireSession(
+  context: ToolContext,
+  need: "read" | "write" = "read",
+): Promise<StudioSession> {
   const session = await findSession(context);
   if (session) return session;
-  const message = `This needs a Dreambooth Studio account. ${ADVICE[context.app.transport].rejected}`;
+  const message = `This needs a Dreambooth Studio account. ${SIGN_IN[context.app.transport][need]}`;
   throw new AuthFailure("studio", "missing", message);
 }
 
 export const readAccess: Access<StudioSession> = {
   securitySchemes: [{ type: "oauth2", scopes: [READ_SCOPE] }],
-  admit: requireSession,
+  admit: (context) => requireSession(context),
 };
 
 /** Studio is the judge of scope, so that a refusal comes in its own words. */
 export const writeAccess: Access<StudioSession> = {
   securitySchemes: [{ type: "oauth2", scopes: [READ_SCOPE, WRITE_SCOPE] }],
-  admit: requireSession,
+  admit: (context) => requireSession(context, "write"),
 };
 
 /** A job would meet Studio's refusal only after its call had returned, so what is known to be read-only stops here. */
 export const jobAccess: Access<StudioSession> = {
   ...writeAccess,
   async admit(context) {
-    const session = await requireSession(context);
+    const session = await requireSession(context, "write");
     if (session.access !== "read") return session;
     throw new AuthFailure(
       "studio",
       "scope",
-      `This sign-in is read-only. ${ADVICE[context.app.transport].scope}`,
+      `This sign-in is read-only. ${SIGN_IN[context.app.transport].write}`,
     );
   },
 };

@@ -8,6 +8,8 @@ import { readAccess } from "./_session.ts";
 
 const NOTE = "These figures cover the whole account: Studio has no revenue per booth. " +
   "For one booth, give its session count from get_sessions and its dashboard link.";
+const OUTSIDE_DATES =
+  "With dates given, unaccounted is not lost money: it includes what was earned outside them.";
 
 export default defineTool({
   name: "get_revenue_summary",
@@ -24,6 +26,7 @@ export default defineTool({
   async run(args, _context, { account }) {
     const [from, to] = parsePeriod({ from: args.from, to: args.to });
     const revenue = await getRevenue(account, { groupBy: args.groupBy, from, to });
-    return { scope: "account" as const, ...revenue, note: NOTE };
+    const isPartial = (from || to) && revenue.reconciliation?.unaccounted;
+    return { scope: "account" as const, ...revenue, note: isPartial ? `${NOTE} ${OUTSIDE_DATES}` : NOTE };
   },
 });

@@ -3,6 +3,7 @@ import { getSessions } from "../../clients/studio/figures.ts";
 import { Row } from "../../clients/studio/rows.ts";
 import { defineTool } from "../_tool.ts";
 import { day, page, projectId } from "./_arguments.ts";
+import { unknownBoothNote } from "./_booths.ts";
 import { parsePeriod } from "./_dates.ts";
 import { READS } from "./_hints.ts";
 import { PageFacts, readPage } from "./_paging.ts";
@@ -13,11 +14,27 @@ const projectIds = z.string().max(5000)
   .pipe(z.array(projectId).min(1))
   .transform((ids) => ids.join(","));
 
+const KNOWN = {
+  transactionStatus: ["settlement", "pending"],
+  sessionStatus: [],
+  paymentSource: ["gateway", "cash-voucher", "discount-voucher"],
+};
+
 /** Studio's values are not all known, so only a known one is respelt. */
 function status(known: string[]): z.ZodOptional<z.ZodType<string, string>> {
   const respell = (value: string): string =>
     known.find((name) => name === value.toLowerCase().replace(/[\s_]+/g, "-")) ?? value;
-  return z.string().trim().max(40).overwrite(respell).optional().describe(`Such as ${known.join(", ")}.`);
+  return z.string().trim().max(40).overwrite(respell).optional().describe(
+    known.length > 0 ? `Such as ${known.join(", ")}.` : "As rows spell it.",
+  );
+}
+
+/** A word that Studio does not use, such as "paid", matches nothing, which would read as no sessions. */
+function unknownValueNote(args: Record<string, unknown>): string | undefined {
+  const [name] =
+    Object.entries<unknown[]>(KNOWN).find(([name, known]) => args[name] && !known.includes(args[name])) ?? [];
+  return name &&
+    `Studio may not use this ${name}. Before reporting 0, call without it to see how rows spell it.`;
 }
 
 export default defineTool({
@@ -30,9 +47,9 @@ export default defineTool({
     startDate: day,
     endDate: day,
     projectIds: projectIds.optional().describe("Comma-separated booth ids."),
-    transactionStatus: status(["settlement", "pending"]),
-    sessionStatus: status(["completed"]),
-    paymentSource: status(["gateway", "cash-voucher", "discount-voucher"]),
+    transactionStatus: status(KNOWN.transactionStatus),
+    sessionStatus: status(KNOWN.sessionStatus),
+    paymentSource: status(KNOWN.paymentSource),
     limit: z.int().min(1).max(100).default(20),
     page,
   }),
@@ -45,6 +62,8 @@ export default defineTool({
       args.page,
       (page) => getSessions(account, { ...args, startDate, endDate, page }),
     );
-    return { ...facts, sessions: rows };
+    if (facts.total || rows?.length !== 0) return { ...facts, sessions: rows };
+    const note = await unknownBoothNote(account, args.projectIds?.split(",") ?? []) ?? unknownValueNote(args);
+    return { ...facts, sessions: rows, note };
   },
 });

@@ -7,7 +7,7 @@ import { isRecord } from "../../common/json.ts";
 import { jobConflict, lockHolder } from "../../store/jobs.ts";
 import { defineTool } from "../_tool.ts";
 import { captureMode, draftId, language, line, objectIds, slug } from "./_arguments.ts";
-import { effectNamed } from "./_attachments.ts";
+import { effectNamed, isNoEffect } from "./_attachments.ts";
 import { palette, settings } from "./_draft_settings.ts";
 import { DraftResult, draftResult, NOT_CREATED, readDraft, withDraft } from "./_drafts.ts";
 import { writeAccess } from "./_session.ts";
@@ -23,7 +23,7 @@ const changes = z.object({
   palette: palette.describe("#RRGGBB. Images are not repainted."),
   frameIds: objectIds.describe("Replaces the list."),
   filterIds: objectIds.describe("Replaces the list."),
-  aiEffectTitle: line(0, 80).describe("From list_catalog. An empty string removes the effect."),
+  aiEffectTitle: line(0, 80).describe('From list_catalog. "none" removes the effect.'),
   settings,
 }).partial();
 
@@ -36,7 +36,7 @@ async function effectId(
   title: string | undefined,
 ): Promise<string | null | undefined> {
   if (title === undefined) return undefined;
-  return title === "" ? null : effectNamed(await listEffects(account), title).id;
+  return isNoEffect(title) ? null : effectNamed(await listEffects(account), title).id;
 }
 
 export default defineTool({

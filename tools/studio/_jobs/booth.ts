@@ -3,12 +3,12 @@ import { createBooth, findBooth, isSlugFree, type NewBooth } from "../../../clie
 import { CatalogItem, listEffects } from "../../../clients/studio/catalog.ts";
 import type { StudioAccount } from "../../../clients/studio/client.ts";
 import { Draft } from "../../../clients/studio/drafts.ts";
-import { listProjects } from "../../../clients/studio/projects.ts";
+import { listProjects, type Project } from "../../../clients/studio/projects.ts";
 import { MINUTE, SECOND } from "../../../common/clock.ts";
 import { Failure } from "../../../common/errors.ts";
 import { retry } from "../../../common/retry.ts";
 import type { JobRun } from "../../_jobs/run.ts";
-import { effectNamed } from "../_attachments.ts";
+import { effectNamed, isNoEffect } from "../_attachments.ts";
 import { readDraft } from "../_drafts.ts";
 import {
   defaultFilter,
@@ -58,9 +58,19 @@ const UNREAD_DRAFT = {
   reason: "This Studio cannot read drafts back yet.",
 };
 
-function slugTaken(slug: string): Failure {
-  const message = `The link "${slug}" is taken, so this made no booth. The draft is kept: check with ` +
-    "list_projects that the booth is not already yours, then call create_booth with another slug.";
+/** Slugs are global, so the booth at one counts only if it is among the caller's own. */
+async function ownBooth(account: StudioAccount, slug: string): Promise<Project | undefined> {
+  return (await listProjects(account))?.find((booth) => booth.slug === slug);
+}
+
+/** A call that is resent under a refreshed token ends here, and must not be told to make a second booth. */
+async function slugTaken(account: StudioAccount, slug: string): Promise<Failure> {
+  const own = await ownBooth(account, slug).catch(() => undefined);
+  const message = own
+    ? `This account already has a booth at ${account.urls.booth(slug)}, so no second one was made. ` +
+      "Use another slug only if the operator wants two."
+    : `The link "${slug}" is taken, so this made no booth. The draft is kept: unless list_projects shows ` +
+      "that the booth is yours, call create_booth with another slug.";
   return new Failure("slug_taken", message);
 }
 
@@ -68,13 +78,15 @@ function slugTaken(slug: string): Failure {
 async function plan(job: Run, account: StudioAccount): Promise<z.infer<typeof Plan>> {
   const { clock } = job.app;
   const { draftId, slug, aiEffectTitle } = job.data;
+  const isPlain = aiEffectTitle !== undefined && isNoEffect(aiEffectTitle);
   await job.progress("Checking the draft and its link");
   const [draft, isFree, effects] = await together([
     retry(clock, () => readDraft(account, draftId)),
     retry(clock, async () => await isSlugFree(account, slug) ?? !await findBooth(account, slug)),
-    aiEffectTitle ? retry(clock, () => listEffects(account)) : [],
+    aiEffectTitle && !isPlain ? retry(clock, () => listEffects(account)) : [],
   ]);
-  if (!isFree) throw slugTaken(slug);
+  if (!isFree) throw await slugTaken(account, slug);
+  if (isPlain) return { draft };
   if (aiEffectTitle) return { draft, effect: effectNamed(effects, aiEffectTitle) };
   const id = draft?.aiEffectId;
   if (!id) return { draft };
@@ -92,13 +104,14 @@ function create(job: Run, account: StudioAccount, booth: NewBooth): Promise<z.in
       try {
         return { slug: await retry(clock, () => sending(() => createBooth(account, booth), clock.now())) };
       } catch (error) {
-        throw error instanceof Failure && error.code === "conflict" ? slugTaken(booth.slug) : error;
+        throw error instanceof Failure && error.code === "conflict"
+          ? await slugTaken(account, booth.slug)
+          : error;
       }
     },
-    // Slugs are global, so the booth at this one counts only if it is among the caller's own.
     reconcile: (sentAt) =>
       lookUntil(job, { until: z.number().parse(sentAt) + CREATE_MS, everyMs: 3 * SECOND }, async () => {
-        const own = (await listProjects(account))?.find(({ slug }) => slug === booth.slug);
+        const own = await ownBooth(account, booth.slug);
         return own && (own.title ?? booth.title) === booth.title
           ? { slug: booth.slug, id: own.id }
           : undefined;
@@ -111,11 +124,7 @@ async function run(job: Run, account: StudioAccount): Promise<void> {
   const { draft, effect } = await job.step("plan", Plan, () => plan(job, account));
   const chosenFrames = [...frameIds, ...draft?.frameIds ?? []];
   const [own, starting, normal] = await together([
-    job.step("own-frames", Part, async () => {
-      await job.checkMayPay();
-      await job.progress("Drawing the booth's frames, which can take 5 minutes");
-      return await ownFrames(job, account, draftId);
-    }),
+    job.step("own-frames", Part, () => ownFrames(job, account, draftId)),
     job.step("starters", Part, () => starters(job, account, draft, chosenFrames)),
     job.step("default-filter", Part, () => defaultFilter(job, account)),
   ]);

@@ -4,7 +4,7 @@ import { drawDraftFrames } from "../../../clients/studio/booths.ts";
 import { listFilters, listFrames } from "../../../clients/studio/catalog.ts";
 import type { StudioAccount } from "../../../clients/studio/client.ts";
 import type { Draft } from "../../../clients/studio/drafts.ts";
-import { SECOND } from "../../../common/clock.ts";
+import { MINUTE, SECOND } from "../../../common/clock.ts";
 import { Failure } from "../../../common/errors.ts";
 import { retry } from "../../../common/retry.ts";
 import { type JobRun, Parked } from "../../_jobs/run.ts";
@@ -12,9 +12,13 @@ import { findNamed, MAX_ATTACHED, starterFrames } from "../_attachments.ts";
 import { orFailure, pause } from "./shared.ts";
 
 const DEFAULT_FILTER = "Normal";
-const DRAWING_PAUSE_MS = 8 * SECOND;
-/** Covers the 5 minutes that Studio may spend on an earlier request for the same frames. */
+/** The longest that Studio works on a request for a draft's frames. */
+const DRAWING_MS = 5 * MINUTE;
+/** Enough to outlast an earlier request for the same frames. */
 const DRAWING_LOOKS = 40;
+const OWN_FRAMES = "frames drawn for this booth";
+const UNCONFIRMED =
+  "Studio's reply was lost. They are on the booth if Studio finished them: check the dashboard.";
 
 export const NotAttached = z.array(z.object({ item: z.string(), reason: z.string() }));
 
@@ -37,15 +41,15 @@ export async function together<T extends readonly unknown[] | []>(
   return await Promise.all(work);
 }
 
-async function attempt<T>(
-  job: JobRun<unknown>,
-  work: () => Promise<T>,
-  attempts?: number,
-): Promise<T | Failure> {
-  const result = await orFailure(retry(job.app.clock, work, { attempts, signal: job.signal }));
-  // Giving up because this process is stopping must not cost the booth anything.
+/** A failure as a value. Giving up because this process is stopping must not cost the booth anything. */
+async function attempt<T>(job: JobRun<unknown>, work: Promise<T>): Promise<T | Failure> {
+  const result = await orFailure(work);
   if (result instanceof Failure && job.signal.aborted) throw new Parked();
   return result;
+}
+
+function read<T>(job: JobRun<unknown>, request: () => Promise<T>): Promise<T | Failure> {
+  return attempt(job, retry(job.app.clock, request, { signal: job.signal }));
 }
 
 /** Studio keeps these on the draft and attaches them itself, so there is a count but no ids. */
@@ -54,15 +58,29 @@ export async function ownFrames(
   account: StudioAccount,
   draftId: string,
 ): Promise<Part> {
-  const item = "frames drawn for this booth";
-  for (let looks = 0; looks < DRAWING_LOOKS; looks++) {
-    const drawn = await attempt(job, () => drawDraftFrames(account, draftId), 2);
-    if (drawn instanceof Failure) return without(item, drawn.message);
-    if (drawn.status === "ready") return { ids: [], count: drawn.count, missing: [] };
-    if (drawn.status === "unavailable") return { ...without(item, "Studio could not draw them."), count: 0 };
-    await pause(job, DRAWING_PAUSE_MS);
-  }
-  return without(item, "Studio was still drawing them.");
+  const { clock } = job.app;
+  const drawing = job.paid("draw-frames", {
+    schema: Part,
+    async send(sending) {
+      await job.progress("Drawing the booth's frames, which can take 5 minutes");
+      const { count } = await retry(
+        clock,
+        () => sending(() => drawDraftFrames(account, draftId), clock.now()),
+        { attempts: DRAWING_LOOKS, maxMs: 10 * SECOND, signal: job.signal },
+      );
+      return count === 0
+        ? { ...without(OWN_FRAMES, "Studio could not draw them."), count }
+        : { ids: [], count, missing: [] };
+    },
+    // Asking again might draw again. Studio attaches whatever it has drawn, so it is given time to finish.
+    async reconcile(sentAt) {
+      await job.progress("Studio's reply was lost: giving it time to finish the frames");
+      await pause(job, z.number().parse(sentAt) + DRAWING_MS - clock.now());
+      return without(OWN_FRAMES, UNCONFIRMED);
+    },
+  });
+  const drawn = await attempt(job, drawing);
+  return drawn instanceof Failure ? without(OWN_FRAMES, drawn.message) : drawn;
 }
 
 /** From Studio's catalogue only: the operator's own frames were made for other booths. */
@@ -72,7 +90,7 @@ export async function starters(
   draft: Draft | undefined,
   chosen: string[],
 ): Promise<Part> {
-  const frames = await attempt(job, () => listFrames(account));
+  const frames = await read(job, () => listFrames(account));
   if (frames instanceof Failure) return without("starter frames", frames.message);
   const excluded = new Set([...chosen, ...frames.mine.map(({ id }) => id)]);
   const ids = starterFrames(frames.shared.filter(({ id }) => !excluded.has(id)), draft ?? {});
@@ -81,7 +99,7 @@ export async function starters(
 
 export async function defaultFilter(job: JobRun<unknown>, account: StudioAccount): Promise<Part> {
   const item = `the ${DEFAULT_FILTER} filter`;
-  const filters = await attempt(job, () => listFilters(account));
+  const filters = await read(job, () => listFilters(account));
   if (filters instanceof Failure) return without(item, filters.message);
   const found = findNamed(filters, DEFAULT_FILTER);
   return found ? { ids: [found.id], missing: [] } : without(item, "Studio's catalogue does not have it.");

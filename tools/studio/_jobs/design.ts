@@ -10,6 +10,7 @@ import { defineStudioJob, jobData, lookUntil } from "./shared.ts";
 const POLL_MS = 5 * SECOND;
 /** The longest that a design usually takes. */
 const DESIGN_MS = 3 * MINUTE;
+const REBUILT = "A rebuild can replace the title, the link and earlier edits, so check them.";
 
 const IMAGES = {
   phone: ["welcomePortraitUrl"],
@@ -20,6 +21,10 @@ const IMAGES = {
 } as const;
 
 const Sent = z.object({ at: z.number(), before: Draft.optional() });
+
+function isRebuild(design: Design): design is { draftId: string; prompt: string } {
+  return "draftId" in design && "prompt" in design;
+}
 
 /** Whether quota was spent and every image that was asked for has been replaced. */
 function hasLanded(design: Design, before: Draft, now: Draft): boolean {
@@ -45,7 +50,7 @@ async function relayProgress(
 
 async function send(job: JobRun<unknown>, account: StudioAccount, design: Design): Promise<Draft> {
   const over = new AbortController();
-  if ("draftId" in design && "prompt" in design) {
+  if (isRebuild(design)) {
     job.app.background("studio_progress", () => relayProgress(job, account, design.draftId, over.signal));
   }
   try {
@@ -67,7 +72,7 @@ export const designJob = defineStudioJob({
     const { clock } = job.app;
     const { design } = job.data;
     const draftId = "draftId" in design ? design.draftId : undefined;
-    const draft = await job.paid("design", {
+    const drawn = await job.paid("design", {
       schema: Draft,
       async send(sending) {
         await job.progress(
@@ -89,11 +94,14 @@ export const designJob = defineStudioJob({
         });
       },
     });
+    // The reply leaves out the operator's edits, and a rebuild may have reset them. Only a read shows which.
+    const stored = draftId ? await getDraft(account, draftId).catch(() => undefined) : undefined;
+    const draft = stored ? { ...stored, regenerated: drawn.regenerated } : drawn;
     await job.update((data) => Object.assign(data, { draftId: draft.draftId, draft }));
   },
 
-  view({ state, data: { draftId, draft } }) {
-    if (draft) return { draftId, draft, note: NOT_CREATED };
+  view({ state, data: { draftId, design, draft } }) {
+    if (draft) return { draftId, draft, note: isRebuild(design) ? `${REBUILT} ${NOT_CREATED}` : NOT_CREATED };
     if (state !== "unknown") return { draftId };
     const note = draftId
       ? "Look at the draft with get_booth_draft before spending another redraw."

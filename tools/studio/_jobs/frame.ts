@@ -1,11 +1,14 @@
 import { z } from "zod";
 import { drawFrame, FrameVersion, openThread, Thread } from "../../../clients/studio/frames.ts";
 import { MINUTE } from "../../../common/clock.ts";
-import { Failure } from "../../../common/errors.ts";
 import { retry } from "../../../common/retry.ts";
 import { defineStudioJob, jobData } from "./shared.ts";
 
 const NOT_SAVED = "Not saved yet: save_frame makes it a frame, and refine_frame changes it.";
+const NO_ID = "Studio gave this version no id, so it can be saved only in the dashboard.";
+const MAYBE_DRAWN =
+  "A version may have been drawn from today's allowance. Look in the dashboard, and ask the " +
+  "operator before drawing another with refine_frame.";
 
 /** Draws one version of a frame, in a thread that it opens first if it is given a layout. */
 export const frameJob = defineStudioJob({
@@ -30,23 +33,19 @@ export const frameJob = defineStudioJob({
       if (!("threadId" in data.thread)) data.thread = opened;
     }, "Drawing the frame, which takes 30 to 90 s");
     const { threadId } = Thread.parse(job.data.thread);
-    const draw = (): Promise<FrameVersion> => drawFrame(account, { threadId, prompt, requestId: job.id });
+    // Studio is not known to answer a repeated request id from memory, so a lost reply is not asked for again.
     const version = await job.paid("draw", {
       schema: FrameVersion,
-      send: (sending) => retry(clock, () => sending(draw)),
-      // Under the same idempotency key, Studio answers with the turn that it has already taken.
-      reconcile: () =>
-        job.checkMayPay().then(draw).catch((error: unknown) => {
-          if (error instanceof Failure) return undefined;
-          throw error;
-        }),
+      send: (sending) =>
+        retry(clock, () => sending(() => drawFrame(account, { threadId, prompt, requestId: job.id }))),
     });
     await job.update((data) => data.version = version);
   },
 
-  view({ data: { thread, version } }) {
-    if (!version) return thread;
-    const note = version.imageUrl ? NOT_SAVED : `Studio gave no image that can be shown. ${NOT_SAVED}`;
+  view({ state, data: { thread, version } }) {
+    if (!version) return state === "unknown" ? { ...thread, note: MAYBE_DRAWN } : thread;
+    const next = version.generationId ? NOT_SAVED : NO_ID;
+    const note = version.imageUrl ? next : `Studio gave no image that can be shown. ${next}`;
     return { ...thread, ...version, note };
   },
 });

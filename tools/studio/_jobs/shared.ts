@@ -116,39 +116,39 @@ export function handleOutput({ output }: Pick<JobKind, "output">): z.ZodObject {
   return z.object({ ...output.shape, ...jobOutput.shape });
 }
 
-/** `prepare` asks Studio what the job needs to know, and so shows that it accepts the token. */
+/**
+ * `prepare` asks Studio what the job needs to know, and so shows that it accepts the token. It runs under the
+ * draft's lock, so that it sees an edit which was sent just before.
+ */
 export async function startStudioJob<Data extends JobData>(
   context: ToolContext,
   session: StudioSession,
   kind: JobKind<Data>,
-  { repeat, ...identity }: { repeat?: boolean },
+  { repeat, ...identity }: { repeat?: boolean; draftId?: string },
   prepare: () => Promise<Pick<JobStart<Data>, "data" | "what">>,
 ): Promise<Record<string, unknown>> {
   const call = { owner: ownerOf(session), identity };
-  let start: Awaited<ReturnType<typeof prepare>>;
-  try {
-    start = await prepare();
-  } catch (error) {
-    // A refused resend would come back under a new token, as a new call, and be paid for again.
-    const earlier = error instanceof Failure && !repeat && await earlierJob(context, kind, call);
-    if (!earlier) throw error;
-    return await viewJob(context, kind, earlier);
-  }
-  const { draftId } = start.data;
   const refusal = new Failure(
     "too_many_jobs",
     `${MAX_RUNNING} Studio jobs are running already. Wait for one with check_generation, then ask again.`,
   );
-  const begin = (lock?: string): Promise<Job<Data>> =>
-    startJob(context, kind, {
-      ...start,
+  const begin = async (lock?: string): Promise<Job<Data>> =>
+    await startJob(context, kind, {
+      ...await prepare(),
       ...call,
       credential: credentialOf(session),
       repeat,
       lock,
       limit: { group: "studio", max: MAX_RUNNING, refusal },
     });
-  return await viewJob(context, kind, await (draftId ? withDraft(context.app, draftId, begin) : begin()));
+  const started = identity.draftId ? withDraft(context.app, identity.draftId, begin) : begin();
+  const job = await started.catch(async (error: unknown) => {
+    // A refused resend would come back under a new token, as a new call, and be paid for again.
+    const earlier = error instanceof Failure && !repeat && await earlierJob(context, kind, call);
+    if (!earlier) throw error;
+    return earlier;
+  });
+  return await viewJob(context, kind, job);
 }
 
 /** Waits, and hands the job to the next poll if this process is stopping. */

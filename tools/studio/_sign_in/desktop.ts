@@ -3,7 +3,6 @@ import { z } from "zod";
 import { LINK_LIFETIME_MS } from "../../../clients/studio/device_flow.ts";
 import type { Authorization, StudioOAuth } from "../../../clients/studio/oauth.ts";
 import { sleep } from "../../../common/clock.ts";
-import { Failure } from "../../../common/errors.ts";
 import { randomToken, sameSecret } from "../../../common/secrets.ts";
 import { grantSlot, type Slot } from "../../../store/sign_ins.ts";
 import { type App, service } from "../../_app.ts";
@@ -66,8 +65,8 @@ class DesktopSignIn {
       const grant = await this.#slot.read();
       if (grant?.id !== id) return undefined;
       if (grant.accessToken !== rejected) return grant.accessToken;
-      const renewed = await this.#refresh(grant);
-      await this.#slot.write(renewed);
+      const renewed = await (await this.#oauth()).refresh(grant);
+      await this.#slot.write(renewed && { id, ...renewed });
       if (!renewed) this.problem = "Studio has ended this sign-in.";
       return renewed?.accessToken;
     });
@@ -83,16 +82,6 @@ class DesktopSignIn {
   async #oauth(): Promise<StudioOAuth> {
     const { StudioOAuth } = await import("../../../clients/studio/oauth.ts");
     return new StudioOAuth(studioClient(this.app));
-  }
-
-  async #refresh(grant: StoredGrant): Promise<StoredGrant | undefined> {
-    if (!grant.refreshToken) return undefined;
-    try {
-      return { id: grant.id, ...await (await this.#oauth()).refresh(grant, grant.refreshToken) };
-    } catch (error) {
-      if (error instanceof Failure && error.code === "grant_ended") return undefined;
-      throw error;
-    }
   }
 
   async #replace(next: StoredGrant | undefined): Promise<boolean | undefined> {
