@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { SECOND } from "../common/clock.ts";
 import { AuthFailure } from "../common/errors.ts";
 import { getJob, type JobRecord, latestJob } from "../store/jobs.ts";
 import { workspaceOf } from "./_access.ts";
-import { jobOutput, viewJob, waitArgument, waitForJob } from "./_jobs/calls.ts";
+import { jobOutput, MAX_WAIT_SECONDS, viewJob, waitArgument, waitForJob } from "./_jobs/calls.ts";
 import { parseJob } from "./_jobs/kind.ts";
 import { type Access, defineTool, type ToolContext } from "./_tool.ts";
 import type { Toolset } from "./_toolset.ts";
@@ -48,7 +49,9 @@ export default defineTool({
   access: anyCredential,
   card: { name: "generation", invoking: "Checking…", invoked: "Checked" },
   cardsMayCall: true,
-  async run({ jobId, wait_seconds: seconds }, context, owners) {
+  async run({ jobId, wait_seconds }, context, owners) {
+    const { clock } = context.app;
+    const answerBy = clock.now() + MAX_WAIT_SECONDS * SECOND;
     const record =
       await (jobId ? getJob(context.app.db, jobId.toLowerCase()) : newestJob(context, owners.values()));
     for (const [toolset, owner] of owners) {
@@ -57,6 +60,7 @@ export default defineTool({
       const job = parseJob(kind, record);
       const access = kind.access ? await kind.access(job, context) : job.owner === owner && { drive: true };
       if (!access) continue;
+      const seconds = Math.max(0, Math.min(wait_seconds, (answerBy - clock.now()) / SECOND));
       const seen = await waitForJob(context, kind, job, { seconds, access });
       // Leave to look was given for the job as it stood, and it may have gained a result since.
       const mayRead = access.drive || seen.state === job.state || await kind.access?.(seen, context);

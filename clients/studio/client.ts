@@ -8,6 +8,8 @@ import { type Route, ROUTES } from "./routes.ts";
 import { StudioUrls } from "./urls.ts";
 
 export const SERVICE = "Studio";
+/** The time that a request gets even when its deadline has passed. */
+const LAST_CHANCE_SECONDS = 2;
 
 export interface Call {
   /** Fills `:id` in the route's path. */
@@ -79,15 +81,22 @@ export class StudioClient {
 export class StudioAccount {
   readonly urls: StudioUrls;
   #token: string;
+  #deadline = Infinity;
 
-  constructor(private client: StudioClient, readonly credential: Credential) {
+  constructor(private client: StudioClient, private credential: Credential) {
     this.urls = client.urls;
     this.#token = credential.token;
   }
 
+  /** From now on its requests share `ms` between them, whatever each route's own limit. */
+  within(ms: number): this {
+    this.#deadline = this.client.clock.now() + ms;
+    return this;
+  }
+
   async call<T>(route: Route, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
     const token = this.#token;
-    let reply = await this.client.send(route, call, token);
+    let reply = await this.#send(route, call, token);
     if (reply.status === 401) reply = await this.#afterRejection(route, call, token, reply);
     try {
       return this.client.read(route, schema, reply);
@@ -96,13 +105,18 @@ export class StudioAccount {
     }
   }
 
+  #send(route: Route, call: Call, token: string): Promise<TextReply> {
+    const left = Math.max(LAST_CHANCE_SECONDS, (this.#deadline - this.client.clock.now()) / SECOND);
+    return this.client.send({ ...route, seconds: Math.min(route.seconds, left) }, call, token);
+  }
+
   /** A rejected request had no effect, so it is safe to send again with a renewed token. */
   async #afterRejection(route: Route, call: Call, token: string, reply: TextReply): Promise<TextReply> {
     await this.#throwIfOnlyScope(token, reply);
     const renewed = await this.credential.renew?.(token);
     if (!renewed) return reply;
     this.#token = renewed;
-    const second = await this.client.send(route, call, renewed);
+    const second = await this.#send(route, call, renewed);
     if (second.status === 401) await this.#throwIfOnlyScope(renewed, second);
     return second;
   }
@@ -111,7 +125,7 @@ export class StudioAccount {
   async #throwIfOnlyScope(token: string, reply: TextReply): Promise<void> {
     const { code, sentence = "This sign-in may not do that." } = errorBody(reply);
     if (code !== "AUTH_REQUIRED") return;
-    const probe = await this.client.send(ROUTES.credits, {}, token).catch(() => undefined);
+    const probe = await this.#send(ROUTES.credits, {}, token).catch(() => undefined);
     if (probe?.ok) throw this.#withAdvice(new AuthFailure("studio", "scope", sentence));
   }
 

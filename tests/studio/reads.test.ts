@@ -225,6 +225,18 @@ Deno.test("a read that meets a gateway, a broken reply or a stall fails as retry
   assert.match((await stalled).message, /did not answer within 15 s/);
 });
 
+Deno.test("the requests of one call share its 45 s", async () => {
+  await using t = await signedIn();
+  const [first, second] = [1, 2].map(() => t.studio.network.hold("GET /api/wallet-transactions"));
+  const failure = t.client.fail("get_wallet_transactions", { page: 2 });
+  await first?.reached;
+  t.world.clock.skip(44_000);
+  first?.release();
+  await Promise.race([second?.reached, failure]);
+  t.world.clock.advance(15_000);
+  assert.match((await failure).message, /did not answer within 2 s/);
+});
+
 Deno.test("another account's booth is not found", async () => {
   await using t = await signedIn();
   const projectId = t.studio.booth("Bandung", t.studio.addAccount())._id;

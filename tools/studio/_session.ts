@@ -1,9 +1,11 @@
 /** Whose Studio account a call acts on: the request's bearer, else the caller's own sign-in. */
 import type { Credential, StudioAccount } from "../../clients/studio/client.ts";
 import { READ_SCOPE, WRITE_SCOPE } from "../../clients/studio/scopes.ts";
+import { SECOND } from "../../common/clock.ts";
 import { AuthFailure } from "../../common/errors.ts";
 import { digest } from "../../common/secrets.ts";
 import type { App } from "../_app.ts";
+import { MAX_WAIT_SECONDS } from "../_jobs/calls.ts";
 import type { Access, ToolContext } from "../_tool.ts";
 import { studioClient } from "./_client.ts";
 import { desktopSignIn } from "./_sign_in/desktop.ts";
@@ -47,7 +49,7 @@ export function ownerOf({ token, grantId }: StudioSession): string {
   return digest(grantId ? `grant\n${grantId}` : token);
 }
 
-export async function findSession({ app, caller }: ToolContext): Promise<StudioSession | undefined> {
+async function sessionOf({ app, caller }: ToolContext): Promise<StudioSession | undefined> {
   if (caller.studioBearer) {
     return { token: caller.studioBearer, account: accountFor(app, caller.studioBearer) };
   }
@@ -67,6 +69,12 @@ export async function findSession({ app, caller }: ToolContext): Promise<StudioS
   const { token, email } = state;
   const forget = (): Promise<undefined> => device.rejected(token).then(() => undefined);
   return { token, email, account: accountFor(app, token, forget), access: "read" };
+}
+
+/** A job has an account of its own, so only the call is bound by the time that a call may take. */
+export async function findSession(context: ToolContext): Promise<StudioSession | undefined> {
+  const session = await sessionOf(context);
+  return session && { ...session, account: session.account.within(MAX_WAIT_SECONDS * SECOND) };
 }
 
 export async function requireSession(
