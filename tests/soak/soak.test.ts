@@ -6,7 +6,7 @@ import { startWorld } from "../support/world.ts";
 import { soak } from "./soak.ts";
 
 Deno.test("paid work survives killed processes, lost replies and expiring tokens", async () => {
-  const options = { seed: "short", jobs: 150, processes: 2, jobsPerKill: 10, limitMs: 4 * MINUTE };
+  const options = { seed: "short", jobs: 250, processes: 2, jobsPerKill: 10, limitMs: 4 * MINUTE };
   const { orders, faults, breaches } = await soak(options);
   assert.deepEqual(breaches, []);
   // A run in which nothing was made, or nothing went wrong, would break no rule either.

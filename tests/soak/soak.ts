@@ -12,11 +12,13 @@ import { Chance, Tally } from "./chance.ts";
 import { startChaos } from "./chaos.ts";
 import { Fleet } from "./fleet.ts";
 import { type Breach, Judge } from "./judge.ts";
-import { LONGEST_JOB_MS, type Order, RESEND_MS, User } from "./user.ts";
+import { LONGEST_JOB_MS, type Order, User } from "./user.ts";
 
 const USERS = 32;
 const ACCESS_KEYS = 8;
 const TICK_MS = 25;
+/** Once a call has gone unanswered this long, the clock moves only so much a tick. */
+const [UNANSWERED_MS, CRAWL_MS] = [100 * SECOND, 150];
 const FATES = ["SIGKILL", "freeze", "SIGINT", "SIGKILL"] as const;
 /** Long enough for a lease to lapse and a sweep to find it. */
 const FROZEN_MS = 32 * SECOND;
@@ -67,7 +69,7 @@ function issueKeys(db: Database, jobs: number): Promise<IssuedKey[]> {
 
 /**
  * Runs the clock fast until `work` is done, so that leases lapse and stalled requests time out. It moves only
- * when every process has kept up, and never so far that a call still being resent would count as a new one.
+ * when every process has kept up, and slows before a call still on its way would count as a new one.
  */
 async function hurry(world: World, fleet: Fleet, users: User[], work: Promise<unknown>, step: () => number) {
   let isDone = false;
@@ -76,7 +78,7 @@ async function hurry(world: World, fleet: Fleet, users: User[], work: Promise<un
   while (!isDone) {
     await Promise.all([fleet.keptUp(), delay(TICK_MS)]);
     const oldest = Math.min(...users.map(({ waitingSince }) => waitingSince ?? Infinity));
-    world.clock.advance(Math.max(0, Math.min(step(), oldest + RESEND_MS - world.clock.now())));
+    world.clock.advance(Math.max(CRAWL_MS, Math.min(step(), oldest + UNANSWERED_MS - world.clock.now())));
   }
   await done;
 }

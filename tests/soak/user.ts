@@ -7,8 +7,8 @@ import type { World } from "../support/world.ts";
 import type { Chance, Tally } from "./chance.ts";
 import { type Belongings, type Kind, KINDS } from "./kinds.ts";
 
-/** Inside the 2 minutes in which the server takes an identical call for a resend. */
-export const RESEND_MS = 105 * SECOND;
+/** Well inside the 2 minutes in which the server takes an identical call for a resend. */
+const RESEND_MS = MINUTE;
 /** Past the longest deadline of any job. */
 export const LONGEST_JOB_MS = 75 * MINUTE;
 const IMPATIENT_SHARE = 0.05;
@@ -126,9 +126,9 @@ export class User {
         const reply = await send();
         if (reply.result || reply.code && !reply.retryable) return reply;
         if (!reply.code) faults.add("call resent");
+        await sleep(clock, this.chance.between(1, 12) * SECOND, over);
         // The worst moment for a token to expire, which chance alone would seldom pick.
         if (!reply.code && this.chance.happens(1 / 3)) studio.expireToken(this.#token);
-        await sleep(clock, SECOND, over);
       }
     } finally {
       await twin;
