@@ -71,7 +71,7 @@ function toolReference({ whole, endpoints }: Catalogue): string {
       ];
     }),
   ]);
-  const sizes = endpoints.map(({ path, tools }) => {
+  const sizes = endpoints.filter(({ path }) => path !== "/sse").map(({ path, tools }) => {
     const read = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
     const bytes = new TextEncoder().encode(JSON.stringify(read)).length;
     return [`\`${path}\``, String(tools.length), bytes.toLocaleString("en")];
