@@ -29,6 +29,8 @@ export class ReadBatcher {
   async #drain(): Promise<void> {
     this.#isReading = true;
     while (this.#waiting.size > 0) {
+      // Lets the other requests of this turn of the event loop add theirs.
+      await new Promise((resolve) => setImmediate(resolve));
       const all = [...this.#waiting.values()];
       this.#waiting.clear();
       const sent: Promise<void>[] = [];

@@ -4,7 +4,7 @@
  */
 import { z } from "zod";
 import { isRecord } from "../../common/json.ts";
-import { listOf } from "./lenient.ts";
+import { lenient } from "./lenient.ts";
 
 const MAX_DEPTH = 2;
 
@@ -32,28 +32,56 @@ const TEXTS: [name: RegExp, value: RegExp][] = [
   [FIGURE, /^-?\d{1,15}(\.\d+)?$/],
 ];
 
-/** `name` is the field's path in lower-case words, such as "project name". */
-function publicValue(name: string, value: unknown, depth: number): unknown {
-  if (typeof value === "boolean") return value;
-  if (typeof value === "number") return FIGURE.test(name) ? value : undefined;
-  if (PERSON.test(name)) return undefined;
-  if (typeof value === "string") {
-    return TEXTS.some(([names, shape]) => names.test(name) && shape.test(value)) ? value : undefined;
-  }
-  if (!isRecord(value) || depth >= MAX_DEPTH || !GROUP.test(name)) return undefined;
-  const kept = publicRow(value, name, depth + 1);
-  return Object.keys(kept).length > 0 ? kept : undefined;
+/** What a field's name allows it to hold, besides a boolean. */
+interface Field {
+  isFigure: boolean;
+  texts: RegExp[];
+  /** The fields of an object under this name, if one may pass. */
+  group?: Fields;
 }
 
-export function publicRow(row: Record<string, unknown>, parent = "", depth = 0): Record<string, unknown> {
-  return Object.fromEntries(
-    Object.entries(row).filter(([key]) => CODE.test(key)).flatMap(([key, value]) => {
-      const words = `${parent} ${key.replace(/([a-z\d])([A-Z])/g, "$1 $2")}`.replace(/[ _-]+/g, " ");
-      const kept = publicValue(words.trim().toLowerCase(), value, depth);
-      return kept === undefined ? [] : [[key, kept]];
-    }),
-  );
+/** Rows repeat their names, so each is judged once for a whole list. */
+class Fields {
+  #known = new Map<string, Field | undefined>();
+
+  constructor(private parent = "", private depth = 0) {}
+
+  pick(row: Record<string, unknown>): Record<string, unknown> {
+    const kept: Record<string, unknown> = {};
+    for (const key of Object.keys(row)) {
+      if (!this.#known.has(key)) this.#known.set(key, this.#judge(key));
+      const field = this.#known.get(key);
+      const value = field && publicValue(field, row[key]);
+      if (value !== undefined) kept[key] = value;
+    }
+    return kept;
+  }
+
+  #judge(key: string): Field | undefined {
+    if (!CODE.test(key) || key === "__proto__") return undefined;
+    // The field's path in lower-case words, such as "project name".
+    const name = `${this.parent} ${key.replace(/([a-z\d])([A-Z])/g, "$1 $2")}`
+      .replace(/[ _-]+/g, " ").trim().toLowerCase();
+    const isFigure = FIGURE.test(name);
+    if (PERSON.test(name)) return { isFigure, texts: [] };
+    const texts = TEXTS.filter(([names]) => names.test(name)).map(([, shape]) => shape);
+    const group = this.depth < MAX_DEPTH && GROUP.test(name) ? new Fields(name, this.depth + 1) : undefined;
+    return { isFigure, texts, group };
+  }
+}
+
+function publicValue({ isFigure, texts, group }: Field, value: unknown): unknown {
+  if (typeof value === "boolean") return value;
+  if (typeof value === "number") return isFigure ? value : undefined;
+  if (typeof value === "string") return texts.some((shape) => shape.test(value)) ? value : undefined;
+  const kept = isRecord(value) ? group?.pick(value) : undefined;
+  return kept && Object.keys(kept).length > 0 ? kept : undefined;
+}
+
+export function publicRows(list: unknown[]): Record<string, unknown>[] {
+  const fields = new Fields();
+  return list.filter(isRecord).map((row) => fields.pick(row));
 }
 
 export const Row = z.looseObject({});
-export const rows = listOf(Row).transform((list) => list?.map((row) => publicRow(row))).optional();
+export const rows = lenient(z.array(z.unknown()).transform(publicRows));

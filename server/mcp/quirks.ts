@@ -26,6 +26,7 @@ export function tidyMessage(message: unknown): void {
 /** Which reply types a client takes. The specification wants both named; many send one, a wildcard or nothing. */
 export function accepted(headers: Headers): { json: boolean; stream: boolean } {
   const accept = headers.get("accept")?.toLowerCase() || "*/*";
+  if (accept === "application/json, text/event-stream") return { json: true, stream: true };
   const takes = (pattern: RegExp): boolean =>
     accept.split(",").some((range) => pattern.test(range) && !/;\s*q=0(\.0*)?\s*$/.test(range));
   return {

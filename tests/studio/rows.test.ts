@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { publicRow } from "../../clients/studio/rows.ts";
+import { publicRows } from "../../clients/studio/rows.ts";
 
 Deno.test("rows keep their business fields and lose guests' details, under any key and at any depth", () => {
   const business = {
@@ -33,7 +33,7 @@ Deno.test("rows keep their business fields and lose guests' details, under any k
     accountNumber: "1234567890",
     voucher: null,
   };
-  assert.deepEqual(publicRow(row), business);
+  assert.deepEqual(publicRows([row]), [business]);
 });
 
 Deno.test("no e-mail address survives in a row, even under a key that may hold text", async () => {
@@ -41,7 +41,7 @@ Deno.test("no e-mail address survives in a row, even under a key that may hold t
   await fc.assert(
     fc.property(key, fc.emailAddress(), fc.string(), (key, address, around) => {
       const row = { [key]: `${around} ${address}`, payment: { [key]: address } };
-      assert.deepEqual(publicRow(row), {});
+      assert.deepEqual(publicRows([row]), [{}]);
     }),
     { seed: 3 },
   );
