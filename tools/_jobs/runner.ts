@@ -1,5 +1,5 @@
 import { SECOND, sleep } from "../../common/clock.ts";
-import { Failure, UnknownOutcome } from "../../common/errors.ts";
+import { type Failure, UnknownOutcome } from "../../common/errors.ts";
 import { changeJob, isOpen, type JobRecord, scanOpenJobs } from "../../store/jobs.ts";
 import { type App, service } from "../_app.ts";
 import { asFailure } from "../_failures.ts";
@@ -13,6 +13,8 @@ interface Turn {
   holder: string;
   stop: AbortController;
   finished: Promise<void>;
+  /** It was woken early while it ran, and may have looked before the reason came about. */
+  woken?: boolean;
 }
 
 function isHeld(job: JobRecord, now: number): boolean {
@@ -75,8 +77,12 @@ export class JobRunner {
       .then(async (next) => {
         over.abort();
         await renewing;
-        if (this.#turns.get(job.id)?.stop === stop) this.#turns.delete(job.id);
+        const turn = this.#turns.get(job.id);
+        if (turn?.stop === stop) this.#turns.delete(job.id);
         if (next === "again") await this.resume(kind, run.record, { credential, late: true }).catch(() => {});
+        else if (turn?.woken && isOpen(run.record)) {
+          await this.resume(kind, run.record, { credential, early: true }).catch(() => {});
+        }
       });
     this.#turns.set(job.id, { holder: run.holder ?? "", stop, finished });
   }
@@ -92,7 +98,9 @@ export class JobRunner {
       if (isHeld(job, now) || hasEnded(job)) return false;
       return isOpen(job) ? early || late || (job.wakeAt ?? 0) <= now : Boolean(late || kind.recheckUnknown);
     };
-    if (this.#stopped && !late || this.#turns.has(seen.id) || !isDue(seen)) return;
+    const turn = this.#turns.get(seen.id);
+    if (turn && early) turn.woken = true;
+    if (this.#stopped && !late || turn || !isDue(seen)) return;
     if (kind.needsCredential && credential === undefined) return;
     const lease = this.newLease();
     const claim = changeJob(this.app.db, seen.id, (job) => {
