@@ -9,6 +9,7 @@ import { type Host, openApp } from "../../server/app.ts";
 import { getJob, isOpen } from "../../store/jobs.ts";
 import { type JobStart, startJob } from "../../tools/_jobs/calls.ts";
 import { defineJob } from "../../tools/_jobs/kind.ts";
+import { Parked } from "../../tools/_jobs/run.ts";
 import { jobRunner, LEASE_MS } from "../../tools/_jobs/runner.ts";
 import type { ToolContext } from "../../tools/_tool.ts";
 import { TestClock } from "../support/clock.ts";
@@ -16,7 +17,7 @@ import { eventually } from "../support/world.ts";
 
 type Upstream = (step: string) => Promise<string>;
 
-async function setUp(upstream: Upstream, steps = ["first"]) {
+async function setUp(upstream: Upstream, steps = ["first"], before?: () => Promise<void>) {
   const folder = Deno.makeTempDirSync();
   const clock = new TestClock();
   const settings = readSettings({ ATELIER_DATA_DIR: folder });
@@ -29,6 +30,7 @@ async function setUp(upstream: Upstream, steps = ["first"]) {
     deadlineMs: 10 * MINUTE,
     async run(job) {
       const replies: string[] = [];
+      await before?.();
       for (const step of steps) {
         replies.push(
           await job.paid(step, { schema: z.string(), send: (sending) => sending(() => upstream(step)) }),
@@ -59,6 +61,7 @@ async function setUp(upstream: Upstream, steps = ["first"]) {
         ...options,
       });
     },
+    wake: async (app: Host, id: string) => jobRunner(app).resume(kind, await read(id), { early: true }),
     sweep: (app: Host) => jobRunner(app).sweep([kind]),
     ended: (id: string) => eventually(() => read(id).then((job) => isOpen(job) ? undefined : job)),
     async [Symbol.asyncDispose]() {
@@ -183,4 +186,14 @@ Deno.test("whenever the hand-over comes and whatever the upstream does, no reque
     },
   );
   await fc.assert(property, { seed: 7, numRuns: 60 });
+});
+
+Deno.test("a job that is woken just as it parks does not sleep on", async () => {
+  const parking = Promise.withResolvers<void>();
+  const turns = [parking.promise];
+  await using t = await setUp(() => Promise.resolve("reply"), ["first"], async () => await turns.shift());
+  const { id } = await t.start(t.one);
+  await t.wake(t.one, id);
+  parking.reject(new Parked({ wakeInMs: 5 * MINUTE }));
+  assert.equal((await t.ended(id)).state, "done");
 });
