@@ -1,8 +1,19 @@
-import { isoTime, MINUTE, nextUtcMidnight, SECOND } from "../common/clock.ts";
+import { SECOND } from "../common/clock.ts";
 import { Failure } from "../common/errors.ts";
 import { secretChanged, type Secrets } from "../common/secrets.ts";
 import type { Database } from "./database.ts";
-import { dueForProbe, fits, keyState, type Need, rank } from "./key_choice.ts";
+import {
+  dueForProbe,
+  fits,
+  keyState,
+  type Need,
+  rank,
+  refillTime,
+  tier,
+  wastesCredits,
+} from "./key_choice.ts";
+import { keyIsGone, noKey, whyNoKey } from "./key_failures.ts";
+import type { Provider, Verdict } from "./key_provider.ts";
 import {
   type Balance,
   changeProviderKey,
@@ -13,36 +24,8 @@ import {
   type ProviderKey,
   providerKeyId,
 } from "./provider_keys.ts";
-import type { ProviderName } from "./providers.ts";
 
 const THROTTLE_MS = 5 * SECOND;
-/** The daily bonus arrives at midnight UTC. */
-const REFILL_MARGIN_MS = 2 * MINUTE;
-
-/** What an unbilled refusal says about the key that met it. */
-export type Verdict =
-  /** Disable it. */
-  | { kind: "rejected" }
-  /** Nothing left: cool it until `until`, or until just after midnight UTC. */
-  | { kind: "empty"; until?: number }
-  /** Too little for this call, or no right to it. Another key may do, and this one is not benched. */
-  | { kind: "unsuited" }
-  | { kind: "throttled" }
-  | { kind: "busy"; slotLimit?: number };
-
-export interface Provider {
-  name: ProviderName;
-  label: string;
-  /** The setting that keys come from, and its value. */
-  setting: { name: string; keys: string[] };
-  defaultSlots: number;
-  /** Whether `probe` gives a balance. If not, it is used only to check keys for the admin. */
-  metered: boolean;
-  /** A free call that fails for a bad key. */
-  probe(secret: string): Promise<Balance | undefined>;
-  /** `undefined` for a caller's mistake, an unknown outcome, or anything else that is not the key's doing. */
-  blame(failure: Failure): Verdict | undefined;
-}
 
 export interface KeyInUse {
   id: string;
@@ -116,6 +99,12 @@ export class KeyPool {
     return probe;
   }
 
+  /** A probe that is already under way may have been answered before the use was billed. */
+  async refreshAfterUse(id: string): Promise<void> {
+    await this.#probes.get(id);
+    await this.refresh(id);
+  }
+
   /** Records that a probe of the key succeeded. */
   recordProbe(id: string, balance: Balance | undefined, manual: boolean): Promise<ProviderKey | undefined> {
     const now = this.db.clock.now();
@@ -143,7 +132,7 @@ export class KeyPool {
   /** Any working key, for a free call that belongs to no account. */
   async any(): Promise<KeyInUse> {
     const key = (await this.#candidates()).find((key) => !key.disabled);
-    if (!key) throw this.#noKey();
+    if (!key) throw noKey(this.provider);
     return await this.#usable(key);
   }
 
@@ -223,12 +212,7 @@ export class KeyPool {
   }
 
   async #usable(key: ProviderKey | undefined): Promise<KeyInUse> {
-    if (!key || key.disabled) {
-      const [problem, cure] = key ? ["is disabled", "enable it"] : ["was removed", "add it again"];
-      const message =
-        `The ${this.provider.label} key that made this ${problem}. The server's owner should ${cure}.`;
-      throw new Failure("no_provider_key", message);
-    }
+    if (!key || key.disabled) throw keyIsGone(this.provider, key);
     const secret = await this.#open(key);
     if (!secret) throw secretChanged();
     return { id: key.id, secret };
@@ -282,15 +266,16 @@ export class KeyPool {
     while (true) {
       const keys = (await this.#candidates(claim.keyId)).map(without);
       const now = this.db.clock.now();
+      const ranked = rank(keys.filter(({ id }) => !this.#ruledOut(refusals.get(id))), claim, now);
       const isFree = (key: ProviderKey): boolean =>
         !claim.promised?.has(key.id) && keyState(key, defaultSlots, now) === "ready" &&
-        fits(key, slots, defaultSlots, now);
-      const ranked = rank(keys.filter(({ id }) => !this.#ruledOut(refusals.get(id))), claim, now);
+        fits(key, slots, defaultSlots, now) && !wastesCredits(key, ranked, claim, now);
       const best = ranked.find((key) => !refusals.has(key.id) && isFree(key));
-      if (!best) throw this.#whyNone(keys, ranked, [...refusals.values()].at(-1));
+      if (!best) throw whyNoKey(this.provider, { keys, ranked, refusal: [...refusals.values()].at(-1), now });
       const taken = await this.update(best.id, (key) => {
         key.holds = without(key).holds;
-        if (!isFree(key) || (best.lastUsedAt === undefined && key.lastUsedAt !== undefined)) return false;
+        // Another process may have used the key since it was ranked.
+        if (!isFree(key) || tier(key, claim, now) > tier(best, claim, now)) return false;
         key.holds.push({ id: holdId, slots, cost, until: now + holdMs });
         key.lastUsedAt = now;
         if (!this.provider.metered) key.cooldown = undefined;
@@ -304,42 +289,4 @@ export class KeyPool {
     const kind = refusal && this.provider.blame(refusal)?.kind;
     return kind !== undefined && kind !== "busy" && kind !== "throttled";
   }
-
-  #whyNone(keys: ProviderKey[], waiting: ProviderKey[], refusal: Failure | undefined): Failure {
-    const { label, metered } = this.provider;
-    const now = this.db.clock.now();
-    if (waiting.length > 0) {
-      const soonest = Math.min(...waiting.map((key) => (key.cooldown?.until ?? 0) - now));
-      const options = { retryable: true, retryAfterMs: soonest > 0 ? soonest : undefined, cause: refusal };
-      return new Failure(
-        "provider_keys_busy",
-        `Every suitable ${label} key is busy. Try again shortly.`,
-        options,
-      );
-    }
-    // With no balance to go by, the provider's own reason is the most useful thing to say.
-    if (!metered && refusal) return refusal;
-    const enabled = keys.filter((key) => !key.disabled);
-    if (enabled.length === 0) return this.#noKey(keys[0]);
-    const retryAt = Math.min(...enabled.map((key) => key.cooldown?.until ?? refillTime(now)));
-    const reason = metered ? "" : ` ${enabled[0]?.lastError?.message ?? ""}`.trimEnd();
-    const message = `No ${label} key that can take this call has enough quota left.${reason} ` +
-      `Try again after ${isoTime(Math.max(retryAt, now))}, or ask the server's owner to add quota.`;
-    return new Failure("provider_quota_exhausted", message);
-  }
-
-  #noKey(disabled?: ProviderKey): Failure {
-    const { label, setting } = this.provider;
-    const reason = disabled?.disabled?.reason === "rejected"
-      ? ` ${disabled.lastError?.message ?? ""}`.trimEnd()
-      : "";
-    return new Failure(
-      "no_provider_key",
-      `This server has no working ${label} key.${reason} Its owner should set ${setting.name} or add one in the console.`,
-    );
-  }
-}
-
-function refillTime(now: number): number {
-  return nextUtcMidnight(now - REFILL_MARGIN_MS) + REFILL_MARGIN_MS;
 }

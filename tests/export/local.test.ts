@@ -103,7 +103,9 @@ Deno.test("exports never overwrite, and hostile names stay inside the folder", a
   );
   assert.equal(await Deno.readTextFile(join(output_dir, "sir-kay")), "mine");
 
-  assert.equal((await client.fail("export_asset", { id, output_dir: "sprites" })).code, "invalid_arguments");
+  const { folder } = await client.call("export_asset", { id, output_dir: "sprites" });
+  assert.equal(folder, join(world.folder, "output", "sprites", "sir-kay"));
+  assert.equal((await client.fail("export_asset", { id, output_dir: "../up" })).code, "invalid_arguments");
   const notAFolder = join(output_dir, "sir-kay");
   assert.equal((await client.fail("export_asset", { id, output_dir: notAFolder })).code, "save_failed");
 });

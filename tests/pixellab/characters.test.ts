@@ -185,5 +185,6 @@ Deno.test("the daily limit is reserved by the estimate and settled by the receip
   const burst = await Promise.all(
     Array.from({ length: 30 }, () => client.raw("create_character", { ...KNIGHT, repeat: true })),
   );
-  assert.equal(burst.filter(({ isError }) => !isError).length, 15);
+  const refusals = burst.flatMap(({ isError, _meta }) => isError ? [_meta.code] : []);
+  assert.deepEqual(refusals, Array(15).fill("daily_limit_reached"));
 });

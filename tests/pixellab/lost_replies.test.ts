@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { DAY } from "../../common/clock.ts";
 import { listProviderKeys } from "../../store/provider_keys.ts";
 import { toolCall } from "../simulators/pixellab/mod.ts";
-import { KNIGHT, SLOW, startLab } from "./support.ts";
+import type { TestClient } from "../support/client.ts";
+import { KNIGHT, POTIONS, SLOW, startLab } from "./support.ts";
 
 const CREATE = toolCall("create_character");
 
@@ -63,6 +65,46 @@ Deno.test("another workspace's character is not adopted while its receipt is on 
   await other.call("get_character", { character_id: (await theirs).id });
 });
 
+Deno.test("another workspace's lost character is not adopted, however much later", async () => {
+  await using t = await startLab();
+  const other = await t.world.connect({ key: await t.world.accessKey() });
+  t.lab.failNext(502, { tool: "create_character" });
+  await t.world.clock.race(t.client.fail("create_character", KNIGHT), 50);
+  t.lab.network.inject(CREATE, { kind: "lose-reply" });
+  await t.world.clock.race(other.fail("create_character", KNIGHT), 50);
+  t.world.clock.skip(DAY);
+  const { state, id } = await t.world.clock.race(t.client.call("check_generation"), 50);
+  assert.deepEqual([state, id, t.lab.assets.size], ["unknown", undefined, 1]);
+});
+
+Deno.test("another workspace's kept candidate is not adopted while its reply is on the way", async () => {
+  await using t = await startLab();
+  const other = await t.world.connect({ key: await t.world.accessKey() });
+  const choice = async (client: TestClient) => ({
+    object_id: (await client.call("create_1_direction_object", POTIONS)).id,
+    indices: [0],
+  });
+  const [mine, theirs] = [await choice(t.client), await choice(other)];
+  const reply = t.lab.network.hold(toolCall("select_object_frames"));
+  const kept = other.call("select_object_frames", theirs);
+  await reply.reached;
+  t.lab.failNext(502, { tool: "select_object_frames" });
+  assert.equal((await t.client.fail("select_object_frames", mine)).code, "outcome_unknown");
+  reply.release();
+  await other.call("get_object", { object_id: (await kept).created_ids[0] });
+});
+
+Deno.test("kept candidates that no reply names are found by a later look", async () => {
+  await using t = await startLab();
+  const { id: object_id } = await t.client.call("create_1_direction_object", POTIONS);
+  t.lab.failNext("garbled", { tool: "select_object_frames" });
+  t.lab.failNext(503, { tool: "list_objects", times: 3 });
+  const selecting = t.client.call("select_object_frames", { object_id, indices: [1] });
+  const { created_ids, text, jobId } = await t.world.clock.race(selecting, 50);
+  assert.deepEqual([created_ids, text], [undefined, "Your request is on its way."]);
+  assert.deepEqual((await t.client.call("check_generation", { jobId })).created_ids, t.lab.ledger[1]?.ids);
+});
+
 Deno.test("a lost animation is unknown, and shows on its character", async () => {
   await using t = await startLab();
   const character_id = await t.character();
@@ -106,7 +148,7 @@ Deno.test("an outage that loses every reply leaves the key usable and its record
     await t.world.clock.race(Promise.all(calls), 50);
   }
   const [key] = await listProviderKeys(t.world.server.app.db, "pixellab");
-  assert.equal(key?.holds.length, 50);
+  assert.equal(key?.holds.length, 0);
   assert.equal((await t.client.call("create_character", { ...KNIGHT, name: "after" })).status, "processing");
 });
 

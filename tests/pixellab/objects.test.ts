@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { toolCall } from "../simulators/pixellab/mod.ts";
 import type { Loose } from "../support/client.ts";
-import { startLab } from "./support.ts";
+import { POTIONS, startLab } from "./support.ts";
 
-const POTIONS = { description: "potions", size: 128 };
 const idsOf = ({ objects }: Loose) => objects.map(({ id }: Loose) => id).sort();
 
 Deno.test("kept candidates become objects on the same key, and an emptied review leaves the list", async () => {

@@ -16,6 +16,26 @@ Deno.test("new work takes never-used keys, then the richest, and credits last", 
   assert.equal(t.accountOf(await t.character()), 1);
 });
 
+Deno.test("a burst waits for a busy key's generations and does not run into another's credits", async () => {
+  await using t = await startLab([{ generations: 900, slots: 1 }, { generations: 2, usd: 50 }], SLOW);
+  const burst = Array.from(
+    { length: 8 },
+    () => t.client.call("create_character", { ...KNIGHT, repeat: true }),
+  );
+  await Promise.all(burst);
+  await t.until(() => t.lab.finishJobs() ?? t.lab.ledger.length === 8);
+  assert.equal(t.accounts[1]?.usd, 50);
+});
+
+Deno.test("work that is billed as it ends is counted before a key with credits is used again", async () => {
+  await using t = await startLab([{ generations: 50, usd: 50 }, { generations: 40 }]);
+  const [first] = [await t.character(), await t.character()];
+  await eventually(() => t.lab.balanceProbes === 4, "the refreshes after use");
+  Object.assign(t.accounts[0] ?? {}, { generations: 0 });
+  await t.client.call("get_character", { character_id: first });
+  assert.equal(t.accountOf(await t.character()), 1);
+});
+
 Deno.test("too little for one call tries a richer key and leaves the poor one in use", async () => {
   await using t = await startLab([{ generations: 900 }, { generations: 100 }]);
   await t.client.call("get_balance");
@@ -77,6 +97,23 @@ Deno.test("style ids and image references go to the key that made them", async (
   };
   assert.match((await t.client.fail("create_character", mixed)).message, /different PixelLab accounts/);
   assert.deepEqual(t.lab.wrongKeyCalls, []);
+});
+
+Deno.test("an upload or gallery image is passed on only for a local caller with a single key", async () => {
+  const args = { description: "x", reference_image_url: "upload:123" };
+  for (const accounts of [[{}], [{}, {}]]) {
+    await using t = await startLab(accounts);
+    await (await t.world.local()).raw("create_character", args);
+    const sent = t.sent("create_character").map(({ args }) => args);
+    assert.deepEqual(sent, accounts.length === 1 ? [args] : []);
+  }
+});
+
+Deno.test("help moves on from a key that has turned bad", async () => {
+  await using t = await startLab([{}, {}]);
+  t.lab.failNext("bad-key", { tool: "search_help" });
+  await t.client.call("agent_help", { question: "Which mode?" });
+  assert.equal(new Set(t.sent("search_help").map(({ key }) => key)).size, 2);
 });
 
 Deno.test("an unknown or foreign id is not found, and PixelLab is not asked", async () => {

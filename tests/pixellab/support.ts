@@ -2,6 +2,7 @@ import type { Account, PixelLabOptions } from "../simulators/pixellab/mod.ts";
 import { eventually, startWorld } from "../support/world.ts";
 
 export const KNIGHT = { description: "a knight", mode: "standard" };
+export const POTIONS = { description: "potions", size: 128 };
 /** Long enough that no job ends unless a test ends it. */
 export const SLOW = { durations: { create: 300_000, animate: 300_000 } };
 

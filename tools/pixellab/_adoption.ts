@@ -1,9 +1,10 @@
 /** Finding what a request made when its reply was lost or named no id. */
 import type { AssetKind } from "../../clients/pixellab/vocabulary.ts";
 import { MINUTE } from "../../common/clock.ts";
-import { Failure } from "../../common/errors.ts";
+import { Failure, UnknownOutcome } from "../../common/errors.ts";
 import { retry } from "../../common/retry.ts";
 import { getResource } from "../../store/resources.ts";
+import { clearUnanswered, noteUnanswered, scanUnanswered, type Unanswered } from "../../store/unanswered.ts";
 import type { App } from "../_app.ts";
 import { onKey, pixelLab } from "./_upstream.ts";
 
@@ -11,16 +12,33 @@ import { onKey, pixelLab } from "./_upstream.ts";
 export const LATEST_MS = 3 * MINUTE;
 const SEARCH_CHARACTERS = 100;
 
-export interface Search {
-  keyId: string;
+/** What one request would have made. */
+export interface Search extends Unanswered {
   kind: AssetKind;
   description: string;
-  madeFrom: number;
-  madeUntil: number;
-  /** How many assets the request would have made. */
   count: number;
-  /** Whether another request could have made them. */
-  isContested?(): Promise<boolean>;
+}
+
+/** Sends a request whose assets no other job may adopt. Once they are recorded, call `clearUnanswered`. */
+export async function reserving<T>({ db }: App, search: Search, request: () => Promise<T>): Promise<T> {
+  await noteUnanswered(db, search.description, search);
+  try {
+    return await request();
+  } catch (error) {
+    const wasRefused = error instanceof Failure && !(error instanceof UnknownOutcome);
+    if (wasRefused) await clearUnanswered(db, search.description, search.jobId);
+    throw error;
+  }
+}
+
+/** Whether another request could have made the assets. One's own workspace's counts only while it may be answered. */
+async function isContested({ db, clock }: App, search: Search): Promise<boolean> {
+  for await (const rival of scanUnanswered(db, search.description)) {
+    const isAlike = rival.jobId !== search.jobId && rival.keyId === search.keyId &&
+      rival.madeFrom <= search.madeUntil && rival.madeUntil >= search.madeFrom;
+    if (isAlike && (rival.workspace !== search.workspace || clock.now() < rival.madeUntil)) return true;
+  }
+  return false;
 }
 
 async function unrecorded(app: App, ids: string[]): Promise<string[]> {
@@ -45,7 +63,7 @@ export async function findUnrecorded(app: App, search: Search): Promise<string[]
   const look = async (): Promise<string[]> => {
     const found = await onKey(app, search.keyId, ({ secret }) => candidates(app, secret, search));
     // In this order, a rival request is either still in flight or has recorded its asset.
-    const ids = await search.isContested?.() ? [] : await unrecorded(app, found);
+    const ids = await isContested(app, search) ? [] : await unrecorded(app, found);
     if (ids.length === search.count) return ids;
     throw new Failure("not_adopted", "The assets could not be told apart.", { retryable: true });
   };

@@ -82,7 +82,9 @@ export async function writeBack(
   if (left.size === 0 && Object.keys(changes).length === 0) return;
   const pool = pixelLabPool(app);
   if (left.size > 0) {
-    await pool.update(resource.keyId, (key) => void (key.holds = applyShrinking(key.holds, left)));
+    await pool.update(resource.keyId, (key) => {
+      Object.assign(key, { holds: applyShrinking(key.holds, left), workEndedAt: app.clock.now() });
+    });
   }
   await changeResource(app.db, resource.id, (stored) => {
     // A slow reply from before the end must not undo a later one.

@@ -1,26 +1,13 @@
-import type { Asset } from "../../clients/pixellab/asset.ts";
 import type { Arguments, AssetKind } from "../../clients/pixellab/vocabulary.ts";
-import type { Resource } from "../../store/resources.ts";
 import { workspaceAccess } from "../_access.ts";
 import { waitArgument } from "../_jobs/calls.ts";
 import { defineTool, type Tool } from "../_tool.ts";
 import { ownResource } from "./_assets.ts";
 import { assetOutput } from "./_output.ts";
-import { waitForAsset } from "./_waiting.ts";
+import { neverMade, waitForAsset } from "./_waiting.ts";
 
 interface GetterTool extends Pick<Tool, "name" | "title" | "description" | "input"> {
   kind: AssetKind;
-}
-
-/** Leaves out a request whose reply was lost once its animation shows. PixelLab shortens long names. */
-function neverMade({ unsent }: Resource, { animations = [], pending = [] }: Asset): Resource["unsent"] {
-  const shown = [
-    ...animations.map(({ name }) => name),
-    ...pending.flatMap(({ animation }) => animation ?? []),
-  ];
-  return unsent.filter(({ animation, mayExist }) =>
-    !mayExist || !shown.some((name) => animation.startsWith(name))
-  );
 }
 
 export function getterTool({ kind, input, ...tool }: GetterTool): Tool {

@@ -18,6 +18,7 @@ import { answeredParts, jobCount, type Order, order } from "./_order/record.ts";
 import { viewOrder } from "./_order/view.ts";
 import { REPLY_WAIT_SECONDS, throwUnlessAnswered } from "./_outcome.ts";
 import { receiptOutput } from "./_output.ts";
+import { pixelLabPool } from "./_upstream.ts";
 
 const MAX_QUEUE = 100;
 /** Longer arguments are stored apart from their job. */
@@ -54,20 +55,24 @@ const ownArguments = z.object({
   repeat: repeatArgument,
 });
 
-/** The assets that the arguments name, which must be the caller's and on one account. */
-async function sourcesOf(
+/** An upload, job or gallery image is the owner's, and its account is known only if the pool has just one. */
+async function keyOfUntraceable({ app, caller }: ToolContext, reference: string): Promise<string> {
+  const [only, ...others] = caller.local ? await pixelLabPool(app).list() : [];
+  if (only && others.length === 0) return only.id;
+  const message = `The image ${JSON.stringify(reference.slice(0, 60))} was not made through this server. ` +
+    "Give an https URL or base64.";
+  throw new Failure("resource_not_found", message);
+}
+
+/** The assets that the arguments name, which must be the caller's and on one account, and that account's key. */
+async function routeOf(
   context: ToolContext,
   workspace: string,
   kind: AssetKind,
   args: Arguments,
-): Promise<Resource[]> {
+): Promise<{ sources: Resource[]; keyId?: string }> {
   const { assets, untraceable } = referencesIn(args);
-  if (untraceable) {
-    const message =
-      `The image ${JSON.stringify(untraceable.slice(0, 60))} was not made through this server. ` +
-      "Give an https URL or base64.";
-    throw new Failure("resource_not_found", message);
-  }
+  const ownersKey = untraceable && await keyOfUntraceable(context, untraceable);
   const sources: Resource[] = [];
   for (const id of assets) {
     sources.push(await ownResource(context, workspace, id, id === args[`${kind}_id`] ? kind : undefined));
@@ -78,7 +83,7 @@ async function sourcesOf(
         "Give the images by their https URLs.",
     );
   }
-  return sources;
+  return { sources, keyId: sources[0]?.keyId ?? ownersKey };
 }
 
 function spriteOf(source: Resource | undefined, args: Arguments): Sprite {
@@ -157,7 +162,7 @@ export function paidTool<Input extends z.ZodObject>(
       const { dry_run: _dryRun, repeat: _repeat, ...forUpstream }: Arguments = given;
       const { dry_run: isDryRun, repeat } = ownArguments.parse(given);
       const args = await withLocalImages(forUpstream, context.caller);
-      const sources = await sourcesOf(context, workspace, kind, args);
+      const { sources, keyId } = await routeOf(context, workspace, kind, args);
       const [source] = sources;
       const { directions, ...planned } = plan(given as z.output<Input>, spriteOf(source, args));
       const draft = order.parse({
@@ -166,7 +171,7 @@ export function paidTool<Input extends z.ZodObject>(
         args: "",
         subject: subjectOf(args),
         sources: sources.map(({ id }) => id),
-        keyId: source?.keyId,
+        keyId,
         assetId: action === "animate" ? source?.id : undefined,
         directions: [...new Set(directions)],
       });

@@ -1,12 +1,14 @@
 /** Keeping candidates is free, but makes objects whose ids must not be lost, so it is a job. */
 import { z } from "zod";
+import type { Reply } from "../../clients/pixellab/client.ts";
 import { newIdsIn } from "../../clients/pixellab/receipts.ts";
 import { MINUTE } from "../../common/clock.ts";
 import { UnknownOutcome } from "../../common/errors.ts";
 import { addResource, resourceOrigin } from "../../store/resources.ts";
+import { clearUnanswered } from "../../store/unanswered.ts";
 import { defineJob, type Job } from "../_jobs/kind.ts";
 import type { JobRun } from "../_jobs/run.ts";
-import { findUnrecorded, LATEST_MS } from "./_adoption.ts";
+import { findUnrecorded, LATEST_MS, reserving, type Search } from "./_adoption.ts";
 import { refreshRecord } from "./_assets.ts";
 import { tidyTags } from "./_changes.ts";
 import { onKey, pixelLab } from "./_upstream.ts";
@@ -31,15 +33,17 @@ export const selectionOutput = z.object({
 });
 
 /** A kept candidate may carry the time at which it was drawn, which is just before we recorded its review. */
-function findKept({ app, data: { review, args }, record }: JobRun<Selection>): Promise<string[] | undefined> {
-  return findUnrecorded(app, {
+function searchFor({ id, data: { review, args }, record }: JobRun<Selection>): Search {
+  return {
+    jobId: id,
+    workspace: review.workspace,
     keyId: review.keyId,
     kind: "object",
     description: review.description ?? "",
     madeFrom: review.createdAt - MINUTE,
     madeUntil: record.createdAt + LATEST_MS,
     count: args.indices.length,
-  });
+  };
 }
 
 async function select(job: JobRun<Selection>): Promise<z.infer<typeof answer>> {
@@ -48,13 +52,12 @@ async function select(job: JobRun<Selection>): Promise<z.infer<typeof answer>> {
     schema: answer,
     send: (sending) =>
       onKey(app, review.keyId, async ({ secret }) => {
-        const { text } = await sending(() =>
-          pixelLab(app).call(secret, job.record.tool, args, { paid: true })
-        );
+        const call = (): Promise<Reply> => pixelLab(app).call(secret, job.record.tool, args, { paid: true });
+        const { text } = await reserving(app, searchFor(job), () => sending(call));
         return { ids: newIdsIn(text, args).slice(0, args.indices.length), text: text.slice(0, TEXT_KEPT) };
       }),
     async reconcile() {
-      const ids = await findKept(job);
+      const ids = await findUnrecorded(app, searchFor(job));
       return ids && { ids };
     },
   }).catch((error: unknown) => {
@@ -69,11 +72,9 @@ async function select(job: JobRun<Selection>): Promise<z.infer<typeof answer>> {
 export function viewSelection(
   { data: { review, createdIds, text } }: Job<Selection>,
 ): z.input<typeof selectionOutput> {
-  const next = !createdIds
-    ? "Call check_generation with this jobId for the new ids."
-    : createdIds.length > 0
+  const next = createdIds
     ? "Call get_object with each new id."
-    : "PixelLab named no new ids. Call get_object to see which candidates are left.";
+    : "Call check_generation with this jobId for the new ids.";
   return { id: review.id, created_ids: createdIds, next, text };
 }
 
@@ -86,14 +87,16 @@ export const selectionJob = defineJob({
   async run(job) {
     const { app, data: { review, args } } = job;
     const { ids: named, text } = await select(job);
-    const ids = await job.step(
-      "ids",
-      answer.shape.ids,
-      async () => named.length > 0 ? named : await findKept(job) ?? [],
-    );
+    await job.update((data) => void (data.text = text));
+    const ids = await job.step("ids", answer.shape.ids, async () => {
+      const found = named.length > 0 ? named : await findUnrecorded(app, searchFor(job));
+      if (found) return found;
+      throw new UnknownOutcome("PixelLab's reply named no ids, and the new objects have not been found yet.");
+    });
     const kept = { status: "completed", direction_count: 1, tags: tidyTags([args.common_tag ?? ""]) };
     for (const id of ids) await addResource(app.db, { ...review, ...kept, id, createdAt: app.clock.now() });
-    await job.update((data) => void Object.assign(data, { createdIds: ids, text }));
+    await clearUnanswered(app.db, review.description ?? "", job.id);
+    await job.update((data) => void (data.createdIds = ids));
     // PixelLab deletes a review once it is empty.
     await refreshRecord(app, review);
   },

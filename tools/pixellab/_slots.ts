@@ -12,16 +12,9 @@ import { pixelLabPool } from "./_upstream.ts";
 /** Twice the longest that a job should take. */
 export const HOLD_MS = 10 * MINUTE;
 
-/** Lost requests keep a hold with no slot. A long outage must not fill the key's record with them. */
-const MAX_EMPTY_HOLDS = 50;
-
-function subjectMark(subject: string): string {
-  return `request ${digest(subject.trim()).slice(0, 8)} `;
-}
-
 /** A hold is named after its request, and after its asset once that is known. */
-export function requestHold(job: { id: string; data: { subject: string } }, step: string): string {
-  return `${subjectMark(job.data.subject)}${job.id} ${step}`;
+export function requestHold(jobId: string, step: string): string {
+  return `request ${jobId} ${step}`;
 }
 
 export function assetHold(assetId: string, request: string): string {
@@ -32,27 +25,21 @@ export function assetsHolding(holds: Hold[]): string[] {
   return holds.flatMap(({ id }) => id.startsWith("asset ") ? id.split(" ").slice(1, 2) : []);
 }
 
-/** Whether another job's request with the same words is still unaccounted for. */
-export function hasRival(holds: Hold[], jobId: string, subject: string): boolean {
-  return holds.some(({ id }) => id.startsWith(subjectMark(subject)) && !id.includes(jobId));
-}
-
-/** Changes a request's hold once its reply is in, and takes what it cost off the cached balance. */
+/** Takes what a request cost off the cached balance. Its hold becomes an asset's, or ends if none is known. */
 export async function settleHold(
   app: App,
   { keyId, holdId, spent }: { keyId: string; holdId: string; spent: number },
-  becomes: Pick<Hold, "id" | "slots">,
+  becomes?: Pick<Hold, "id" | "slots">,
 ): Promise<void> {
   const pool = pixelLabPool(app);
   await pool.update(keyId, (key) => {
     const hold = key.holds.find(({ id }) => id === holdId);
     if (!hold) return false;
-    Object.assign(hold, becomes, { cost: 0 });
-    const forgotten = key.holds.filter(({ slots }) => slots === 0).slice(0, -MAX_EMPTY_HOLDS);
-    key.holds = key.holds.filter((hold) => !forgotten.includes(hold));
+    if (becomes) Object.assign(hold, becomes, { cost: spent });
+    else key.holds = key.holds.filter((other) => other !== hold);
     if (key.balance) key.balance.generations = Math.max(0, key.balance.generations - spent);
   });
-  if (spent > 0) app.background("pixellab_balance", () => pool.refresh(keyId));
+  if (spent > 0) app.background("pixellab_balance", () => pool.refreshAfterUse(keyId));
 }
 
 /** What is left of each hold that must shrink for the asset to hold `running` slots. The oldest go first. */

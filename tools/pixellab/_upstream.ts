@@ -4,7 +4,8 @@ import { type Arguments, SERVICE } from "../../clients/pixellab/vocabulary.ts";
 import { SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { retry } from "../../common/retry.ts";
-import { type KeyInUse, KeyPool, type Verdict } from "../../store/key_pool.ts";
+import { type KeyInUse, KeyPool } from "../../store/key_pool.ts";
+import type { Verdict } from "../../store/key_provider.ts";
 import { type App, service } from "../_app.ts";
 
 /** The smallest paid plan's, for a key whose balance is not known yet. */

@@ -1,4 +1,5 @@
 /** Waiting for an asset to be done. */
+import type { Asset } from "../../clients/pixellab/asset.ts";
 import { SECOND, sleep } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { getResource, type Resource } from "../../store/resources.ts";
@@ -18,6 +19,20 @@ export interface Standing extends Sighting {
   queuedJobs: string[];
   /** Nothing is running at PixelLab, and nothing of ours is waiting to be sent. */
   done: boolean;
+}
+
+/** Leaves out a request whose reply was lost once its animation shows. PixelLab shortens long names. */
+export function neverMade(
+  { unsent }: Resource,
+  { animations = [], pending = [] }: Asset,
+): Resource["unsent"] {
+  const shown = [
+    ...animations.map(({ name }) => name),
+    ...pending.flatMap(({ animation }) => animation ?? []),
+  ];
+  return unsent.filter(({ animation, mayExist }) =>
+    !mayExist || !shown.some((name) => animation.startsWith(name))
+  );
 }
 
 async function standing(app: App, resource: Resource, getter: Getter): Promise<Standing> {

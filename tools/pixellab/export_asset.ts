@@ -27,7 +27,7 @@ export default defineTool({
     // A GIF cannot play faster than 50.
     fps: z.number().int().min(1).max(50).default(8).describe("Frames a second."),
     output_dir: z.string().max(4096).optional().describe(
-      "Local server only: full path of the parent folder.",
+      "Stdio only: the parent folder, as a full path or a name within the usual folder.",
     ),
     wait_seconds: waitArgument(25),
   }),
@@ -46,7 +46,8 @@ export default defineTool({
     if (output_dir && !caller.local) {
       throw invalidArgument("output_dir works only on a local (stdio) server. Leave it out to get a link.");
     }
-    const parent = outputFolder(output_dir ?? app.settings.ATELIER_OUTPUT_DIR);
+    const usual = app.settings.ATELIER_OUTPUT_DIR;
+    const parent = output_dir ? outputFolder(output_dir, usual) : usual;
     const resource = await ownResource(context, workspace, given);
     const { id, kind } = resource;
     const name = fileStem(resource.name ?? resource.description ?? kind);

@@ -27,6 +27,7 @@ export default defineTool({
   async run(_args, { app }) {
     const pool = pixelLabPool(app);
     const { defaultSlots } = pool.provider;
+    // Throws no_provider_key, as a balance of nothing would hide the cause.
     await pool.any();
     const stale = await pool.list();
     const probes = dueForProbe(stale, app.clock.now()).map(({ id }) => pool.refresh(id));

@@ -31,7 +31,8 @@ export default defineTool({
       data: selectionJob.data.parse({ review, args }),
     });
     const job = await waitForJob(context, selectionJob, started, { seconds: REPLY_WAIT_SECONDS });
-    throwUnlessAnswered(job);
+    // A reply that names no ids is still delivered.
+    if (job.data.text === undefined) throwUnlessAnswered(job);
     return { ...viewSelection(job), jobId: job.id, repeated: job.repeated };
   },
 });

@@ -62,7 +62,8 @@ export const JOB_FAILURES: Partial<Record<Fault, string>> = {
 const FOR_ANY_TOOL: Fault[] = ["no-token", "bad-key", "not-found", "not-ready", "bad-argument"];
 
 function fits(fault: Fault, tool: string): boolean {
-  return typeof fault === "number" || FOR_ANY_TOOL.includes(fault) || /^(create|animate)_/.test(tool);
+  return typeof fault === "number" || FOR_ANY_TOOL.includes(fault) || /^(create|animate)_/.test(tool) ||
+    (fault === "garbled" && tool === "select_object_frames");
 }
 
 export interface Injected extends FaultTarget {

@@ -4,7 +4,7 @@ import { Failure } from "../../../common/errors.ts";
 import { retry } from "../../../common/retry.ts";
 import type { Resource } from "../../../store/resources.ts";
 import type { ToolContext } from "../../_tool.ts";
-import { type Standing, waitForAsset } from "../_waiting.ts";
+import { neverMade, type Standing, waitForAsset } from "../_waiting.ts";
 import { buildExport } from "./build.ts";
 import type { Bundle } from "./bundle.ts";
 import type { Order } from "./order.ts";
@@ -18,7 +18,9 @@ function lostWork({ asset, resource }: Standing): string[] {
       ([name, jobs]) =>
         `PixelLab failed to make ${name} (${jobs.map((job) => job.direction ?? "?").join(", ")}).`,
     ),
-    ...resource.unsent.map(({ animation, reason }) => `${animation} was queued but not made: ${reason}`),
+    ...neverMade(resource, asset).map(({ animation, reason }) =>
+      `${animation} was queued but not made: ${reason}`
+    ),
   ];
 }
 

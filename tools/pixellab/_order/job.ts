@@ -3,15 +3,15 @@ import { times } from "../../../clients/pixellab/costs.ts";
 import { MINUTE } from "../../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../../common/errors.ts";
 import { deleteBlob } from "../../../store/blobs.ts";
-import { getProviderKey, liveHolds } from "../../../store/provider_keys.ts";
 import { addResource, changeResource, getResource } from "../../../store/resources.ts";
+import { clearUnanswered } from "../../../store/unanswered.ts";
 import { leaveLine } from "../../../store/waiting_line.ts";
 import { defineJob } from "../../_jobs/kind.ts";
 import { type JobRun, LeaseLost, Parked } from "../../_jobs/run.ts";
-import { findUnrecorded, LATEST_MS } from "../_adoption.ts";
+import { findUnrecorded } from "../_adoption.ts";
 import { linesUp, moveLine } from "../_line.ts";
 import { receiptOutput } from "../_output.ts";
-import { assetHold, hasRival, requestHold, settleHold } from "../_slots.ts";
+import { assetHold, requestHold, settleHold } from "../_slots.ts";
 import { pixelLabPool } from "../_upstream.ts";
 import {
   answeredParts,
@@ -22,6 +22,7 @@ import {
   order,
   type Part,
   part,
+  searchFor,
   stepName,
 } from "./record.ts";
 import { LONGEST_WAIT_MS, sendNext, ticketOf } from "./send.ts";
@@ -29,16 +30,8 @@ import { viewOrder } from "./view.ts";
 
 const UNSENT_KEPT = 10;
 
-async function isContested({ app, id, data }: JobRun<Order>, keyId: string): Promise<boolean> {
-  const key = await getProviderKey(app.db, "pixellab", keyId);
-  return hasRival(key ? liveHolds(key, app.clock.now()) : [], id, data.subject);
-}
-
-async function adopt(job: JobRun<Order>, { keyId, sentAt }: Dispatch): Promise<string | undefined> {
-  const { kind, subject: description, assetId } = job.data;
-  if (assetId) return undefined;
-  const search = { keyId, kind, description, madeFrom: sentAt, madeUntil: sentAt + LATEST_MS, count: 1 };
-  return (await findUnrecorded(job.app, { ...search, isContested: () => isContested(job, keyId) }))?.[0];
+async function adopt(job: JobRun<Order>, sent: Dispatch): Promise<string | undefined> {
+  return job.data.assetId ? undefined : (await findUnrecorded(job.app, searchFor(job, sent)))?.[0];
 }
 
 async function recordCreated(
@@ -61,6 +54,7 @@ async function recordCreated(
     height: height ?? original?.height,
     direction_count: directions.length,
   });
+  await clearUnanswered(app.db, subject, job.id);
 }
 
 /** Hands a request's slots over to the asset, so that a look at the asset can free them. */
@@ -71,7 +65,7 @@ async function holdForAsset(
   id: string,
   spent: number,
 ): Promise<void> {
-  const holdId = requestHold(job, step);
+  const holdId = requestHold(job.id, step);
   const hold = { id: assetHold(id, holdId), slots: jobCount(job.data, sent.directions) };
   await settleHold(job.app, { keyId: sent.keyId, holdId, spent }, hold);
   await changeResource(job.app.db, id, (resource) => {
@@ -101,7 +95,7 @@ function charge(
 /** Everything that follows from an answer. Each part of it is safe to repeat. */
 async function account(job: JobRun<Order>, step: string, answered: Part): Promise<void> {
   const { app, data } = job;
-  const holdId = requestHold(job, step);
+  const holdId = requestHold(job.id, step);
   if (answered.outcome !== "processing") return await pixelLabPool(app).release(answered.keyId, holdId);
   const id = data.assetId ?? answered.id ?? data.adoptedId ?? await adopt(job, answered);
   if (id && !data.assetId) await recordCreated(job, id, answered);
@@ -110,11 +104,11 @@ async function account(job: JobRun<Order>, step: string, answered: Part): Promis
   const [certain, spent] = [answered.cost ?? estimate.min, answered.cost ?? estimate.max];
   await charge(job, step, answered, "billed", certain, spent - certain || undefined);
   if (id) return await holdForAsset(job, step, answered, id, spent);
-  await settleHold(app, { keyId: answered.keyId, holdId, spent }, { id: holdId, slots: 0 });
+  await settleHold(app, { keyId: answered.keyId, holdId, spent });
   throw new UnknownOutcome(`PixelLab's reply named no id, and the ${data.kind} has not been found yet.`);
 }
 
-/** A lost request counts as spent. A create's hold stays, with no slot, to warn off another's adoption. */
+/** A lost request counts as spent. */
 async function accountForLost(
   job: JobRun<Order>,
   step: string,
@@ -124,11 +118,11 @@ async function accountForLost(
   const sent = dispatch.safeParse(job.record.steps[step]?.value).data;
   if (!sent) return cause;
   const spent = price.max * jobCount(job.data, sent.directions);
-  const holdId = requestHold(job, step);
+  const holdId = requestHold(job.id, step);
   await job.step(`${step}-lost`, z.void(), async () => {
     await charge(job, step, sent, "unknown", spent);
     if (assetId) await holdForAsset(job, step, sent, assetId, spent);
-    else await settleHold(job.app, { keyId: sent.keyId, holdId, spent }, { id: holdId, slots: 0 });
+    else await settleHold(job.app, { keyId: sent.keyId, holdId, spent });
   });
   const where = assetId
     ? `See with get_${kind} whether the animation is there before asking again.`

@@ -2,6 +2,8 @@
 import { z } from "zod";
 import { blobRef } from "../../../store/blobs.ts";
 import type { JobRecord } from "../../../store/jobs.ts";
+import type { JobRun } from "../../_jobs/run.ts";
+import { LATEST_MS, type Search } from "../_adoption.ts";
 
 export const order = z.object({
   kind: z.enum(["character", "object"]),
@@ -72,4 +74,18 @@ export function answeredParts({ steps }: Pick<JobRecord, "steps">): Part[] {
 /** How many of PixelLab's jobs a request for these directions starts. Each takes a slot and has the order's price. */
 export function jobCount({ assetId }: Pick<Order, "assetId">, directions: string[]): number {
   return assetId ? Math.max(1, directions.length) : 1;
+}
+
+/** The asset that a create would have made. */
+export function searchFor({ id, record, data }: JobRun<Order>, { keyId, sentAt }: Dispatch): Search {
+  return {
+    jobId: id,
+    workspace: record.owner,
+    keyId,
+    kind: data.kind,
+    description: data.subject,
+    madeFrom: sentAt,
+    madeUntil: sentAt + LATEST_MS,
+    count: 1,
+  };
 }

@@ -1,5 +1,6 @@
 /** Sending one request of an order, or finding that it has to wait. */
 import { type Asset, hasEnded } from "../../../clients/pixellab/asset.ts";
+import type { Reply } from "../../../clients/pixellab/client.ts";
 import { parseReceipt } from "../../../clients/pixellab/receipts.ts";
 import { Refusal } from "../../../clients/pixellab/refusals.ts";
 import type { Arguments } from "../../../clients/pixellab/vocabulary.ts";
@@ -14,11 +15,20 @@ import { getResource } from "../../../store/resources.ts";
 import { joinLine, type Place, type Ticket } from "../../../store/waiting_line.ts";
 import type { App } from "../../_app.ts";
 import { jobExpired, type JobRun, Parked, type Sending } from "../../_jobs/run.ts";
+import { reserving } from "../_adoption.ts";
 import { freeFinishedSlots, lookAt, notFound } from "../_assets.ts";
 import { lookAhead } from "../_line.ts";
 import { HOLD_MS, requestHold } from "../_slots.ts";
 import { onKey, pixelLab, pixelLabPool } from "../_upstream.ts";
-import { answeredParts, type Dispatch, jobCount, type Order, type Part, stepName } from "./record.ts";
+import {
+  answeredParts,
+  type Dispatch,
+  jobCount,
+  type Order,
+  type Part,
+  searchFor,
+  stepName,
+} from "./record.ts";
 import { nextShare } from "./split.ts";
 
 export const LONGEST_WAIT_MS = HOUR;
@@ -134,15 +144,14 @@ async function sendNow(job: JobRun<Order>, sending: Sending): Promise<Part> {
     const groupId = typeof args.animation_group_id === "string" ? args.animation_group_id : share.groupId;
     if (groupId) args.animation_group_id = groupId;
     const sent = { ...share, groupId, keyId: key.id, sentAt: app.clock.now() };
-    const { text } = await sending(
-      () => pixelLab(app).call(key.secret, job.record.tool, args, { paid: true }),
-      sent,
-    );
+    const send = (): Promise<Reply> =>
+      sending(() => pixelLab(app).call(key.secret, job.record.tool, args, { paid: true }), sent);
+    const { text } = await (assetId ? send() : reserving(app, searchFor(job, sent), send));
     return readReply(text, args, order, sent, !last);
   };
   if (inquiry && keyId) return await onKey(app, keyId, request);
   const slots = jobCount(order, share.directions);
-  const holdId = requestHold(job, stepName(parts.length));
+  const holdId = requestHold(job.id, stepName(parts.length));
   return await onFreeKey(app, {
     holdId,
     holdMs: HOLD_MS,
