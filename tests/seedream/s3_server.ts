@@ -10,18 +10,24 @@ const weed = (Deno.env.get("PATH") ?? "").split(delimiter).map((dir) => join(dir
 export const skipS3 = !weed && !Deno.env.get("CI");
 
 const PARTS = ["master", "volume", "filer", "s3"];
-const PORT_FLAGS = PARTS.flatMap((
-  part,
-) => [`${part}.port`, `${part}.port.grpc`]);
+const PORT_FLAGS = PARTS.flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
 
+function isFree(port: number): boolean {
+  try {
+    Deno.listen({ hostname: "127.0.0.1", port }).close();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Below the range that the system hands out, or a test beside this one could take a port before `weed` does. */
 function portFlags() {
-  const listeners = PORT_FLAGS.map((flag) => ({
-    flag,
-    listener: Deno.listen({ hostname: "127.0.0.1", port: 0 }),
+  let port = 20_000 + Math.floor(Math.random() * 10_000);
+  return new Map(PORT_FLAGS.map((flag) => {
+    do port++; while (!isFree(port));
+    return [flag, port];
   }));
-  const ports = new Map(listeners.map(({ flag, listener }) => [flag, listener.addr.port]));
-  for (const { listener } of listeners) listener.close();
-  return ports;
 }
 
 /** For its first 15 s the server takes one write at once and holds the next, so a quick test makes one. */
@@ -56,10 +62,12 @@ export async function startS3() {
     "-volume.minFreeSpace=0",
     ...[...ports].map(([flag, port]) => `-${flag}=${port}`),
   ];
-  const process = new Deno.Command(weed, { args, cwd: dir, stdout: "null", stderr: "null" }).spawn();
+  const process = new Deno.Command(weed, { args, cwd: dir, stdout: "null", stderr: "piped" }).spawn();
+  let hasExited = false;
+  const log = new Response(process.stderr).text().finally(() => hasExited = true);
   const stop = async () => {
-    process.kill("SIGKILL");
-    await process.status;
+    if (!hasExited) process.kill("SIGKILL");
+    await Promise.all([process.status, log]);
     await Deno.remove(dir, { recursive: true });
     for (const part of PARTS) {
       await rm(`/tmp/seaweedfs-${part}-grpc-${ports.get(`${part}.port.grpc`)}.sock`, { force: true });
@@ -72,7 +80,10 @@ export async function startS3() {
       if (!await client.bucketExists("results")) await client.makeBucket("results");
       break;
     } catch (error) {
-      if (Date.now() > deadline) throw await stop().then(() => error);
+      if (hasExited || Date.now() > deadline) {
+        await stop();
+        throw new Error(`weed did not start:\n${(await log).slice(-3000)}`, { cause: error });
+      }
       await new Promise((resolve) => setTimeout(resolve, 100));
     }
   }
