@@ -120,6 +120,19 @@ Deno.test("a lost animation is unknown, and shows on its character", async () =>
   assert.equal((await t.client.call("get_balance")).free_slots, 8);
 });
 
+Deno.test("a queued animation whose reply was lost is not called missing once it shows", async () => {
+  await using t = await startLab([{}], SLOW);
+  const { id } = await t.client.call("create_character", KNIGHT);
+  const walk = { character_id: id, template_animation_id: "walk" };
+  const { jobId } = await t.client.call("animate_character", walk);
+  t.lab.network.inject(toolCall("animate_character"), { kind: "lose-reply" });
+  t.lab.finishJobs();
+  assert.equal((await t.client.finish(jobId)).state, "unknown");
+  t.lab.finishJobs();
+  const { animations, warnings } = await t.client.call("export_asset", { id });
+  assert.deepEqual([animations.at(-1).name, warnings], ["walk", undefined]);
+});
+
 Deno.test("a process killed in mid-request leaves a job that another finishes by adoption", async () => {
   await using t = await startLab();
   const doomed = await t.world.spawn();

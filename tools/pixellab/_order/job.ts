@@ -156,10 +156,16 @@ async function request(job: JobRun<Order>, step: string): Promise<Part> {
   }
 }
 
+async function giveWay(job: JobRun<Order>): Promise<void> {
+  if (await leaveLine(job.app.db, ticketOf(job))) moveLine(job.app)();
+}
+
 async function sendAll(job: JobRun<Order>): Promise<void> {
   for (let index = 0;; index++) {
     const step = stepName(index);
     const answered = await request(job, step);
+    // The next in line need not wait for the bookkeeping. An animation stays, so that its asset is not done.
+    if (!job.data.assetId) await giveWay(job);
     await job.step(`${step}-accounted`, z.void(), () => account(job, step, answered));
     if (answered.rest.length === 0) return;
   }
@@ -183,7 +189,7 @@ async function noteUnsent({ app, data, record }: JobRun<Order>, failure: Failure
 
 async function finish(job: JobRun<Order>): Promise<void> {
   const { app, data: { args } } = job;
-  if (await leaveLine(app.db, ticketOf(job))) moveLine(app)();
+  await giveWay(job);
   if (typeof args !== "string") await deleteBlob(app.db, args);
 }
 
