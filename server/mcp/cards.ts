@@ -16,8 +16,8 @@ function describe(
   origin: string | undefined,
 ): Resource {
   const card: Card = CARDS[name];
-  const shown = endpoint.toolsets.filter((toolset) => card.images?.includes(toolset.name));
-  const images = [...new Set(shown.flatMap((toolset) => toolset.imageOrigins?.(settings, origin) ?? []))];
+  const toolset = endpoint.toolsets.find((toolset) => toolset.name === card.images);
+  const images = [...new Set(toolset?.imageOrigins?.(settings, origin))];
   return {
     uri: cardUri(name),
     name: card.name,

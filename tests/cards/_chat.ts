@@ -30,6 +30,8 @@ export interface ShownCard {
   shows: (text: string | RegExp) => Promise<void>;
   text: () => Promise<string>;
   restyle: (look: { theme: string; locale: string }) => Promise<unknown>;
+  /** Replaces the result, which is far quicker than loading the card again. */
+  deliver: (result: unknown) => Promise<unknown>;
   tearDown: () => Promise<unknown>;
 }
 
@@ -107,6 +109,7 @@ export async function openChat(browser: Browser): Promise<Chat> {
       shows: (text) => frame.getByText(text).first().waitFor(),
       text: () => frame.innerText("main"),
       restyle: (look) => page.evaluate(`controls.restyle(${JSON.stringify(look)})`),
+      deliver: (result) => page.evaluate(`controls.deliver(${JSON.stringify(result)})`),
       tearDown: () => page.evaluate(`controls.tearDown()`),
     };
   }

@@ -1,9 +1,13 @@
 import assert from "node:assert/strict";
-import { cards } from "../../widgets/dist/cards.ts";
-import { samples } from "../../widgets/preview/samples/all.ts";
+import axe from "axe-core";
 import { resultOf, type Sample } from "../../widgets/preview/samples/sample.ts";
 import { browserTest } from "../support/browser.ts";
-import { imagesLoaded, MARKUP, openChat, type Showing, type ShownCard, until } from "./_chat.ts";
+import { imagesLoaded, MARKUP, openChat, type ShownCard, until } from "./_chat.ts";
+import { withSamples } from "./_samples.ts";
+
+/** Colours are read once they have stopped changing. */
+const AXE_FAULTS = `(document.getAnimations().forEach((animation) => animation.cancel()), axe.run("main"))
+  .then(({ violations }) => violations.map(({ id, nodes }) => id + ": " + nodes[0].html))`;
 
 const STRUCTURAL = /^(kind|state|status|id|jobId)$/;
 
@@ -20,36 +24,16 @@ function poisoned(data: unknown): Sample["data"] {
 browserTest("cards, given sample results", async (browser, t) => {
   await using chat = await openChat(browser);
   const { page } = chat;
-  const all = samples(`${chat.origin}/art`);
-
-  function find(card: string, name: string): Sample {
-    const sample = all.find((sample) => sample.card === card && sample.name === name);
-    assert.ok(sample, name);
-    return sample;
-  }
-  const show = (sample: Sample, more?: Partial<Showing>) =>
-    chat.show({
-      html: cards[sample.card] ?? "",
-      csp: { resourceDomains: [chat.origin] },
-      result: resultOf(sample),
-      saved: sample.saved,
-      ...more,
-    });
-  const step = (name: string, body: () => Promise<void>) =>
-    t.step(name, () => body().then(chat.assertContained));
-  const hurryUntil = (card: ShownCard, text: string) =>
-    until(async () => (await page.clock.fastForward(2000), (await card.text()).includes(text)));
-  async function assertQuiet(card: ShownCard) {
-    const before = card.calls.length;
-    for (let turn = 0; turn < 3; turn++) await page.clock.fastForward(10_000);
-    assert.equal(card.calls.length, before);
-  }
+  const { all, find, show, step, assertQuiet } = withSamples(chat, t);
   const running = find("generation", "frame, running");
   const drawn = find("generation", "frame, drawn");
 
   await step("every state fits a phone in the wordiest language, with no placeholder showing", async () => {
-    for (const sample of all) {
-      const card = await show(sample, { locale: "es" });
+    let card: ShownCard | undefined;
+    for (const [index, sample] of all.entries()) {
+      const result = resultOf(sample);
+      if (card && result && sample.card === all[index - 1]?.card && !sample.saved) await card.deliver(result);
+      else card = await show(sample, { locale: "es" });
       assert.doesNotMatch(await card.text(), /undefined|NaN|\{\w+\}|\[object/, sample.name);
       assert.equal(await card.frame.evaluate(`document.documentElement.scrollWidth`), 320, sample.name);
     }
@@ -75,6 +59,25 @@ browserTest("cards, given sample results", async (browser, t) => {
         sample.name,
       );
       assert.deepEqual(await card.requests("link", 0), []);
+    }
+  });
+
+  await step("the cards with controls pass axe's checks in both themes", async () => {
+    for (
+      const sample of [
+        find("revenue", "by day"),
+        find("sprite", "finished"),
+        find("gallery", "history"),
+        find("gallery", "partly done"),
+      ]
+    ) {
+      const card = await show(sample);
+      await card.frame.evaluate(axe.source);
+      for (const theme of ["light", "dark"]) {
+        await card.restyle({ theme, locale: "en" });
+        await card.frame.waitForSelector(`html[data-theme=${theme}]`);
+        assert.deepEqual(await card.frame.evaluate(AXE_FAULTS), [], `${sample.card}, ${theme}`);
+      }
     }
   });
 
@@ -112,44 +115,6 @@ browserTest("cards, given sample results", async (browser, t) => {
       await card.shows("https://dreambooth.app/garden-wedding");
     });
   }
-
-  await step("polling stops at teardown", async () => {
-    const card = await show(running, { callTool: () => resultOf(running) });
-    await until(async () => (await page.clock.fastForward(2000), card.calls.length >= 2));
-    await card.tearDown();
-    await card.shows("Still working");
-    await assertQuiet(card);
-  });
-
-  await step("three failed polls stop the card without failing the job, and it can be resumed", async () => {
-    let reply = resultOf({ failure: { code: "upstream_error", message: "Studio is down." } });
-    const card = await show(running, { callTool: () => reply });
-    await hurryUntil(card, "Still working");
-    await assertQuiet(card);
-    assert.equal(card.calls.length, 3);
-    reply = resultOf(drawn);
-    await card.frame.getByRole("button", { name: "Check again" }).click();
-    await card.shows("Not saved yet");
-  });
-
-  await step("a job that the server has forgotten is no longer tracked, not failed", async () => {
-    const { replies: [data] = [] } = find("generation", "frame, no longer tracked");
-    const card = await show(running, { callTool: () => resultOf({ data }) });
-    await card.shows("No longer tracked");
-    await assertQuiet(card);
-  });
-
-  await step("a sign-in link that has run out is not offered again, even after a reload", async () => {
-    const callTool = () => resultOf({ data: { phase: "waiting" } });
-    const first = await show(find("connect-account", "idle"), { callTool });
-    const [saved] = await first.requests("save");
-    await page.clock.fastForward("05:01");
-    await first.shows("This link has expired");
-    const reloaded = await show(find("connect-account", "idle"), { callTool, saved });
-    assert.equal(await reloaded.frame.getByRole("link").count(), 0);
-    await reloaded.frame.getByRole("button", { name: "Get a new link" }).click();
-    assert.match(String(await reloaded.requests("message")), /give me a new one/);
-  });
 
   await step("revenue shows one currency at a time, and the keyboard walks the periods", async () => {
     const card = await show(find("revenue", "by month, two currencies"));
@@ -197,18 +162,54 @@ browserTest("cards, given sample results", async (browser, t) => {
         callTool: (name) => resultOf(name === "check_generation" ? { data: order } : finished),
       });
       await card.shows("Download");
-      assert.match(await card.text(), /Not made\s+West/);
+      assert.match(await card.text(), /Missing\s+West/);
     },
   );
 
-  await step("a pick whose reply is lost cannot be sent twice", async () => {
-    const card = await show(find("sprite", "review"), {
-      callTool: () => Promise.reject(new Error("Timed out")),
-    });
-    await card.frame.getByRole("checkbox", { name: "Candidate 2" }).press("Space");
-    await card.frame.getByRole("button", { name: "Keep selected (1)" }).click();
-    await card.shows("It may have gone through");
-    assert.equal(await card.frame.getByRole("button").count(), 0);
+  await step("the revenue card is at most 500 px tall, on a phone and beyond", async () => {
+    for (const width of [640, 320]) {
+      await page.setViewportSize({ width, height: 1200 });
+      for (const [name, locale] of [["by month, two currencies", "es"], ["by day", "en"]] as const) {
+        const { frame } = await show(find("revenue", name), { locale });
+        const height = await frame.evaluate<number>(`document.body.offsetHeight`);
+        assert.ok(height <= 500, `${name} is ${height} px tall at ${width} px`);
+      }
+    }
+  });
+
+  await step("a total that is short of Studio's lifetime figure is not called all time", async () => {
+    const text = await (await show(find("revenue", "short of the lifetime total"))).text();
+    assert.match(text, /lifetime total/);
+    assert.doesNotMatch(text, /All time/);
+  });
+
+  await step("a booth's catalogue frames are not passed off as all of its frames", async () => {
+    const card = await show(find("generation", "booth, created"));
+    assert.match(await card.text(), /Frames drawn for it\s+3\s+Other frames\s+6/);
+  });
+
+  await step("an edited draft names its fields in words, and says when a link was taken", async () => {
+    const card = await show(find("generation", "draft, edited"));
+    assert.match(await card.text(), /Just changed\s+Button.*link that was asked for is taken/s);
+  });
+
+  await step(
+    "a gallery offers no link that has expired since, and keeps the model's instructions to itself",
+    async () => {
+      const reopened = await show(find("gallery", "reopened after its link expired"));
+      await reopened.shows("The link has expired");
+      assert.equal(await reopened.frame.locator("img, [role=link]").count(), 0);
+      assert.doesNotMatch(await (await show(find("gallery", "partly done"))).text(), /Ask the user/);
+    },
+  );
+
+  await step("a Seedream job short of a preview shows none, and its images can still be opened", async () => {
+    const job = find("generation", "Seedream job");
+    const card = await show({ ...job, previews: job.previews?.slice(1) });
+    assert.equal(await card.frame.locator("img").count(), 0);
+    await card.frame.getByRole("button", { name: "Enlarge image 3" }).click();
+    await card.frame.getByRole("link", { name: "Open" }).click();
+    assert.deepEqual(await card.requests("link"), [`${chat.origin}/art/landscape/2`]);
   });
 
   await step("an enlarged image hands the focus back when it is closed", async () => {
@@ -217,7 +218,7 @@ browserTest("cards, given sample results", async (browser, t) => {
     await card.frame.getByRole("button", { name: "Next image" }).press("Enter");
     await card.shows("3 / 4");
     await page.keyboard.press("Escape");
-    await card.frame.waitForSelector(`[aria-label="Enlarge image 3"]:focus`);
+    await card.frame.waitForSelector(`button:focus:has-text("Enlarge image 3")`);
   });
 
   await step("an image that cannot be loaded becomes a sentence", async () => {

@@ -10,17 +10,20 @@ import { samples } from "../../widgets/preview/samples/all.ts";
 import type { Loose } from "../support/client.ts";
 import { startWorld } from "../support/world.ts";
 
+/** Previews come from a result's image blocks, not from its fields. */
+const shownJob = imageJob.omit({ previews: true });
+
 /** For each card: the schemas that it parses with, and the tools that it calls by itself. */
 const CARDS = {
   "connect-account": { reads: [invitation, connection], calls: ["connection_status"] },
   "write-result": { reads: [boothCopy], calls: [] },
-  generation: { reads: [work, imageJob.omit({ dry_run: true })], calls: ["check_generation"] },
+  generation: { reads: [work, shownJob.omit({ dry_run: true })], calls: ["check_generation"] },
   revenue: { reads: [revenueSummary], calls: [] },
   sprite: {
     reads: [sprite, selection],
     calls: ["check_generation", "get_character", "get_object", "select_object_frames"],
   },
-  gallery: { reads: [imageJob, imageHistory], calls: ["check_generation"] },
+  gallery: { reads: [shownJob, imageHistory], calls: ["check_generation"] },
 };
 
 /** Every field of a JSON schema, as `.path.to[].field: type`. */
@@ -34,7 +37,8 @@ function fieldsOf(schema: Loose, path = ""): string[] {
 
 Deno.test("cards agree with the tools' published schemas", async (t) => {
   await using world = await startWorld();
-  const tools = await (await world.connect()).tools();
+  const client = await world.connect();
+  const tools = await client.tools();
   const carries = (tool: Loose, card: string) => tool._meta?.ui?.resourceUri === `ui://widget/${card}.html`;
 
   for (const [card, { reads, calls }] of Object.entries(CARDS)) {
@@ -50,6 +54,24 @@ Deno.test("cards agree with the tools' published schemas", async (t) => {
       },
     );
   }
+
+  await t.step("a card may load images from its own upstream alone, and connect to nothing", async () => {
+    const { resources } = await client.sdk.listResources();
+    const upstreams = { generation: world.studio, sprite: world.pixellab, gallery: world.ark };
+    for (const card of Object.keys(CARDS)) {
+      const { _meta } = resources.find(({ uri }: Loose) => uri === `ui://widget/${card}.html`);
+      const { connectDomains, resourceDomains } = _meta.ui.csp;
+      const named = Object.entries(upstreams).filter(([, { url }]) =>
+        resourceDomains.includes(new URL(url).origin)
+      );
+      assert.deepEqual(named.map(([name]) => name), card in upstreams ? [card] : []);
+      // The gallery also shows the copies that this server keeps.
+      assert.equal(resourceDomains.includes(new URL(world.server.url).origin), card === "gallery");
+      assert.equal(resourceDomains.length > 0, card in upstreams);
+      assert.deepEqual(connectDomains, []);
+      assert.deepEqual(_meta["openai/widgetCSP"], { connect_domains: [], resource_domains: resourceDomains });
+    }
+  });
 
   await t.step("the preview's samples are results that the tools could give", () => {
     const misfits = samples("https://example.com").flatMap(({ card, name, tool: toolName, data }) => {

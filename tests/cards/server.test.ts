@@ -85,7 +85,7 @@ browserTest("cards, wired to the real server", async (browser, t) => {
 
     const edited = await use("update_booth_draft", { draftId, buttonText: "Smile", headline: "Hello" });
     await edited.shows("Smile");
-    await edited.shows(`headline: ${edited.data.rejected[0].reason}`);
+    await edited.shows(`Headline: ${edited.data.rejected[0].reason}`);
 
     const creating = await use("create_booth", { draftId });
     await comesToShow(creating, "Open booth");
@@ -150,7 +150,9 @@ browserTest("cards, wired to the real server", async (browser, t) => {
     assert.ok(String(await card.requests("message")).includes(second.id));
     assert.equal(new URL(String(await card.requests("link"))).pathname, new URL(second.url).pathname);
 
-    await imagesLoaded(await use("check_generation", { jobId: card.data.jobId }));
+    const checked = await use("check_generation", { jobId: card.data.jobId });
+    await imagesLoaded(checked);
+    assert.equal(await checked.frame.locator(`img[src^="data:image/jpeg"]`).count(), 2);
   });
 
   await step("an animation ordered for an unfinished character is followed until it plays", async () => {

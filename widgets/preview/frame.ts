@@ -23,6 +23,8 @@ export interface FrameOptions extends Look {
 
 export interface FrameControls {
   restyle: (look: Look) => void;
+  /** Gives the card another result, and resolves once it has it. The standard bridge alone can. */
+  deliver?: (result: ToolResult) => Promise<unknown>;
   tearDown: () => Promise<unknown>;
 }
 
@@ -78,6 +80,7 @@ async function hostStandard({ card, load, resize }: Frame, options: FrameOptions
   load();
   return {
     restyle: (look) => bridge.sendHostContextChange({ ...look }),
+    deliver: (result) => bridge.sendToolResult(result).then(() => bridge.request({ method: "ping" })),
     tearDown: () => bridge.teardownResource({}),
   };
 }

@@ -20,7 +20,7 @@ interface BarChartProps {
   formatTick: (value: number) => string;
 }
 
-const MAX_TICKS = 6;
+const MAX_TICKS = 5;
 
 export const SERIES_COLORS = ["var(--series-1)", "var(--series-2)", "var(--series-3)"];
 
@@ -45,7 +45,7 @@ export function BarChart({ label, bars, selected, onSelect, formatTick }: BarCha
       <div
         role="radiogroup"
         aria-label={label}
-        className="relative flex h-36 min-w-0 flex-1 justify-around border-y border-default"
+        className="relative flex h-26 min-w-0 flex-1 justify-around border-y border-default xs:h-32"
       >
         <div className="absolute inset-x-0 top-1/2 border-t border-subtle" />
         {bars.map((bar, index) => (

@@ -53,7 +53,9 @@ function Approval({ data }: { data: Invitation }): ReactNode {
 
   // Only a link for writing leads to Studio's own page, which also takes a password.
   const signIn = data.access === "write" ? words.signIn : words.withGoogle;
-  if (status.phase === "connected") return <Connected email={status.email} />;
+  // When such a link lapses, an earlier sign-in for reading is still reported as connected.
+  const fellShort = data.access === "write" && status.access === "read";
+  if (status.phase === "connected" && !fellShort) return <Connected email={status.email} />;
   if (over || !data.authUrl) {
     return (
       <Card>

@@ -9,7 +9,7 @@ export const invitation = z.object({
   expiresInMinutes: number,
 });
 
-export const connection = z.object({ phase: z.string(), email: text });
+export const connection = z.object({ phase: z.string(), email: text, access: text });
 
 export type Invitation = z.infer<typeof invitation>;
 export type Connection = z.infer<typeof connection>;

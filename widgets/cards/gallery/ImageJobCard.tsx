@@ -3,19 +3,27 @@ import type { ReactNode } from "react";
 import { Facts } from "../../shared/Facts.tsx";
 import { Card, Header, Problem, type Setback, Setbacks, Status } from "../kit/Card.tsx";
 import { isUnderWay } from "../kit/fields.ts";
-import { checkJob, useFollow } from "../kit/follow.ts";
+import { type Following, useJob } from "../kit/follow.ts";
 import { formatMoney, say } from "../kit/language.ts";
-import { Progress } from "../kit/Progress.tsx";
+import { Progress, UnderWay } from "../kit/Progress.tsx";
 import { common } from "../kit/words.ts";
-import { Gallery, type Slot } from "./Gallery.tsx";
+import { Gallery } from "./Gallery.tsx";
 import { type ImageJob, imageJob } from "./schema.ts";
+import type { Slot } from "./Slots.tsx";
 import { words } from "./words.ts";
 
 /** Seedream makes at most this many images at once. */
 const MAX_SLOTS = 15;
 
 function slotsOf(job: ImageJob): Slot[] {
-  const images = new Map(job.images.map((image, position) => [image.index ?? position + 1, image]));
+  // Previews are told apart by their order alone, so with one missing none can be placed.
+  const previews = job.previews.length === job.images.length ? job.previews : [];
+  const images = new Map(
+    job.images.map((
+      image,
+      position,
+    ) => [image.index ?? position + 1, { ...image, preview: previews[position] }]),
+  );
   const length = Math.min(MAX_SLOTS, Math.max(job.requested ?? 1, ...images.keys()));
   return Array.from({ length }, (_, position): Slot => {
     const number = position + 1;
@@ -39,25 +47,21 @@ function reasonsOf({ failures, unknowns, images }: ImageJob): Setback[] {
   });
 }
 
-function statusOf(job: ImageJob): ReactNode {
+function statusOf(following: Following<ImageJob>): ReactNode {
+  const job = following.data;
   if (job.dry_run) return <Status phrase={common.estimate} />;
-  if (isUnderWay(job.state)) {
-    return <Status color="info" phrase={job.state === "queued" ? common.queued : common.working} />;
-  }
+  if (isUnderWay(job.state)) return <UnderWay following={following} queued={job.state === "queued"} />;
   return job.images.length < (job.requested ?? 0)
     ? <Status color="warning" phrase={words.partial} />
     : <Status color="success" phrase={common.done} />;
 }
 
-export function ImageJobCard({ data }: { data: ImageJob }): ReactNode {
-  const following = useFollow(data, {
-    schema: imageJob,
-    next: ({ jobId, state }) => jobId && isUnderWay(state) ? checkJob(jobId) : undefined,
-  });
+export function ImageJobCard({ data, previewsOnly }: { data: ImageJob; previewsOnly?: boolean }): ReactNode {
+  const following = useJob(data, imageJob);
   const job = following.data;
   if (job.images.length === 0 && (job.state === "failed" || job.state === "unknown")) {
-    const message = job.error ?? [...job.unknowns, ...job.failures][0]?.message ?? job.note;
-    return <Problem code={job.state === "unknown" ? "outcome_unknown" : undefined} message={message} />;
+    const message = job.error ?? [...job.unknowns, ...job.failures][0]?.message;
+    return <Problem unknown={job.state === "unknown"} message={message} />;
   }
   const slots = slotsOf(job);
   return (
@@ -65,8 +69,9 @@ export function ImageJobCard({ data }: { data: ImageJob }): ReactNode {
       <Header
         icon={<ImageSquare />}
         kind="Seedream"
-        status={statusOf(job)}
+        status={statusOf(following)}
         title={job.prompt ?? say(words.images)}
+        detail={job.dry_run ? job.note : undefined}
       />
       {job.dry_run
         ? (
@@ -78,16 +83,14 @@ export function ImageJobCard({ data }: { data: ImageJob }): ReactNode {
             ]}
           />
         )
-        : <Gallery slots={slots} />}
+        : <Gallery slots={slots} previewsOnly={previewsOnly} />}
       <Setbacks items={reasonsOf(job)} />
-      {isUnderWay(job.state)
-        ? (
-          <Progress
-            following={following}
-            line={say(words.ready, { n: job.images.length, total: slots.length })}
-          />
-        )
-        : job.note && <p className="text-xs text-secondary">{job.note}</p>}
+      {isUnderWay(job.state) && (
+        <Progress
+          following={following}
+          line={say(words.ready, { n: job.images.length, total: slots.length })}
+        />
+      )}
     </Card>
   );
 }

@@ -18,6 +18,7 @@ export const imageJob = z.object({
   cost: maybe(z.object({ amount: z.number(), currency: text })),
   note: text,
   error: text,
+  previews: list(z.string().startsWith("data:image/")),
 });
 
 export const imageHistory = z.object({
@@ -27,4 +28,4 @@ export const imageHistory = z.object({
 
 export type ImageJob = z.infer<typeof imageJob>;
 export type ImageHistory = z.infer<typeof imageHistory>;
-export type GalleryImage = ImageHistory["images"][number];
+export type GalleryImage = ImageHistory["images"][number] & { preview?: string };

@@ -1,11 +1,12 @@
 import type { ReactNode } from "react";
 import { Facts } from "../../shared/Facts.tsx";
+import { Notice } from "../../shared/Notice.tsx";
 import { Actions, Card, Header, LinkButton, Setbacks, Status } from "../kit/Card.tsx";
-import { say } from "../kit/language.ts";
+import { say, sayTerm } from "../kit/language.ts";
 import { common } from "../kit/words.ts";
 import type { Booth, Draft, Work } from "./schema.ts";
 import { Phone, Sheet, Showcase } from "./Showcase.tsx";
-import { words } from "./words.ts";
+import { fieldNames, words } from "./words.ts";
 
 function swatchesOf({ palette }: Draft): ReactNode {
   const colors = [palette?.primaryColor, palette?.secondaryColor, palette?.backgroundColor].filter(Boolean);
@@ -26,7 +27,7 @@ function swatchesOf({ palette }: Draft): ReactNode {
   );
 }
 
-export function DraftCard({ draft, applied, rejected }: Work & { draft: Draft }): ReactNode {
+export function DraftCard({ draft, applied, rejected, slugAvailable }: Work & { draft: Draft }): ReactNode {
   const title = draft.title ?? say(words.draft);
   const stage = draft.welcomePortraitUrl
     ? <Phone src={draft.welcomePortraitUrl} alt={title} />
@@ -43,12 +44,16 @@ export function DraftCard({ draft, applied, rejected }: Work & { draft: Draft })
             [say(words.proposedLink), draft.slug && `/${draft.slug}`],
             [say(words.redrawsLeft), draft.remainingRegens],
             [say(words.redesignsLeft), draft.remainingFullGenerations],
-            [say(words.applied), applied.join(", ")],
+            [say(words.applied), applied.map((field) => sayTerm(fieldNames, field)).join(", ")],
             [say(words.edited), draft.edited.join(", ")],
           ]}
         />
       </Showcase>
-      <Setbacks title={words.rejected} items={rejected.map(({ field, reason }) => [field, reason])} />
+      <Setbacks
+        title={words.rejected}
+        items={rejected.map(({ field, reason }) => [field && sayTerm(fieldNames, field), reason])}
+      />
+      {slugAvailable === false && <Notice tone="caution">{say(words.linkTaken)}</Notice>}
     </Card>
   );
 }
@@ -66,8 +71,8 @@ export function BoothCard({ booth, dashboardUrl }: Work & { booth: Booth }): Rea
         <Facts
           facts={[
             [say(words.link), booth.boothUrl?.replace("https://", "")],
-            [say(words.frames), booth.catalogFrameCount],
             [say(words.ownFrames), booth.ownFrameCount],
+            [say(words.otherFrames), booth.catalogFrameCount],
             [say(words.filters), booth.filterCount],
             [say(words.effect), booth.aiEffect],
           ]}

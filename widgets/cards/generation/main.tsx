@@ -1,15 +1,14 @@
 import { CheckCircle } from "@openai/apps-sdk-ui/components/Icon";
 import type { ReactNode } from "react";
 import { z } from "zod";
-import { Notice } from "../../shared/Notice.tsx";
 import { ImageJobCard } from "../gallery/ImageJobCard.tsx";
 import { imageJob } from "../gallery/schema.ts";
-import { Card, Header, Problem, Status } from "../kit/Card.tsx";
+import { Card, Header, Problem } from "../kit/Card.tsx";
 import { isUnderWay } from "../kit/fields.ts";
-import { checkJob, type Following, useFollow } from "../kit/follow.ts";
+import { type Following, useJob } from "../kit/follow.ts";
 import { type Phrase, say } from "../kit/language.ts";
 import { mount } from "../kit/mount.tsx";
-import { Progress } from "../kit/Progress.tsx";
+import { Progress, UnderWay } from "../kit/Progress.tsx";
 import { common } from "../kit/words.ts";
 import { BoothCard, DraftCard } from "./BoothCards.tsx";
 import { FilterCard } from "./FilterCard.tsx";
@@ -28,32 +27,30 @@ function Running({ following }: { following: Following<Work> }): ReactNode {
   const { kind, state, what, progress, waitingForSignIn } = following.data;
   const shape = SHAPES.get(kind);
   const name = say(shape?.name ?? words.job);
-  const status = <Status color="info" phrase={state === "queued" ? common.queued : common.working} />;
   return (
     <Card live={following.live && !waitingForSignIn}>
       <Showcase stage={shape && <shape.Skeleton />}>
         <Header
           kind={name}
-          status={!following.untracked && !waitingForSignIn && status}
+          status={!waitingForSignIn && <UnderWay following={following} queued={state === "queued"} />}
           title={what ?? name}
         />
-        {waitingForSignIn
-          ? <Notice tone="caution">{say(words.signInAgain)}</Notice>
-          : <Progress following={following} line={progress ?? say(words.takesAWhile)} />}
+        <Progress
+          following={following}
+          line={progress ?? say(words.takesAWhile)}
+          paused={waitingForSignIn ? say(words.signInAgain) : undefined}
+        />
       </Showcase>
     </Card>
   );
 }
 
 function WorkCard({ initial }: { initial: Work }): ReactNode {
-  const following = useFollow(initial, {
-    schema: work,
-    next: ({ jobId, state }) => jobId && isUnderWay(state) ? checkJob(jobId) : undefined,
-  });
+  const following = useJob(initial, work);
   const { data } = following;
   if (isUnderWay(data.state)) return <Running following={following} />;
   if (data.state === "failed") return <Problem message={data.error} />;
-  if (data.state === "unknown") return <Problem code="outcome_unknown" message={data.error} />;
+  if (data.state === "unknown" || data.status === "unknown") return <Problem unknown message={data.error} />;
   if (data.booth) return <BoothCard {...data} booth={data.booth} />;
   if (data.draft) return <DraftCard {...data} draft={data.draft} />;
   if (data.kind === "generation") return <DrawnFrame frame={data} />;
@@ -70,7 +67,8 @@ function WorkCard({ initial }: { initial: Work }): ReactNode {
   );
 }
 
+// This card may load Studio's images alone, so it shows Seedream's from the previews in the result.
 mount(
   z.union([imageJob, work]),
-  ({ data }) => "images" in data ? <ImageJobCard data={data} /> : <WorkCard initial={data} />,
+  ({ data }) => "images" in data ? <ImageJobCard previewsOnly data={data} /> : <WorkCard initial={data} />,
 );

@@ -52,6 +52,7 @@ export const work = z.object({
   draft: maybe(draft),
   applied: list(z.string()),
   rejected: list(z.object({ field: text, reason: text })),
+  slugAvailable: flag,
   booth: maybe(booth),
   /** Of a PixelLab order. */
   status: text,

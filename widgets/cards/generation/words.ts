@@ -44,9 +44,15 @@ export const words = phrases({
   applied: ["Just changed", "Baru diubah", "Recién cambiado", "本次更改"],
   edited: ["Your edits", "Suntingan Anda", "Tus cambios", "你的修改"],
   rejected: ["Not changed", "Tidak diubah", "No se cambió", "未更改"],
+  linkTaken: [
+    "The link that was asked for is taken.",
+    "Tautan yang diminta sudah dipakai.",
+    "El enlace solicitado ya está en uso.",
+    "所选链接已被占用。",
+  ],
   notAttached: ["Not attached", "Tidak terpasang", "No se añadió", "未添加"],
-  frames: ["Frames", "Bingkai", "Marcos", "相框"],
   ownFrames: ["Frames drawn for it", "Bingkai khusus", "Marcos a medida", "专属相框"],
+  otherFrames: ["Other frames", "Bingkai lain", "Otros marcos", "其他相框"],
   filters: ["Filters", "Filter", "Filtros", "滤镜"],
   effect: ["AI effect", "Efek AI", "Efecto de IA", "AI 特效"],
   openBooth: ["Open booth", "Buka booth", "Abrir el fotomatón", "打开拍照亭"],
@@ -58,6 +64,14 @@ export const words = phrases({
     "在拍照亭中生效，但预览中不显示",
   ],
 });
+
+/** Studio's names for a draft's fields, as the card labels them. */
+export const fieldNames = {
+  cta: words.button,
+  headline: words.headline,
+  palette: words.colors,
+  slug: words.link,
+};
 
 export const adjustmentNames = phrases({
   brightness: ["Brightness", "Kecerahan", "Brillo", "亮度"],

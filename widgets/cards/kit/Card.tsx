@@ -87,7 +87,7 @@ export function Header({ icon, tone = "info", kind, status, title, detail }: Hea
       )}
       <div className="grid min-w-0 flex-1 grid-cols-1 content-center gap-0.5">
         {(kind || status) && (
-          <div className="flex flex-wrap items-center justify-between gap-x-2 text-sm text-secondary">
+          <div className="flex items-start justify-between gap-x-2 text-sm text-secondary">
             <span>{kind}</span>
             {status}
           </div>
@@ -100,7 +100,7 @@ export function Header({ icon, tone = "info", kind, status, title, detail }: Hea
 }
 
 export function Status({ color, phrase }: { color?: BadgeProps["color"]; phrase: Phrase }): ReactNode {
-  return <Badge pill color={color}>{say(phrase)}</Badge>;
+  return <Badge pill className="shrink-0" color={color}>{say(phrase)}</Badge>;
 }
 
 export function Actions({ children }: { children: ReactNode }): ReactNode {
@@ -144,11 +144,8 @@ export function MessageButton(props: { message: string; primary?: boolean; child
   );
 }
 
-/** A failure, or with the code `outcome_unknown`, work that may well have happened. */
-export function Problem(
-  { code, message }: { code?: string; message?: string },
-): ReactNode {
-  const unknown = code === "outcome_unknown";
+/** A failure or, when `unknown`, work that may well have happened. */
+export function Problem({ unknown, message }: { unknown?: boolean; message?: string }): ReactNode {
   return (
     <Card>
       <Header

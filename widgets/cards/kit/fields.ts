@@ -32,5 +32,6 @@ export const id = maybe(z.string().regex(/^[\w-]{1,80}$/));
 
 export const jobState = maybe(z.enum(["queued", "running", "done", "failed", "unknown"]));
 
-export const isUnderWay = (state: z.infer<typeof jobState>): boolean =>
-  state === "queued" || state === "running";
+export type JobState = z.infer<typeof jobState>;
+
+export const isUnderWay = (state: JobState): boolean => state === "queued" || state === "running";

@@ -1,5 +1,6 @@
-import { useEffect, useState } from "react";
+import { useLayoutEffect, useRef, useState } from "react";
 import type { z } from "zod";
+import { isUnderWay, type JobState } from "./fields.ts";
 import { host } from "./host.ts";
 import { isUntracked } from "./outcome.ts";
 
@@ -43,12 +44,17 @@ export function useFollow<T>(initial: T, { schema, next, persistent }: FollowOpt
   const [stopped, setStopped] = useState<"stalled" | "untracked">();
   const reachable = host.callTool !== undefined && !host.tornDown;
   const live = reachable && !stopped && next(data) !== undefined;
+  // The loop outlives the render that started it.
+  const persists = useRef(persistent);
+  persists.current = persistent;
 
   async function follow(signal: AbortSignal): Promise<void> {
     const deadline = Date.now() + MAX_FOLLOW_MS;
     let failures = 0;
     for (let call = next(data); call && !signal.aborted;) {
-      if (Date.now() > deadline || (failures >= MAX_FAILURES && !persistent)) return setStopped("stalled");
+      if (Date.now() > deadline || (failures >= MAX_FAILURES && !persists.current)) {
+        return setStopped("stalled");
+      }
       const interval = new Promise((resolve) => setTimeout(resolve, MIN_INTERVAL_MS));
       const outcome = await host.callTool?.(call.name, call.args, signal).catch(() => undefined);
       if (signal.aborted) return;
@@ -64,7 +70,8 @@ export function useFollow<T>(initial: T, { schema, next, persistent }: FollowOpt
     }
   }
 
-  useEffect(() => {
+  // A passive effect is cleaned up late enough for one more call to leave after teardown.
+  useLayoutEffect(() => {
     const controller = new AbortController();
     if (live) follow(controller.signal);
     return () => controller.abort();
@@ -76,4 +83,14 @@ export function useFollow<T>(initial: T, { schema, next, persistent }: FollowOpt
     untracked: stopped === "untracked",
     resume: reachable ? () => setStopped(undefined) : undefined,
   };
+}
+
+export function useJob<T extends { jobId?: string; state?: JobState }>(
+  initial: T,
+  schema: z.ZodType<T>,
+): Following<T> {
+  return useFollow(initial, {
+    schema,
+    next: ({ jobId, state }) => jobId && isUnderWay(state) ? checkJob(jobId) : undefined,
+  });
 }

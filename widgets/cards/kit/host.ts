@@ -23,9 +23,7 @@ export const hostChanges = new EventTarget();
 
 export function updateHost(change: Host): void {
   const given = Object.entries(change).filter(([, value]) => value !== undefined);
-  // Hosts repeat the result with each change of theme; a new object would restart the card.
-  const repeated = JSON.stringify(change.result) === JSON.stringify(host.result);
-  Object.assign(host, Object.fromEntries(given.filter(([key]) => key !== "result" || !repeated)));
+  Object.assign(host, Object.fromEntries(given));
   hostChanges.dispatchEvent(new Event("change"));
 }
 

@@ -7,6 +7,7 @@ import { Card, Header, Problem } from "./Card.tsx";
 import { host, hostChanges } from "./host.ts";
 import { locale, say } from "./language.ts";
 import { connectOpenAiHost } from "./openai_host.ts";
+import { isUncertain } from "./outcome.ts";
 import { connectStandardHost } from "./standard_host.ts";
 import { common } from "./words.ts";
 
@@ -21,14 +22,22 @@ function Waiting(): ReactNode {
   );
 }
 
-/** Starts a card: joins the host, and shows `View` once a result that fits `schema` has come. */
-export function mount<T>(schema: z.ZodType<T>, View: (props: { data: T }) => ReactNode): void {
+/**
+ * Starts a card: joins the host, and shows `View` once a result that fits `schema` has come. The tools of a
+ * `readOnly` card change nothing, so their failures leave no doubt.
+ */
+export function mount<T>(
+  schema: z.ZodType<T>,
+  View: (props: { data: T }) => ReactNode,
+  { readOnly = false } = {},
+): void {
   function content(): ReactNode {
     const { result, cancelled } = host;
     // Cancelling a call does not undo what it had started.
-    if (!result) return cancelled ? <Problem code="outcome_unknown" /> : <Waiting />;
-    if (!result.ok) return <Problem {...result} />;
+    if (!result) return cancelled ? <Problem unknown={!readOnly} /> : <Waiting />;
+    if (!result.ok) return <Problem unknown={!readOnly && isUncertain(result)} message={result.message} />;
     const parsed = schema.safeParse(result.data);
+    // Keyed by content, so that a host which repeats the result does not restart the card.
     if (parsed.success) return <View key={JSON.stringify(parsed.data)} data={parsed.data} />;
     return (
       <Card>

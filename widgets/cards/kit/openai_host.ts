@@ -19,11 +19,21 @@ declare global {
   var openai: OpenAiGlobals | undefined;
 }
 
+/** The standard bridge gives up on a call after as long. */
+const CALL_TIMEOUT_MS = 60_000;
+
+function timeOut(): Promise<never> {
+  return new Promise((_, reject) =>
+    setTimeout(reject, CALL_TIMEOUT_MS, new Error("The host did not answer."))
+  );
+}
+
+/** This bridge passes on no text or images, so it must not replace the standard one's fuller account. */
 function resultOf({ toolOutput, toolResponseMetadata }: OpenAiGlobals): Outcome | undefined {
+  if (host.result) return undefined;
   if (toolOutput) return toOutcome(toolOutput);
-  // Of a failure this bridge passes on the metadata alone, so it must not replace a fuller account.
   const code = toolResponseMetadata?.code;
-  return typeof code === "string" && !host.result ? { ok: false, code } : undefined;
+  return typeof code === "string" ? { ok: false, code } : undefined;
 }
 
 function readGlobals(): void {
@@ -38,7 +48,8 @@ function readGlobals(): void {
     locale: bridge.locale,
     saved: bridge.widgetState,
     save: bridge.setWidgetState?.bind(bridge),
-    callTool: callTool && (async (name, args) => toOutcome(await callTool(name, args))),
+    callTool: callTool &&
+      (async (name, args) => toOutcome(await Promise.race([callTool(name, args), timeOut()]))),
     openLink: openExternal && ((href) => openExternal({ href })),
     sendMessage: sendFollowUp && ((prompt) => sendFollowUp({ prompt })),
   });

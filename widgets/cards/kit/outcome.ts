@@ -4,6 +4,7 @@ import { flag, list, maybe, text } from "./fields.ts";
 export interface Refusal {
   ok: false;
   message?: string;
+  /** Absent when it was not the server that answered. */
   code?: string;
 }
 
@@ -11,22 +12,33 @@ export type Outcome<T = unknown> = { ok: true; data: T } | Refusal;
 
 const toolResult = z.object({
   isError: flag,
-  structuredContent: z.unknown().optional(),
-  content: list(z.object({ text })),
+  structuredContent: maybe(z.looseObject({})),
+  content: list(z.object({ text, mimeType: text, data: text })),
   _meta: maybe(z.object({ code: text })),
 });
 
-/** Reads a tool result, or the bare structured content that ChatGPT may give in its place. */
+/**
+ * Reads a tool result, or the bare structured content that ChatGPT may give in its place. A result's image
+ * blocks join its data as `previews`.
+ */
 export function toOutcome(result: unknown): Outcome {
   const parsed = toolResult.safeParse(result).data;
-  if (!parsed?.isError) return { ok: true, data: parsed?.structuredContent ?? result };
-  const code = parsed._meta?.code;
-  // The code that leads the text is for the model.
-  return {
-    ok: false,
-    code,
-    message: parsed.content.find((block) => block.text)?.text?.replace(`${code}: `, ""),
-  };
+  if (parsed?.isError) {
+    // The server's text starts with its code, which is still there when a host drops `_meta`.
+    const said = parsed.content.find((block) => block.text)?.text;
+    const [, code, message = said] = said?.match(/^([a-z_]+): (.*)$/s) ?? [];
+    return { ok: false, code: parsed._meta?.code ?? code, message };
+  }
+  if (!parsed?.structuredContent) return { ok: true, data: result };
+  const previews = parsed.content.flatMap(({ mimeType, data }) =>
+    data ? `data:${mimeType};base64,${data}` : []
+  );
+  return { ok: true, data: { ...parsed.structuredContent, previews } };
+}
+
+/** A host's own error, such as its timeout, or a fault in the server may come after the work was done. */
+export function isUncertain({ code }: Refusal): boolean {
+  return code === undefined || code === "outcome_unknown" || code === "internal_error";
 }
 
 const missingJob = z.object({ errorCode: z.literal("job_not_found") });

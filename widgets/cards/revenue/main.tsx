@@ -24,7 +24,8 @@ function revenueOf(figures: Figures | undefined): string {
 function rangeOf(summary: RevenueSummary): string {
   const [from, to] = [summary.from, summary.to].map((date) => date && fullLabel(date.slice(0, 10)));
   if (from) return to ? `${from} – ${to}` : say(words.since, { from });
-  return to ? say(words.until, { to }) : say(words.allTime);
+  if (to) return say(words.until, { to });
+  return say(summary.reconciliation?.coversLifetimeTotal === false ? words.notAllTime : words.allTime);
 }
 
 function barOf(period: string, bucket: Bucket | undefined): Bar {
@@ -47,7 +48,27 @@ function Periods(
   const shown = periods.slice(Math.max(0, end - BARS_PER_PAGE), end);
   const selected = shown.find((period) => period === picked) ?? shown.at(-1);
   const periodColumn = selected ? [{ title: fullLabel(selected), figures: byPeriod.get(selected) }] : [];
-  const pager = { color: "secondary", variant: "ghost", size: "sm" } as const;
+  const quiet = { color: "secondary", variant: "ghost", size: "xs", uniform: true } as const;
+  const pager = periods.length > BARS_PER_PAGE && (
+    <span className="flex gap-1">
+      <Button
+        {...quiet}
+        aria-label={say(words.earlier)}
+        disabled={end <= BARS_PER_PAGE}
+        onClick={() => setEnd(end - BARS_PER_PAGE)}
+      >
+        <ChevronLeft />
+      </Button>
+      <Button
+        {...quiet}
+        aria-label={say(words.later)}
+        disabled={end >= periods.length}
+        onClick={() => setEnd(end + BARS_PER_PAGE)}
+      >
+        <ChevronRight />
+      </Button>
+    </span>
+  );
   return (
     <>
       {selected && (
@@ -59,20 +80,8 @@ function Periods(
           formatTick={(value) => formatNumber(value, { notation: "compact" })}
         />
       )}
-      {periods.length > BARS_PER_PAGE && (
-        <div className="-my-2 flex justify-between">
-          <Button {...pager} disabled={end <= BARS_PER_PAGE} onClick={() => setEnd(end - BARS_PER_PAGE)}>
-            <ChevronLeft />
-            {say(words.earlier)}
-          </Button>
-          <Button {...pager} disabled={end >= periods.length} onClick={() => setEnd(end + BARS_PER_PAGE)}>
-            {say(words.later)}
-            <ChevronRight />
-          </Button>
-        </div>
-      )}
       <Breakdown
-        currency={currency}
+        corner={pager || currency}
         columns={[...periodColumn, { title: say(words.total), figures: total }]}
       />
     </>
@@ -94,12 +103,8 @@ function Revenue({ data }: { data: RevenueSummary }): ReactNode {
   const total = data.totals.find(inCurrency);
   return (
     <Card>
-      <header className="flex flex-wrap items-start justify-between gap-3">
-        <div aria-live="polite">
-          <h1 className="text-sm text-secondary">{say(words.heading)}</h1>
-          <p className="heading-lg tabular-nums">{revenueOf(total)}</p>
-          <p className="text-sm text-secondary">{rangeOf(data)}</p>
-        </div>
+      <header className="grid grid-cols-[1fr_fit-content(60%)] items-center gap-x-2">
+        <h1 className="text-sm leading-4 text-secondary">{say(words.heading)}</h1>
         {currencies.length > 1 && (
           <Choice
             label={say(words.currency)}
@@ -108,10 +113,14 @@ function Revenue({ data }: { data: RevenueSummary }): ReactNode {
             onChange={setCurrency}
           />
         )}
+        <div aria-live="polite" className="col-span-full">
+          <p className="heading-lg tabular-nums">{revenueOf(total)}</p>
+          <p className="text-sm text-secondary">{rangeOf(data)}</p>
+        </div>
       </header>
       <Periods key={currency} currency={currency} buckets={data.buckets.filter(inCurrency)} total={total} />
     </Card>
   );
 }
 
-mount(revenueSummary, Revenue);
+mount(revenueSummary, Revenue, { readOnly: true });

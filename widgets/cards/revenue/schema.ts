@@ -1,16 +1,14 @@
 import { z } from "zod";
-import { flag, list, number, text } from "../kit/fields.ts";
+import { flag, list, maybe, number, text } from "../kit/fields.ts";
 
 const figures = z.object({
   currency: text,
   revenue: number,
-  reprintRevenue: number,
   aiEffectRevenue: number,
   gatewayRevenue: number,
   cashVoucherRevenue: number,
   discountVoucherRevenue: number,
   paidSessions: number,
-  completedPaidSessions: number,
 });
 
 const bucket = figures.extend({ period: text });
@@ -21,6 +19,7 @@ export const revenueSummary = z.object({
   to: text,
   buckets: list(bucket),
   totals: list(figures),
+  reconciliation: maybe(z.object({ coversLifetimeTotal: flag })),
 });
 
 export type Figures = z.infer<typeof figures>;

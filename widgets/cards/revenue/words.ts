@@ -4,10 +4,16 @@ export const words = phrases({
   heading: [
     "Revenue, whole account",
     "Pendapatan, seluruh akun",
-    "Ingresos de toda la cuenta",
+    "Ingresos de la cuenta",
     "整个账户的收入",
   ],
   allTime: ["All time", "Sepanjang waktu", "Todo el historial", "全部时间"],
+  notAllTime: [
+    "Does not match Studio's lifetime total",
+    "Tidak sama dengan total keseluruhan di Studio",
+    "No coincide con el total histórico de Studio",
+    "与 Studio 的累计总额不一致",
+  ],
   since: ["Since {from}", "Sejak {from}", "Desde el {from}", "{from}起"],
   until: ["Until {to}", "Hingga {to}", "Hasta el {to}", "截至{to}"],
   none: ["No revenue recorded", "Belum ada pendapatan tercatat", "Sin ingresos registrados", "没有收入记录"],
@@ -22,12 +28,6 @@ export const words = phrases({
   gatewayRevenue: ["Gateway", "Gateway", "Pasarela", "在线支付"],
   cashVoucherRevenue: ["Cash voucher", "Voucer tunai", "Vale de efectivo", "现金券"],
   discountVoucherRevenue: ["Discount voucher", "Voucer diskon", "Vale de descuento", "折扣券"],
-  reprintRevenue: [
-    "Reprints (included)",
-    "Cetak ulang (termasuk)",
-    "Reimpresiones (incluidas)",
-    "加印（已计入）",
-  ],
   aiEffectRevenue: [
     "AI effects (separate)",
     "Efek AI (terpisah)",
@@ -35,5 +35,4 @@ export const words = phrases({
     "AI 特效（另计）",
   ],
   paidSessions: ["Paid sessions", "Sesi berbayar", "Sesiones pagadas", "付费场次"],
-  completedPaidSessions: ["Completed", "Diselesaikan", "Completadas", "已完成场次"],
 });

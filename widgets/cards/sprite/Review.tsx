@@ -4,44 +4,54 @@ import { type ReactNode, useState } from "react";
 import { z } from "zod";
 import { Notice } from "../../shared/Notice.tsx";
 import { Actions, useExits } from "../kit/Card.tsx";
-import { list } from "../kit/fields.ts";
+import { flag, list } from "../kit/fields.ts";
 import { attempt, host } from "../kit/host.ts";
 import { say } from "../kit/language.ts";
-import type { Outcome, Refusal } from "../kit/outcome.ts";
+import { isUncertain, type Outcome, type Refusal } from "../kit/outcome.ts";
 import { common } from "../kit/words.ts";
 import { Pixels } from "./Pixels.tsx";
 import { selection, type Sprite } from "./schema.ts";
 import { words } from "./words.ts";
 
-const savedState = z.object({ kept: list(z.number()) });
+const savedState = z.object({ kept: list(z.number()), unknown: flag });
+
+const UNANSWERED: Refusal = { ok: false };
 
 export function Review({ id, candidates }: { id: string; candidates: Sprite["candidates"] }): ReactNode {
   const { send } = useExits();
   const [picked, setPicked] = useState<number[]>([]);
-  const [kept, setKept] = useState(() => savedState.safeParse(host.saved).data?.kept ?? []);
+  const [saved] = useState(() => savedState.safeParse(host.saved).data);
+  const [kept, setKept] = useState(saved?.kept ?? []);
   const [busy, setBusy] = useState(false);
-  const [refusal, setRefusal] = useState<Refusal>();
+  const [refusal, setRefusal] = useState(saved?.unknown ? UNANSWERED : undefined);
 
   async function keep(): Promise<void> {
     const indices = picked.toSorted((a, b) => a - b);
     if (!host.callTool) return send(say(words.keepMessage, { id, indices: indices.join(", ") }));
     setBusy(true);
     const outcome = await host.callTool("select_object_frames", { object_id: id, indices })
-      .catch((): Outcome => ({ ok: false, code: "outcome_unknown" }));
+      .catch((): Outcome => UNANSWERED);
     setBusy(false);
-    setRefusal(outcome.ok ? undefined : outcome);
-    if (!outcome.ok) return;
-    setKept(indices);
-    const created = selection.safeParse(outcome.data).data?.created_ids ?? [];
-    attempt(host.save, { kept: indices, createdObjectIds: created });
-    attempt(
-      host.tellModel,
-      `The user kept candidates ${indices} of object ${id}. New object ids: ${created}.`,
-    );
+    if (!outcome.ok && !isUncertain(outcome)) return setRefusal(outcome);
+
+    // A reply that names no new object, such as that of a job still running, confirms nothing.
+    const reply = outcome.ok ? selection.safeParse(outcome.data).data : undefined;
+    const choice = `candidates ${indices} of object ${id}`;
+    if (reply?.created_ids.length) {
+      setRefusal(undefined);
+      setKept(indices);
+      attempt(host.save, { kept: indices, createdObjectIds: reply.created_ids });
+      attempt(host.tellModel, `The user kept ${choice}. New object ids: ${reply.created_ids}.`);
+    } else {
+      setRefusal(UNANSWERED);
+      attempt(host.save, { unknown: true });
+      const look = reply?.jobId ? `check_generation with jobId ${reply.jobId}` : "list_objects";
+      attempt(host.tellModel, `The user asked to keep ${choice}, with no answer yet. Look with ${look}.`);
+    }
   }
 
   // One pick per card: PixelLab may renumber the candidates that remain.
-  const unknown = refusal?.code === "outcome_unknown";
+  const unknown = refusal === UNANSWERED;
   const settled = kept.length > 0 || unknown;
   const checked = kept.length > 0 ? kept : picked;
   const toggle = (index: number): void =>

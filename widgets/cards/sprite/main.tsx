@@ -2,10 +2,10 @@ import { type ReactNode, useRef } from "react";
 import { Facts } from "../../shared/Facts.tsx";
 import { Actions, Card, Header, LinkButton, Problem, Setbacks, Status } from "../kit/Card.tsx";
 import { isUnderWay } from "../kit/fields.ts";
-import { checkJob, type ToolCall, useFollow, WAIT_SECONDS } from "../kit/follow.ts";
+import { checkJob, type Following, type ToolCall, useFollow, WAIT_SECONDS } from "../kit/follow.ts";
 import { formatNumber, formatSize, say, sayTerm } from "../kit/language.ts";
 import { mount } from "../kit/mount.tsx";
-import { Progress } from "../kit/Progress.tsx";
+import { Progress, UnderWay } from "../kit/Progress.tsx";
 import { common } from "../kit/words.ts";
 import { Review } from "./Review.tsx";
 import { type Sprite, sprite } from "./schema.ts";
@@ -44,11 +44,10 @@ function progressLine({ pending, progress, status, state, rotations }: Sprite): 
   return progress === undefined ? doing : `${doing} · ${formatNumber(progress / 100, { style: "percent" })}`;
 }
 
-function statusOf(data: Sprite): ReactNode {
+function statusOf(following: Following<Sprite>): ReactNode {
+  const { data } = following;
   if (isEstimate(data)) return <Status phrase={common.estimate} />;
-  if (nextCall(data)) {
-    return <Status color="info" phrase={data.status === "queued" ? common.queued : common.working} />;
-  }
+  if (nextCall(data)) return <UnderWay following={following} queued={data.status === "queued"} />;
   return data.status === "completed" && <Status color="success" phrase={common.done} />;
 }
 
@@ -86,7 +85,7 @@ mount(sprite, ({ data: initial }) => {
   // Only the order knows which directions were never sent, and the asset is about to replace it.
   const unsent = useRef<string[]>([]);
   if (data.jobId) unsent.current = data.unsent_directions;
-  if (isUnknown(data)) return <Problem code="outcome_unknown" message={data.error} />;
+  if (isUnknown(data)) return <Problem unknown message={data.error} />;
   if (hasFailed(data)) return <Problem message={data.error} />;
 
   const kind = say(initial.kind === "character" ? words.character : words.object);
@@ -107,14 +106,14 @@ mount(sprite, ({ data: initial }) => {
   return (
     <Card live={following.live}>
       <Header
-        kind={[title === kind ? "PixelLab" : kind, formatSize(data.width, data.height), data.view].filter(
-          Boolean,
-        ).join(" · ")}
-        status={!following.untracked && statusOf(data)}
+        kind={[title === kind ? "PixelLab" : kind, formatSize(data.width, data.height)].filter(Boolean).join(
+          " · ",
+        )}
+        status={statusOf(following)}
         title={title}
       />
       {body()}
-      <Setbacks title={words.failedParts} items={failed.map((part) => [partName(part), part.reason])} />
+      <Setbacks title={words.missing} items={failed.map((part) => [partName(part), part.reason])} />
       {unfinished ? <Progress following={following} line={progressLine(data)} /> : (
         <Actions>
           <LinkButton href={drawn ? data.download_url : undefined} label={say(words.download)} />

@@ -17,10 +17,9 @@ export const sprite = z.object({
   error: text,
   width: number,
   height: number,
-  view: text,
   rotations: list(z.object({ direction: z.string(), url })),
   animations: list(z.object({ name: z.string(), directions: list(run) })),
-  pending: list(z.object({ ...part, progress: number })),
+  pending: list(z.object(part)),
   failed: list(z.object({ ...part, reason: text })),
   candidates: list(z.object({ index: z.number(), url })),
   download_url: url,
@@ -31,7 +30,7 @@ export const sprite = z.object({
   state: jobState,
 });
 
-export const selection = z.object({ created_ids: list(z.string()) });
+export const selection = z.object({ created_ids: list(z.string()), jobId: id });
 
 export type Sprite = z.infer<typeof sprite>;
 export type Run = z.infer<typeof run>;

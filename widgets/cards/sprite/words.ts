@@ -13,7 +13,8 @@ export const words = phrases({
   play: ["Play", "Putar", "Reproducir", "播放"],
   pause: ["Pause", "Jeda", "Pausar", "暂停"],
   download: ["Download", "Unduh", "Descargar", "下载"],
-  failedParts: ["Not made", "Tidak dibuat", "No se creó", "未生成"],
+  /** Not "failed": a request whose reply was lost is listed here too. */
+  missing: ["Missing", "Belum ada", "Falta", "缺少"],
   generations: ["Cost in generations", "Biaya dalam generasi", "Coste en generaciones", "消耗生成次数"],
   pick: [
     "Pick the ones to keep. Each becomes an object of its own.",

@@ -1,10 +1,11 @@
+import { draw } from "../art.ts";
 import { type Data, following, jobId, type Sample, samplesOf } from "./sample.ts";
 
 export function gallerySamples(art: string): Sample[] {
   const sample = samplesOf("gallery", "generate_images");
   const prompt = "A mountain valley at dawn, noon, dusk and night";
   const model = "doubao-seedream-5-0-flash";
-  const expires_at = "2027-01-03T09:30:00Z";
+  const expires_at = new Date(Date.now() + 86_400_000).toJSON();
   const images = [0, 1, 2, 3].map((hour) => ({
     id: `img_${hour}`,
     index: hour + 1,
@@ -29,6 +30,8 @@ export function gallerySamples(art: string): Sample[] {
     jobId,
     created_at: "2027-01-02T09:30:00Z",
   }));
+  const lost = { index: 1, message: "The reply was lost, so it may have been billed." };
+  const checked = { card: "generation", tool: "check_generation" };
   return [
     sample("drawing", job("running", 2), following),
     sample("filling in", job("running", 0), {
@@ -39,7 +42,8 @@ export function gallerySamples(art: string): Sample[] {
     sample("partly done", {
       ...job("done", 1, 3),
       failures: [{ index: 2, code: "moderated", message: "Moderation refused it, and it was not billed." }],
-      unknowns: [{ index: 3, message: "The reply was lost, so it may have been billed." }],
+      unknowns: [{ ...lost, index: 3 }],
+      note: "1 of 3 images came. Ask the user before paying for more, with repeat set.",
     }),
     sample("estimate", {
       kind: "images",
@@ -50,12 +54,25 @@ export function gallerySamples(art: string): Sample[] {
       count: 0,
       images: [],
       cost: { amount: .8, currency: "CNY" },
+      note: "Nothing was sent. The size would be 2K.",
     }),
     sample("history", {
       kind: "image_history",
       count: 4,
       images: [...past.slice(0, 3), { ...past[3], url: undefined, expired: true }],
     }, { tool: "list_images" }),
-    sample("Seedream job", job("done", 3, 3), { card: "generation", tool: "check_generation" }),
+    sample("reopened after its link expired", {
+      ...job("done", 1, 1),
+      images: [{ ...images[0], expires_at: "2020-01-01T00:00:00Z" }],
+    }),
+    sample("no longer tracked", job("running", 2), {
+      replies: [{ kind: "job", state: "unknown", errorCode: "job_not_found" }],
+    }),
+    sample("outcome unknown", { ...job("unknown", 0, 1), unknowns: [lost] }),
+    sample("Seedream job", job("done", 3, 3), {
+      ...checked,
+      previews: [0, 1, 2].flatMap((hour) => draw(`landscape/${hour}`) ?? []),
+    }),
+    sample("Seedream job, without previews", job("done", 3, 3), checked),
   ];
 }

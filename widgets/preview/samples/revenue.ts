@@ -12,6 +12,7 @@ export function revenueSamples(): Sample[] {
       gatewayRevenue: (sessions - cash - discount) * price,
       cashVoucherRevenue: cash * price,
       discountVoucherRevenue: discount * price,
+      reprintRevenue: Math.round(sessions / 20) * price,
       aiEffectRevenue: Math.round(sessions / 9) * price,
       paidSessions: sessions,
       completedPaidSessions: Math.round(sessions * .97),
@@ -59,6 +60,12 @@ export function revenueSamples(): Sample[] {
     sample("figures missing", {
       ...summary,
       buckets: [{ period: "2026-08", currency: "USD", revenue: 1250.5 }],
+    }),
+    sample("short of the lifetime total", {
+      ...summary,
+      buckets: dollars.buckets,
+      totals: [dollars.total],
+      reconciliation: { coversLifetimeTotal: false, unaccounted: 310 },
     }),
     sample("none", { ...summary, found: false, buckets: [], totals: [] }),
   ];

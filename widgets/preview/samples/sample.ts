@@ -6,7 +6,10 @@ export interface Sample {
   /** The tool whose output schema `data` fits. */
   tool: string;
   data?: Data;
-  failure?: { code: string; message: string };
+  /** The result's image blocks, as SVG. */
+  previews?: string[];
+  /** Without a code, it is the host's own error. */
+  failure?: { code?: string; message: string };
   /** What the card's own calls get, in turn; then they hang. Left out, the host offers no `callTool`. */
   replies?: Data[];
   saved?: Data;
@@ -23,17 +26,25 @@ export function samplesOf(
 }
 
 type Result = {
-  content: { type: "text"; text: string }[];
+  content: ({ type: "text"; text: string } | { type: "image"; mimeType: string; data: string })[];
   structuredContent?: Data;
   isError?: true;
   _meta?: Data;
 };
 
-export function resultOf({ data, failure }: Pick<Sample, "data" | "failure">): Result | undefined {
-  if (!failure) return data && { content: [], structuredContent: data };
+export function resultOf(
+  { data, previews = [], failure }: Pick<Sample, "data" | "previews" | "failure">,
+): Result | undefined {
+  const content = previews.map((svg) => ({
+    type: "image" as const,
+    mimeType: "image/svg+xml",
+    data: btoa(svg),
+  }));
+  if (!failure) return data && { content, structuredContent: data };
+  const { code, message } = failure;
   return {
     isError: true,
-    content: [{ type: "text", text: `${failure.code}: ${failure.message}` }],
-    _meta: { code: failure.code },
+    content: [{ type: "text", text: code ? `${code}: ${message}` : message }],
+    _meta: { code },
   };
 }

@@ -62,6 +62,7 @@ export function spriteSamples(art: string): Sample[] {
       tool: "get_object",
       replies: [{ id: jobId, created_ids: [jobId] }],
     }),
+    order("outcome unknown", { status: "unknown", jobId }),
     sample("failed", { ...asset, status: "failed", done: true, error: "The description was refused." }),
   ];
 }

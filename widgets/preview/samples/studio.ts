@@ -37,6 +37,7 @@ export function copySamples(): Sample[] {
     }),
     sample("no result yet"),
     sample("refused", undefined, { failure: { code: "refused", message: "Your plan allows three booths." } }),
+    sample("the host gave up", undefined, { failure: { message: "Request timed out" } }),
     sample("outcome unknown", undefined, { failure: unknownOutcome }),
   ];
 }
@@ -106,6 +107,7 @@ export function studioSamples(art: string): Sample[] {
       draft: { ...draft, edited: ["capture.captureCount=4"] },
       note: "One edit was rejected.",
       applied: ["cta"],
+      slugAvailable: false,
       rejected: [{ field: "headline", reason: "It is painted into the welcome image." }],
     }, { tool: "update_booth_draft" }),
     job("booth, running", { ...booth, progress: "Drawing three frames to match" }, following),
