@@ -47,7 +47,6 @@ const imageRecord = z.object({
   forgetAt: z.number(),
 });
 
-export type ImageSettings = z.infer<typeof imageSettings>;
 export type ImageRecord = z.infer<typeof imageRecord>;
 export type ImageName = Pick<ImageRecord, "workspace" | "id">;
 

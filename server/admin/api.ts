@@ -112,6 +112,7 @@ export function adminApi(app: App): Routes {
   route("GET", "/status", (admin, { env }) => status(app, admin, env.origin));
   route("GET", "/jobs", (admin, { req }) => reports.jobs(admin, req.query()));
   route("GET", "/usage", (admin, { req }) => reports.usage(admin, req.query()));
+  route("GET", "/ledger", (admin, { req }) => reports.ledger(admin, req.query()));
   route("GET", "/audit", (admin, { req }) => reports.auditTrail(admin, req.query()));
 
   routes.notFound((context) =>

@@ -3,10 +3,10 @@ import { DAY, isoTime, utcDay } from "../../common/clock.ts";
 import { getAccessKey } from "../access_keys.ts";
 import { listAudit } from "../audit.ts";
 import { listJobs } from "../jobs.ts";
-import { listUsage } from "../ledger.ts";
+import { listLedger, listUsage } from "../ledger.ts";
 import { type Admin, optionalTime, viewPage } from "./admin.ts";
 import { fields, paging, parseInput, wholeNumber } from "./input.ts";
-import type { AuditView, JobView, PageOf, UsageView } from "./views.ts";
+import type { AuditView, JobView, LedgerView, PageOf, UsageView } from "./views.ts";
 
 const jobsQuery = fields({ ...paging, open: z.stringbool("must be true or false").optional() });
 const usageQuery = fields({ ...paging, days: wholeNumber(1, 400).default(30) });
@@ -46,6 +46,13 @@ export function usage(admin: Admin, input: unknown): Promise<PageOf<UsageView>> 
   return viewPage(
     listUsage(admin.db, utcDay(admin.db.clock.now() - (days - 1) * DAY), page),
     async (total) => ({ ...total, accessKeyName: await nameOf(total.accessKeyId) }),
+  );
+}
+
+export function ledger({ db }: Admin, input: unknown): Promise<PageOf<LedgerView>> {
+  return viewPage(
+    listLedger(db, parseInput(fields(paging), input)),
+    (row) => ({ ...row, at: isoTime(row.at) }),
   );
 }
 

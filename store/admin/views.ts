@@ -144,6 +144,24 @@ export interface UsageView {
   cost: Record<string, number>;
 }
 
+/** One paid request. */
+export interface LedgerView {
+  at: string;
+  jobId: string;
+  step: string;
+  tool: string;
+  workspace: string;
+  accessKeyId?: string;
+  provider: Provider;
+  providerKeyId?: string;
+  outcome: "billed" | "unknown" | "refused";
+  count: number;
+  prompt?: string;
+  durationMs?: number;
+  cost?: { amount: number; currency: string };
+  errorCode?: string;
+}
+
 export interface AuditView {
   at: string;
   action: string;

@@ -111,7 +111,7 @@ Deno.test("bad input names its field and makes no key", async () => {
   assert.deepEqual(await admin.call("GET /mcp-keys?cursor="), { items: [] });
 });
 
-Deno.test("jobs, usage, keys and the audit trail are paged without loss", async () => {
+Deno.test("jobs, usage, the ledger, keys and the audit trail are paged without loss", async () => {
   await using world = await startWorld();
   const admin = adminApi(world.server);
   const names = ["one", "two", "three"];
@@ -135,6 +135,10 @@ Deno.test("jobs, usage, keys and the audit trail are paged without loss", async 
   assert.deepEqual(
     (await walk("/usage")).map(({ accessKeyName, tool, count }) => [accessKeyName, tool, count]),
     newestFirst.map((name) => [name, "generate_images", 1]),
+  );
+  assert.deepEqual(
+    (await walk("/ledger")).map(({ prompt, outcome, count }) => [prompt, outcome, count]),
+    newestFirst.map((name) => [name, "billed", 1]),
   );
   assert.equal((await admin.call("GET /usage?days=2")).items.length, 1);
   assert.deepEqual((await admin.call("GET /jobs?open=true")).items, []);
