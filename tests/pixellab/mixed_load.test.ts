@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { hash } from "node:crypto";
-import { scanOpenJobs } from "../../store/jobs.ts";
+import type { Database } from "../../store/database.ts";
+import { getJob, scanOpenJobs } from "../../store/jobs.ts";
 import { getResource } from "../../store/resources.ts";
 import type { Fault } from "../simulators/pixellab/mod.ts";
 import type { Args, TestClient } from "../support/client.ts";
+import { eventually } from "../support/world.ts";
 import { startLab } from "./support.ts";
 
 const CALLS = 1000;
@@ -29,6 +31,13 @@ const EXPECTED_ERRORS = [
 function dice(seed: number) {
   let rolls = 0;
   return (bound: number) => hash("sha256", `${seed} ${rolls++}`, "buffer").readUInt32BE() % bound;
+}
+
+/** Waits for each open job in turn, so one that sticks fails the test and a long backlog does not. */
+async function drained(db: Database) {
+  for await (const { id, tool } of scanOpenJobs(db)) {
+    await eventually(async () => (await getJob(db, id))?.endedAt, `a job of ${tool} to end`);
+  }
 }
 
 Deno.test("1,000 mixed calls from two processes over 10 keys: no wrong key, lost resource or double charge", async () => {
@@ -85,7 +94,8 @@ Deno.test("1,000 mixed calls from two processes over 10 keys: no wrong key, lost
   }
   t.lab.clearFaults();
   const { db } = t.world.server.app;
-  await t.until(async () => (await scanOpenJobs(db).next()).done);
+  // Any faster, and on a loaded machine the waiting jobs' own timers take all the time there is.
+  await t.world.clock.race(drained(db), 100);
 
   assert.deepEqual(t.lab.wrongKeyCalls, []);
   for (const id of t.lab.assets.keys()) assert.ok(await getResource(db, id), `${id} is not recorded`);
