@@ -8,9 +8,11 @@ const ENDED_KEPT_MS = 90 * DAY;
 const MAIL_KEPT_MS = 2 * MINUTE;
 /** Only the mail of a stream whose process has died piles up this far. */
 const MAX_MAIL = 500;
+const MAX_VERIFIED = 5000;
 
 type Sessions = Pick<Store, "db" | "secrets">;
 
+const ended = z.boolean();
 const mailbox = z.array(blobRef);
 
 /** Signed and not stored, so a handshake costs nothing. One issued to an access key works for no other. */
@@ -19,15 +21,29 @@ export function issueSession({ secrets }: Sessions, accessKeyId: string | undefi
   return `${name}.${secrets.sign("session", `${name}\n${accessKeyId ?? ""}`)}`;
 }
 
-export async function isLiveSession(
-  store: Sessions,
-  id: string,
-  accessKeyId: string | undefined,
-): Promise<boolean> {
-  const [name = "", signature = "", ...rest] = id.split(".");
-  const holder = name.startsWith("k") ? accessKeyId ?? "" : "";
-  if (rest.length > 0 || !store.secrets.verify("session", `${name}\n${holder}`, signature)) return false;
-  return await store.db.get(["session_ended", digest(id)], z.boolean()) === undefined;
+/** Tells whether a session is ours, the caller's, and not ended. */
+export class SessionChecker {
+  /** The digests of sessions whose signature held, as checking one was a sixth of a quick call's time. */
+  #verified = new Map<string, string>();
+
+  constructor(private store: Sessions) {}
+
+  async isLive(id: string, accessKeyId: string | undefined): Promise<boolean> {
+    const holder = id.startsWith("k") ? accessKeyId ?? "" : "";
+    const hash = this.#verified.get(`${holder}\n${id}`) ?? this.#verify(id, holder);
+    return hash !== undefined && await this.store.db.get(["session_ended", hash], ended) === undefined;
+  }
+
+  #verify(id: string, holder: string): string | undefined {
+    const [name = "", signature = "", ...rest] = id.split(".");
+    if (rest.length > 0 || !this.store.secrets.verify("session", `${name}\n${holder}`, signature)) {
+      return undefined;
+    }
+    if (this.#verified.size >= MAX_VERIFIED) this.#verified.clear();
+    const hash = digest(id);
+    this.#verified.set(`${holder}\n${id}`, hash);
+    return hash;
+  }
 }
 
 export function endSession({ db }: Sessions, id: string): Promise<void> {

@@ -1,7 +1,7 @@
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import { AuthFailure } from "../../common/errors.ts";
-import { isLiveSession } from "../../store/sessions.ts";
-import type { App } from "../../tools/_app.ts";
+import { SessionChecker } from "../../store/sessions.ts";
+import { type App, service } from "../../tools/_app.ts";
 import { asFailure } from "../../tools/_failures.ts";
 import type { Caller } from "../../tools/_tool.ts";
 import { type Credentials, identify } from "../callers.ts";
@@ -23,6 +23,8 @@ export interface Admitted {
   body: unknown;
 }
 
+const sessions = service((app) => new SessionChecker(app));
+
 export function challenge(
   { endpoint, context }: Pick<Admitted, "endpoint" | "context">,
   failure: AuthFailure,
@@ -34,7 +36,7 @@ export function challenge(
 /** The caller with its session, if it named one. */
 export async function withSession({ app, caller }: Admitted, sessionId: string | undefined): Promise<Caller> {
   if (!sessionId) return caller;
-  if (await isLiveSession(app, sessionId, caller.accessKey?.id)) return { ...caller, sessionId };
+  if (await sessions(app).isLive(sessionId, caller.accessKey?.id)) return { ...caller, sessionId };
   throw new Refusal(404, "That session has ended or is not yours. Initialize a new one.");
 }
 
