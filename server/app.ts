@@ -81,12 +81,11 @@ function repeat(app: App, everyMs: number, work: (app: App) => Promise<void>): v
   });
 }
 
-/** Starts everything that runs beside requests. A handshake waits for none of it. */
-export function startBackground(app: App, catalogue: Catalogue): void {
+/** Applies what the toolsets have stored, and starts everything that runs beside requests. */
+export async function startBackground(app: App, catalogue: Catalogue): Promise<void> {
   for (const { name, start } of enabledToolsets(app.settings)) {
-    if (!start) continue;
     const tools = catalogue.whole.toolsOf(name);
-    app.background(name, () => start(app, (inputs) => catalogue.replaceInputs(name, inputs), tools));
+    await start?.(app, (inputs) => catalogue.replaceInputs(name, inputs), tools);
   }
   // Deploy may stop an instance just as a timer here begins a job, so cron does the sweeps there.
   if (app.settings.DENO_DEPLOY) return;

@@ -23,6 +23,7 @@ export async function startHttp(
 ): Promise<HttpServer> {
   const [app, { httpHandler }] = await Promise.all([openApp(settings, "http", options), import("./http.ts")]);
   const catalogue = new Catalogue(tools, settings);
+  await startBackground(app, catalogue);
   const hostname = settings.HOST ?? (settings.DENO_DEPLOY ? "0.0.0.0" : "127.0.0.1");
   const handler = settings.DENO_DEPLOY && !app.notReady
     ? (await import("./deploy/keep_alive.ts")).keptAlive(app, httpHandler(app, catalogue))
@@ -38,7 +39,6 @@ export async function startHttp(
       `Cannot listen on ${hostname}:${settings.PORT}: ${reason}. Change PORT or HOST.`,
     );
   }
-  startBackground(app, catalogue);
   const shown = ["0.0.0.0", "::"].includes(hostname)
     ? "127.0.0.1"
     : hostname.includes(":")
@@ -60,13 +60,13 @@ export async function runStdio(
   stop: AbortSignal,
   options?: AppOptions,
 ): Promise<void> {
+  const stopped = new Promise((resolve) => stop.addEventListener("abort", resolve));
   const [app, { serveLocal }] = await Promise.all([
     openApp(settings, "stdio", options),
     import("./mcp/stdio.ts"),
   ]);
   const catalogue = new Catalogue(tools, settings);
-  startBackground(app, catalogue);
-  const stopped = new Promise((resolve) => stop.addEventListener("abort", resolve));
+  await startBackground(app, catalogue);
   await Promise.race([serveLocal(app, catalogue.whole), stopped]);
   await app.close();
 }

@@ -35,7 +35,7 @@ export interface Toolset {
   imageOrigins?(settings: Settings, origin: string | undefined): string[];
   /** Whose jobs the caller's are, if not its workspace's. `undefined` when it has no credential. */
   jobOwner?(context: ToolContext): Promise<string | undefined>;
-  /** Runs in the background once the server is up, until `app.closing`. `tools` are its own, as listed. */
+  /** Runs before the first request, so it may read the database but not an upstream. `tools` are its own. */
   start?(app: App, replaceInputs: (inputs: Map<string, LiveInput>) => void, tools: Tool[]): Promise<void>;
   /** Housekeeping, about once a minute on every process. */
   sweep?(app: App): Promise<void>;

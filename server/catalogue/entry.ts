@@ -12,6 +12,14 @@ import { inlineReferences, portableSchema } from "./portable_schema.ts";
 
 const MAX_PROBLEMS = 5;
 
+/** Many tools share one output, and converting schemas is most of the first list's time. */
+const outputSchemas = new WeakMap<z.ZodObject, ToolListing["outputSchema"]>();
+
+function outputSchemaOf(output: z.ZodObject): ToolListing["outputSchema"] {
+  if (!outputSchemas.has(output)) outputSchemas.set(output, portableSchema(z.toJSONSchema(output)));
+  return outputSchemas.get(output);
+}
+
 function cardMeta({ card, cardsMayCall }: Tool): Record<string, unknown> {
   if (!card && !cardsMayCall) return {};
   const resourceUri = card && cardUri(card.name);
@@ -88,7 +96,7 @@ export class CatalogueEntry {
       title,
       description,
       inputSchema: portableSchema(this.#input()),
-      outputSchema: portableSchema(z.toJSONSchema(output)),
+      outputSchema: outputSchemaOf(output),
       annotations: {
         title,
         readOnlyHint: hints.readOnly,

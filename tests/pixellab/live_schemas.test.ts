@@ -43,6 +43,18 @@ Deno.test("a live schema replaces ours, and the last good one outlives an empty 
     await eventually(() => t.lab.network.seen(isListing).length > listings);
     assert.ok("seed" in await argumentsOf(await t.world.connect(), "create_character"));
   }
+
+  t.lab.network.inject(isListing, { kind: "stall" });
+  const { command, args, env } = t.world.launch("stdio");
+  const desktop = new Deno.Command(command, { args, env, stdin: "piped", stdout: "piped", stderr: "null" })
+    .spawn();
+  await new Blob(['{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n']).stream().pipeTo(desktop.stdin);
+  const { tools } = JSON.parse(new TextDecoder().decode((await desktop.output()).stdout)).result;
+  const first = tools.find(({ name }: { name: string }) => name === "create_character");
+  assert.ok(
+    "seed" in first.inputSchema.properties,
+    "a desktop client's very first list has the stored schemas",
+  );
 });
 
 Deno.test("the built-in schemas name the same arguments as PixelLab's, and serve while it is silent", async () => {

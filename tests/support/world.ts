@@ -139,7 +139,7 @@ export class World {
     const settings = readSettings({ ...this.env, ...env });
     const app = await openApp(settings, "stdio", this.#options);
     const catalogue = new Catalogue(await loadTools(), settings);
-    startBackground(app, catalogue);
+    await startBackground(app, catalogue);
     this.#stops.push(async () => {
       app.beginClosing();
       await jobRunner(app).handOver(0);

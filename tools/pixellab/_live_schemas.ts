@@ -56,11 +56,14 @@ export async function followSchemas(
     replaceInputs(inputs);
   }
 
+  // A desktop client lists the tools once, straight after the start.
   adopt(await loadLiveSchemas(app.db));
-  while (!app.closing.aborted) {
-    const json = await fetchSchemas(app, tools);
-    adopt(json);
-    if (json) app.background("pixellab_schemas", () => saveLiveSchemas(app.db, json));
-    await sleep(app.clock, REFRESH_MS, app.closing);
-  }
+  app.background("pixellab_schemas", async () => {
+    while (!app.closing.aborted) {
+      const json = await fetchSchemas(app, tools);
+      adopt(json);
+      if (json) app.background("pixellab_schemas", () => saveLiveSchemas(app.db, json));
+      await sleep(app.clock, REFRESH_MS, app.closing);
+    }
+  });
 }
