@@ -1,6 +1,6 @@
 import { flushLog } from "./common/log.ts";
-import { parseCommandLine } from "./server/commands/command_line.ts";
-import { print, printFailure } from "./server/commands/output.ts";
+import { parseCommandLine } from "./cli/command_line.ts";
+import { print, printFailure } from "./cli/output.ts";
 
 async function serve(transport: "http" | "stdio"): Promise<void> {
   const [{ readSettings }, { loadTools }, { runServer }] = await Promise.all([
@@ -14,7 +14,7 @@ async function serve(transport: "http" | "stdio"): Promise<void> {
 async function main(args: string[]): Promise<number> {
   const line = parseCommandLine(args);
   if (line.command || line.options.help || line.options.version) {
-    const { runCommand } = await import("./server/commands/run.ts");
+    const { runCommand } = await import("./cli/run.ts");
     return print(await runCommand(line), line.options.json);
   }
   await serve(line.options.stdio ? "stdio" : "http");

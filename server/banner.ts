@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { App } from "../tools/_app.ts";
+import type { App } from "../core/app.ts";
 import type { Toolset } from "../tools/_toolset.ts";
 import { enabledToolsets } from "../tools/_toolsets.ts";
 import { VERSION } from "./version.ts";

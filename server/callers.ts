@@ -1,10 +1,10 @@
 import { sameSecret } from "../common/secrets.ts";
-import { ACCESS_KEY_PREFIX, type AccessKey, accessKeyOfToken } from "../store/access_keys.ts";
-import { accessKeyOfAccessToken, isAccessToken, recheckAccessToken } from "../store/grants.ts";
-import type { App } from "../tools/_app.ts";
-import type { Caller } from "../tools/_tool.ts";
+import { ACCESS_KEY_PREFIX, type AccessKey, accessKeyOfToken } from "../core/accounts/access_keys.ts";
+import { accessKeyOfAccessToken, isAccessToken, recheckAccessToken } from "../core/accounts/grants.ts";
+import type { App } from "../core/app.ts";
+import type { Principal } from "../core/context.ts";
 
-export interface Credentials extends Pick<Caller, "accessKey" | "studioBearer"> {
+export interface Credentials extends Pick<Principal, "accessKey" | "studioBearer"> {
   /** One of our own credentials was sent and is not valid here. */
   rejected: boolean;
   /** Looks the access key up again, for a stream that outlives its request. */

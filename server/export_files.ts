@@ -3,10 +3,10 @@ import { zipSync } from "fflate";
 import { Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { SECOND } from "../common/clock.ts";
-import type { App } from "../tools/_app.ts";
-import { asFailure } from "../tools/_failures.ts";
-import { buildExport } from "../tools/pixellab/_export/build.ts";
-import { orderIn } from "../tools/pixellab/_export/link.ts";
+import type { App } from "../core/app.ts";
+import { asFailure } from "../core/failures.ts";
+import { buildExport } from "../core/export/build.ts";
+import { orderIn } from "../core/export/link.ts";
 import type { RouteEnv, Routes } from "./routes.ts";
 
 /** Any other failure is PixelLab's, so 502. */

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { cors } from "hono/cors";
-import type { App } from "../tools/_app.ts";
-import { checkLink } from "../tools/_links.ts";
+import type { App } from "../core/app.ts";
+import { checkLink } from "../core/links.ts";
 import { clientAddress } from "./address.ts";
 import type { Catalogue } from "./catalogue/catalogue.ts";
 import { HOST_REFUSED, Hosts } from "./hosts.ts";

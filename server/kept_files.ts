@@ -1,7 +1,7 @@
 import { Hono } from "hono";
-import type { App } from "../tools/_app.ts";
-import { asFailure } from "../tools/_failures.ts";
-import { fileStorage } from "../tools/seedream/_copies.ts";
+import type { App } from "../core/app.ts";
+import { asFailure } from "../core/failures.ts";
+import { fileStorage } from "../core/seedream/copies.ts";
 import type { RouteEnv, Routes } from "./routes.ts";
 
 /** Types that a browser only ever paints. Anything else, SVG above all, is served as plain bytes. */

@@ -1,6 +1,6 @@
 import { stderrLog } from "../common/log.ts";
 import type { Settings } from "../common/settings.ts";
-import { asFailure } from "../tools/_failures.ts";
+import { asFailure } from "../core/failures.ts";
 import type { AppOptions, Host } from "./app.ts";
 import { banner } from "./banner.ts";
 import type { LoadedTool } from "./catalogue/load.ts";

@@ -1,7 +1,7 @@
 import { SECOND } from "../common/clock.ts";
 import { Failure } from "../common/errors.ts";
 import type { Settings } from "../common/settings.ts";
-import { jobRunner } from "../tools/_jobs/runner.ts";
+import { jobRunner } from "../core/jobs/runner.ts";
 import { type AppOptions, type Host, openApp, startBackground } from "./app.ts";
 import { Catalogue } from "./catalogue/catalogue.ts";
 import type { LoadedTool } from "./catalogue/load.ts";

@@ -1,6 +1,6 @@
 import { AuthFailure, Failure } from "../common/errors.ts";
 import type { ToolsetName } from "../common/settings.ts";
-import type { Access, Caller } from "./_tool.ts";
+import type { Access, Principal } from "../core/context.ts";
 
 const LOCAL_WORKSPACE = "local";
 
@@ -8,7 +8,7 @@ export const anyone: Access<undefined> = { securitySchemes: [{ type: "noauth" }]
 
 /** The caller's workspace, if it may use `toolset`. */
 export function workspaceOf(
-  { local, accessKey }: Caller,
+  { local, accessKey }: Principal,
   toolset: ToolsetName | undefined,
 ): string | undefined {
   if (local) return LOCAL_WORKSPACE;

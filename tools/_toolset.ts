@@ -1,9 +1,10 @@
 import type { z } from "zod";
 import type { Settings, ToolsetName } from "../common/settings.ts";
-import type { KeyPool } from "../store/key_pool.ts";
-import type { App } from "./_app.ts";
-import type { JobKind } from "./_jobs/kind.ts";
-import type { Tool, ToolContext } from "./_tool.ts";
+import type { KeyPool } from "../core/keys/pool.ts";
+import type { App } from "../core/app.ts";
+import type { JobKind } from "../core/jobs/kind.ts";
+import type { ToolContext } from "../core/context.ts";
+import type { Tool } from "./_tool.ts";
 
 export interface Prompt {
   name: string;

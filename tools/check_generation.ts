@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { SECOND } from "../common/clock.ts";
 import { AuthFailure } from "../common/errors.ts";
-import { getJob, type JobRecord, latestJob } from "../store/jobs.ts";
+import { getJob, type JobRecord, latestJob } from "../core/jobs/records.ts";
 import { workspaceOf } from "./_access.ts";
-import { jobOutput, MAX_WAIT_SECONDS, viewJob, waitArgument, waitForJob } from "./_jobs/calls.ts";
-import { parseJob } from "./_jobs/kind.ts";
-import { type Access, defineTool, type ToolContext } from "./_tool.ts";
+import { jobOutput, MAX_WAIT_SECONDS, viewJob, waitArgument, waitForJob } from "../core/jobs/calls.ts";
+import { parseJob } from "../core/jobs/kind.ts";
+import type { Access, ToolContext } from "../core/context.ts";
+import { defineTool } from "./_tool.ts";
 import type { Toolset } from "./_toolset.ts";
 import { enabledToolsets, TOOLSETS } from "./_toolsets.ts";
 

@@ -1,5 +1,5 @@
-import type { Admin } from "../../store/admin/admin.ts";
-import type { App } from "../../tools/_app.ts";
+import type { Admin } from "../../core/admin/admin.ts";
+import type { App } from "../../core/app.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
 
 /** The admin operations' view of an app, for one way in. */

@@ -1,7 +1,7 @@
 /** How each client is told about this server, for the console and the `config` command alike. */
 import type { Settings } from "../../common/settings.ts";
-import type { KeyWithToken } from "../../store/admin/access_keys.ts";
-import type { Configuration, IssuedKeyView } from "../../store/admin/views.ts";
+import type { KeyWithToken } from "../../core/admin/access_keys.ts";
+import type { Configuration, IssuedKeyView } from "../../core/admin/views.ts";
 import { NAME } from "../version.ts";
 
 export type ClientName = Configuration["client"];

@@ -3,16 +3,16 @@ import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { isoTime, SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { sameSecret } from "../../common/secrets.ts";
-import { type Admin, audit } from "../../store/admin/admin.ts";
+import { type Admin, audit } from "../../core/admin/admin.ts";
 import {
   endAdminSession,
   isAdminSession,
   type Session,
   SESSION_MS,
   startAdminSession,
-} from "../../store/admin/sessions.ts";
-import { RateLimiter } from "../../store/rate_limits.ts";
-import { type App, service } from "../../tools/_app.ts";
+} from "../../core/admin/sessions.ts";
+import { RateLimiter } from "../../core/accounts/rate_limits.ts";
+import { type App, service } from "../../core/app.ts";
 import { bearerOf } from "../callers.ts";
 import type { RouteContext } from "../routes.ts";
 import { adminOf } from "./admin_of.ts";

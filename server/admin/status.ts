@@ -1,9 +1,9 @@
 import { isoTime } from "../../common/clock.ts";
 import { secretChanged } from "../../common/secrets.ts";
-import type { Admin } from "../../store/admin/admin.ts";
-import { anyLocked } from "../../store/admin/provider_keys.ts";
-import type { StatusView } from "../../store/admin/views.ts";
-import type { App } from "../../tools/_app.ts";
+import type { Admin } from "../../core/admin/admin.ts";
+import { anyLocked } from "../../core/admin/provider_keys.ts";
+import type { StatusView } from "../../core/admin/views.ts";
+import type { App } from "../../core/app.ts";
 import { VERSION } from "../version.ts";
 
 export async function status(app: App, admin: Admin, origin: string): Promise<StatusView> {

@@ -1,6 +1,6 @@
 import { MINUTE, sleep } from "../../common/clock.ts";
-import type { App } from "../../tools/_app.ts";
-import { jobRunner } from "../../tools/_jobs/runner.ts";
+import type { App } from "../../core/app.ts";
+import { jobRunner } from "../../core/jobs/runner.ts";
 import { sweepJobs, sweepToolsets } from "../app.ts";
 
 /**

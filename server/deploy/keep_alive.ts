@@ -1,8 +1,8 @@
 import { SECOND, sleep } from "../../common/clock.ts";
 import { randomToken } from "../../common/secrets.ts";
 import { isLoopback } from "../../common/settings.ts";
-import type { App } from "../../tools/_app.ts";
-import { jobRunner } from "../../tools/_jobs/runner.ts";
+import type { App } from "../../core/app.ts";
+import { jobRunner } from "../../core/jobs/runner.ts";
 import { Hosts } from "../hosts.ts";
 
 const PATH = "/keep-alive";

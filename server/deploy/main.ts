@@ -1,7 +1,7 @@
 /** The entry point on Deno Deploy. It stands apart so that no other way of starting registers a cron job. */
 import { flushLog } from "../../common/log.ts";
 import { readSettings } from "../../common/settings.ts";
-import type { App } from "../../tools/_app.ts";
+import type { App } from "../../core/app.ts";
 import { loadTools } from "../catalogue/load.ts";
 import { runHttp } from "../run.ts";
 import { carryOnJobs } from "./cron.ts";

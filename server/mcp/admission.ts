@@ -1,9 +1,9 @@
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import { AuthFailure } from "../../common/errors.ts";
-import { SessionChecker } from "../../store/sessions.ts";
-import { type App, service } from "../../tools/_app.ts";
-import { asFailure } from "../../tools/_failures.ts";
-import type { Caller } from "../../tools/_tool.ts";
+import { SessionChecker } from "../../core/accounts/sessions.ts";
+import { type App, service } from "../../core/app.ts";
+import { asFailure } from "../../core/failures.ts";
+import type { Principal } from "../../core/context.ts";
 import { type Credentials, identify } from "../callers.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { HOST_REFUSED, type Hosts } from "../hosts.ts";
@@ -17,7 +17,7 @@ export interface Admitted {
   app: App;
   endpoint: Endpoint;
   context: RouteContext;
-  caller: Caller;
+  caller: Principal;
   recheck: Credentials["recheck"];
   /** The parsed body of a POST. */
   body: unknown;
@@ -34,7 +34,10 @@ export function challenge(
 }
 
 /** The caller with its session, if it named one. */
-export async function withSession({ app, caller }: Admitted, sessionId: string | undefined): Promise<Caller> {
+export async function withSession(
+  { app, caller }: Admitted,
+  sessionId: string | undefined,
+): Promise<Principal> {
   if (!sessionId) return caller;
   if (await sessions(app).isLive(sessionId, caller.accessKey?.id)) return { ...caller, sessionId };
   throw new Refusal(404, "That session has ended or is not yours. Initialize a new one.");

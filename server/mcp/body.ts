@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { MINUTE, SECOND } from "../../common/clock.ts";
 import { countValues, MAX_NESTING, MAX_VALUES, nestsDeeperThan, parseJson } from "../../common/json.ts";
-import { type App, service } from "../../tools/_app.ts";
+import { type App, service } from "../../core/app.ts";
 import { MAX_BATCH, MAX_BODY_BYTES, MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { tidyMessage } from "./quirks.ts";
 import { Refusal } from "./refusal.ts";

@@ -2,10 +2,10 @@ import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server"
 import { MINUTE } from "../../common/clock.ts";
 import { AuthFailure, Failure } from "../../common/errors.ts";
 import type { LogFields } from "../../common/log.ts";
-import { noteAccessKeyUse } from "../../store/access_keys.ts";
-import { type App, service } from "../../tools/_app.ts";
-import { asFailure } from "../../tools/_failures.ts";
-import type { Caller, ToolContext } from "../../tools/_tool.ts";
+import { noteAccessKeyUse } from "../../core/accounts/access_keys.ts";
+import { type App, service } from "../../core/app.ts";
+import { asFailure } from "../../core/failures.ts";
+import type { Principal, ToolContext } from "../../core/context.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
 import { type Report, traceToolCall } from "../telemetry.ts";
@@ -14,7 +14,7 @@ import { noteSuccess } from "./rate_limit.ts";
 
 /** What a transport knows about one request. */
 export interface RequestScope {
-  caller: Caller;
+  caller: Principal;
   /** A function, because making an HTTP request's signal costs time that most calls need not spend. */
   signal(): AbortSignal;
   /** Set by a call that failed on its credential, so that HTTP can answer with a challenge. */
@@ -38,7 +38,7 @@ function noteUse(app: App, accessKeyId: string): void {
 }
 
 class CallContext implements ToolContext {
-  readonly caller: Caller;
+  readonly caller: Principal;
   readonly tool: ToolContext["tool"];
   readonly progress: ToolContext["progress"];
   readonly attached: ContentBlock[] = [];
@@ -63,13 +63,13 @@ class CallContext implements ToolContext {
 function challengeMeta(
   failure: Failure | undefined,
   endpoint: Endpoint,
-  { origin }: Caller,
+  { origin }: Principal,
 ): CallToolResult["_meta"] {
   if (!(failure instanceof AuthFailure) || !origin) return undefined;
   return { "mcp/www_authenticate": [challengeHeader(failure, endpoint, origin)] };
 }
 
-function failureResult(failure: Failure, endpoint: Endpoint, caller: Caller): CallToolResult {
+function failureResult(failure: Failure, endpoint: Endpoint, caller: Principal): CallToolResult {
   const { code, message, retryable, status = 0 } = failure;
   return {
     isError: true,

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { streamSSE } from "hono/streaming";
 import { MINUTE, SECOND, sleep } from "../../common/clock.ts";
-import type { App } from "../../tools/_app.ts";
-import { asFailure } from "../../tools/_failures.ts";
+import type { App } from "../../core/app.ts";
+import { asFailure } from "../../core/failures.ts";
 import type { RouteContext } from "../routes.ts";
 import type { Wire } from "./exchange.ts";
 

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { JSONRPCMessage, JSONRPCRequest, RequestId, Transport } from "@modelcontextprotocol/server";
-import type { App } from "../../tools/_app.ts";
+import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { EndpointServer } from "./protocol.ts";

@@ -1,7 +1,7 @@
 /** The 2024 transport: replies arrive on a stream that the client opened earlier, perhaps with another process. */
 import { DAY, SECOND, sleep } from "../../common/clock.ts";
-import { endSession, issueSession, postToSession, sessionMail } from "../../store/sessions.ts";
-import { type App, service } from "../../tools/_app.ts";
+import { endSession, issueSession, postToSession, sessionMail } from "../../core/accounts/sessions.ts";
+import { type App, service } from "../../core/app.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
 import { type Admitted, withSession } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";

@@ -6,7 +6,7 @@ import {
   UnsupportedProtocolVersionError,
 } from "@modelcontextprotocol/server";
 import { isRecord } from "../../common/json.ts";
-import { service } from "../../tools/_app.ts";
+import { service } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { type Admitted, challenge } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";

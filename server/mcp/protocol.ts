@@ -1,6 +1,6 @@
 import { ProtocolError, ProtocolErrorCode, Server, type ServerContext } from "@modelcontextprotocol/server";
 import { MINUTE } from "../../common/clock.ts";
-import type { App } from "../../tools/_app.ts";
+import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { NAME, VERSION } from "../version.ts";
 import { callTool, type RequestScope } from "./call_tool.ts";

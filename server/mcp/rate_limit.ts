@@ -1,7 +1,7 @@
 import { SECOND } from "../../common/clock.ts";
-import { RateLimiter } from "../../store/rate_limits.ts";
-import { type App, service } from "../../tools/_app.ts";
-import type { Caller } from "../../tools/_tool.ts";
+import { RateLimiter } from "../../core/accounts/rate_limits.ts";
+import { type App, service } from "../../core/app.ts";
+import type { Principal } from "../../core/context.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
 import type { Admitted } from "./admission.ts";
 import { Refusal } from "./refusal.ts";
@@ -19,7 +19,7 @@ const limits = service(({ db, settings: { ATELIER_RATE_LIMIT: limit } }) => ({
 }));
 
 /** Anyone can make up a bearer, so one counts as a credential only once Studio has answered a read for it. */
-export function noteSuccess(app: App, { studioBearer }: Caller, { tool, toolset }: CatalogueEntry): void {
+export function noteSuccess(app: App, { studioBearer }: Principal, { tool, toolset }: CatalogueEntry): void {
   const { accepted } = limits(app);
   if (!studioBearer || accepted.has(studioBearer) || toolset !== "studio" || !tool.hints.readOnly) return;
   if (tool.access.securitySchemes.some(({ type }) => type === "noauth")) return;

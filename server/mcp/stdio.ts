@@ -1,6 +1,6 @@
 import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { App } from "../../tools/_app.ts";
+import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { type Body, checkMessages, ID_WINDOW, idAtEnds, parseBody } from "./body.ts";
 import { MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";

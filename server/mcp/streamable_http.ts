@@ -1,5 +1,5 @@
 import { createMcpHandler, type JSONRPCRequest } from "@modelcontextprotocol/server";
-import { issueSession } from "../../store/sessions.ts";
+import { issueSession } from "../../core/accounts/sessions.ts";
 import { type Admitted, withSession } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream } from "./event_stream.ts";

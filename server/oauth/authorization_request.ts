@@ -1,5 +1,5 @@
 import OAuth2Server from "@node-oauth/oauth2-server";
-import type { App } from "../../tools/_app.ts";
+import type { App } from "../../core/app.ts";
 import { type Client, findClient, isRegisteredRedirect } from "./clients.ts";
 import { oauthError, readParameters } from "./parameters.ts";
 import { namesEndpoint, type Resource, servedResources } from "./resources.ts";

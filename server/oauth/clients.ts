@@ -6,8 +6,8 @@ import { SECOND } from "../../common/clock.ts";
 import { isRecord, parseJson } from "../../common/json.ts";
 import { randomToken, sameSecret } from "../../common/secrets.ts";
 import { isLoopback } from "../../common/settings.ts";
-import { ACCESS_KEY_PREFIX } from "../../store/access_keys.ts";
-import type { App } from "../../tools/_app.ts";
+import { ACCESS_KEY_PREFIX } from "../../core/accounts/access_keys.ts";
+import type { App } from "../../core/app.ts";
 import { oauthError } from "./parameters.ts";
 
 export const GRANT_TYPES = ["authorization_code", "refresh_token"];

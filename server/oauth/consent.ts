@@ -2,10 +2,10 @@
 import { getCookie, setCookie } from "hono/cookie";
 import { SECOND } from "../../common/clock.ts";
 import { randomToken } from "../../common/secrets.ts";
-import { ACCESS_KEY_PREFIX, accessKeyOfToken } from "../../store/access_keys.ts";
-import { createGrant } from "../../store/grants.ts";
-import { RateLimiter } from "../../store/rate_limits.ts";
-import { type App, service } from "../../tools/_app.ts";
+import { ACCESS_KEY_PREFIX, accessKeyOfToken } from "../../core/accounts/access_keys.ts";
+import { createGrant } from "../../core/accounts/grants.ts";
+import { RateLimiter } from "../../core/accounts/rate_limits.ts";
+import { type App, service } from "../../core/app.ts";
 import type { RouteContext } from "../routes.ts";
 import { type AuthorizationRequest, readAuthorizationRequest } from "./authorization_request.ts";
 import { redirectHost } from "./clients.ts";

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { html, raw } from "hono/html";
 import { secureHeaders } from "hono/secure-headers";
 import { isLoopback } from "../../common/settings.ts";
-import { ACCESS_KEY_PREFIX } from "../../store/access_keys.ts";
+import { ACCESS_KEY_PREFIX } from "../../core/accounts/access_keys.ts";
 import type { AuthorizationRequest } from "./authorization_request.ts";
 import { redirectHost } from "./clients.ts";
 import { STYLE } from "./page_style.ts";

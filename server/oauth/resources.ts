@@ -1,6 +1,6 @@
 import type { OAuthMetadata, OAuthProtectedResourceMetadata } from "@modelcontextprotocol/server";
 import type { Settings } from "../../common/settings.ts";
-import { PAID_TOOLSETS } from "../../store/access_keys.ts";
+import { PAID_TOOLSETS } from "../../core/accounts/access_keys.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
 import { AUTH_METHODS, GRANT_TYPES } from "./clients.ts";
 

@@ -2,8 +2,8 @@
 import OAuth2Server from "@node-oauth/oauth2-server";
 import { Hono } from "hono";
 import { parseJson } from "../../common/json.ts";
-import type { App } from "../../tools/_app.ts";
-import { asFailure } from "../../tools/_failures.ts";
+import type { App } from "../../core/app.ts";
+import { asFailure } from "../../core/failures.ts";
 import type { RouteContext, RouteEnv, Routes } from "../routes.ts";
 import { registerClient } from "./clients.ts";
 import { askConsent, takeConsent } from "./consent.ts";

@@ -12,8 +12,8 @@ import {
   issueTokens,
   revokeToken,
   spendCode,
-} from "../../store/grants.ts";
-import type { App } from "../../tools/_app.ts";
+} from "../../core/accounts/grants.ts";
+import type { App } from "../../core/app.ts";
 import type { RouteContext } from "../routes.ts";
 import { authenticateClient, type Client } from "./clients.ts";
 import { bodyOf, oauthError, type Parameters, readParameters } from "./parameters.ts";

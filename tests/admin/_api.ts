@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import type { Loose } from "../support/client.ts";
-import { ADMIN_TOKEN } from "../support/world.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import { ADMIN_TOKEN } from "../../dev/harness/world.ts";
 
 export const AS_ADMIN = { authorization: `Bearer ${ADMIN_TOKEN}` };
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { DAY, utcDay } from "../../common/clock.ts";
 import { Connector } from "../oauth/_connector.ts";
-import type { Loose } from "../support/client.ts";
-import { eventually, startWorld, type World } from "../support/world.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
 import { adminApi } from "./_api.ts";
 
 async function statusWith(world: World, key: string, server: { url: string } = world.server) {

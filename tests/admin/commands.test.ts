@@ -4,11 +4,11 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { CLIENT_NAMES, configuration } from "../../server/admin/configurations.ts";
-import { parseCommandLine } from "../../server/commands/command_line.ts";
+import { parseCommandLine } from "../../cli/command_line.ts";
 import { VERSION } from "../../server/version.ts";
-import { connectStdio, type Loose } from "../support/client.ts";
-import { baseEnv, launch } from "../support/process.ts";
-import { startWorld } from "../support/world.ts";
+import { connectStdio, type Loose } from "../../dev/harness/client.ts";
+import { baseEnv, launch } from "../../dev/harness/process.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 
 /** Runs `main.ts` as a person would. */
 async function atelier(env: Record<string, string>, line: string, stdin = "") {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DAY, isoTime, MINUTE, nextUtcMidnight, SECOND } from "../../common/clock.ts";
-import type { Loose } from "../support/client.ts";
-import { eventually, startWorld } from "../support/world.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { adminApi } from "./_api.ts";
 
 Deno.test("100 calls at once on two processes are admitted up to the daily limit and no further", async (t) => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { pastedKeys } from "../../store/admin/pasted_keys.ts";
-import type { Loose } from "../support/client.ts";
-import { ADMIN_TOKEN, startWorld } from "../support/world.ts";
+import { pastedKeys } from "../../core/admin/pasted_keys.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import { ADMIN_TOKEN, startWorld } from "../../dev/harness/world.ts";
 import { adminApi } from "./_api.ts";
 
 const NO_KEYS = { PIXELLAB_API_KEYS: "", ARK_API_KEY: "" };

@@ -6,9 +6,9 @@ import { text } from "node:stream/consumers";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { HOUR, SECOND } from "../../common/clock.ts";
 import { Connector } from "../oauth/_connector.ts";
-import { Network } from "../simulators/kit.ts";
-import { connectLegacy, type Loose } from "../support/client.ts";
-import { ADMIN_TOKEN, eventually, startWorld, type World } from "../support/world.ts";
+import { Network } from "../../dev/simulators/kit.ts";
+import { connectLegacy, type Loose } from "../../dev/harness/client.ts";
+import { ADMIN_TOKEN, eventually, startWorld, type World } from "../../dev/harness/world.ts";
 import { adminApi, signIn } from "./_api.ts";
 
 const SECRET = "a-marked-sealing-secret";

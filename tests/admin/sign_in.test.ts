@@ -3,7 +3,7 @@ import { HOUR, MINUTE } from "../../common/clock.ts";
 import { adminApi as routesOf } from "../../server/admin/api.ts";
 import { API_PATH, WRONG_TOKENS_A_MINUTE } from "../../server/admin/sign_in.ts";
 import { Connector } from "../oauth/_connector.ts";
-import { ADMIN_TOKEN, startWorld } from "../support/world.ts";
+import { ADMIN_TOKEN, startWorld } from "../../dev/harness/world.ts";
 import { adminApi, signIn } from "./_api.ts";
 
 Deno.test("every admin route refuses everyone but the admin, and changes nothing", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
 import { resultOf, type Sample } from "../../widgets/preview/samples/sample.ts";
-import { browserTest } from "../support/browser.ts";
+import { browserTest } from "../../dev/harness/browser.ts";
 import { imagesLoaded, MARKUP, openChat, type ShownCard, until } from "./_chat.ts";
 import { withSamples } from "./_samples.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { resultOf } from "../../widgets/preview/samples/sample.ts";
-import { browserTest } from "../support/browser.ts";
+import { browserTest } from "../../dev/harness/browser.ts";
 import { openChat, until } from "./_chat.ts";
 import { withSamples } from "./_samples.ts";
 

@@ -7,8 +7,8 @@ import { revenueSummary } from "../../widgets/cards/revenue/schema.ts";
 import { selection, sprite } from "../../widgets/cards/sprite/schema.ts";
 import { boothCopy } from "../../widgets/cards/write-result/schema.ts";
 import { samples } from "../../widgets/preview/samples/all.ts";
-import type { Loose } from "../support/client.ts";
-import { startWorld } from "../support/world.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 
 /** Previews come from a result's image blocks, not from its fields. */
 const shownJob = imageJob.omit({ previews: true });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { browserTest } from "../support/browser.ts";
-import type { Args, TestClient } from "../support/client.ts";
-import { startWorld } from "../support/world.ts";
+import { browserTest } from "../../dev/harness/browser.ts";
+import type { Args, TestClient } from "../../dev/harness/client.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { imagesLoaded, MARKUP, openChat, type Showing, type ShownCard, until } from "./_chat.ts";
 
 browserTest("cards, wired to the real server", async (browser, t) => {

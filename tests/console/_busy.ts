@@ -1,11 +1,11 @@
 /** A deployment that has been in use for a month, for the pages that have nothing to show otherwise. */
 import assert from "node:assert/strict";
 import { DAY } from "../../common/clock.ts";
-import { accessKeyOfToken } from "../../store/access_keys.ts";
-import { createGrant, grantOfCode, issueTokens } from "../../store/grants.ts";
-import { type LedgerRow, writeLedgerRow } from "../../store/ledger.ts";
-import type { Loose } from "../support/client.ts";
-import { ADMIN_TOKEN, type World } from "../support/world.ts";
+import { accessKeyOfToken } from "../../core/accounts/access_keys.ts";
+import { createGrant, grantOfCode, issueTokens } from "../../core/accounts/grants.ts";
+import { type LedgerRow, writeLedgerRow } from "../../core/spending/ledger.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import { ADMIN_TOKEN, type World } from "../../dev/harness/world.ts";
 
 export async function adminPost(world: World, path: string, body: object = {}): Promise<Loose> {
   const response = await fetch(`${world.server.url}/api/v1/admin${path}`, {

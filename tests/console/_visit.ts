@@ -1,7 +1,7 @@
 /** The console in a browser tab of its own, with a record of everything that it must never do. */
 import assert from "node:assert/strict";
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
-import { ADMIN_TOKEN, eventually, type World } from "../support/world.ts";
+import { ADMIN_TOKEN, eventually, type World } from "../../dev/harness/world.ts";
 
 export const MARKUP = `</script><img src=x onerror="alert(1)"><b>bold</b>`;
 export const NO_PROVIDER_KEYS = { PIXELLAB_API_KEYS: "", ARK_API_KEY: "" };

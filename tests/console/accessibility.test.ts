@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import axe from "axe-core";
-import { browserTest } from "../support/browser.ts";
-import { startWorld } from "../support/world.ts";
+import { browserTest } from "../../dev/harness/browser.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { makeBusy } from "./_busy.ts";
 import { PAGES, Visit } from "./_visit.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../common/clock.ts";
-import { browserTest } from "../support/browser.ts";
-import { ADMIN_TOKEN, startWorld } from "../support/world.ts";
+import { browserTest } from "../../dev/harness/browser.ts";
+import { ADMIN_TOKEN, startWorld } from "../../dev/harness/world.ts";
 import { NO_PROVIDER_KEYS, Visit } from "./_visit.ts";
 
 browserTest(

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { DAY, utcDay } from "../../common/clock.ts";
-import { accessKeyOfToken } from "../../store/access_keys.ts";
-import { browserTest } from "../support/browser.ts";
-import { eventually, startWorld } from "../support/world.ts";
+import { accessKeyOfToken } from "../../core/accounts/access_keys.ts";
+import { browserTest } from "../../dev/harness/browser.ts";
+import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { adminPost, connectApp, spend } from "./_busy.ts";
 import { MARKUP, Visit } from "./_visit.ts";
 

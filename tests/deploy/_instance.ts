@@ -1,7 +1,7 @@
 /** Runs the entry point that `deno.json` names, with the test's clock and a file in place of Deploy's database. */
 import { systemClock } from "../../common/clock.ts";
 import manifest from "../../deno.json" with { type: "json" };
-import { FollowingClock } from "../support/clock.ts";
+import { FollowingClock } from "../../dev/harness/clock.ts";
 
 const { TEST_FOLDER: folder, TEST_KV: kv } = Deno.env.toObject();
 const { now, after, limit } = new FollowingClock(`${folder}/clock`);

@@ -1,8 +1,8 @@
 /** A stand-in for Deno Deploy: it routes requests, starts instances on demand, stops idle ones and fires cron. */
 import { createInterface } from "node:readline";
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import { baseEnv, ROOT, type ServerProcess, spawnServer } from "../support/process.ts";
-import { eventually, startWorld, type World, type WorldOptions } from "../support/world.ts";
+import { baseEnv, ROOT, type ServerProcess, spawnServer } from "../../dev/harness/process.ts";
+import { eventually, startWorld, type World, type WorldOptions } from "../../dev/harness/world.ts";
 
 export const IDLE_MS = 5000;
 export const GRACE_MS = 5000;

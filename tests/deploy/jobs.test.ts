@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
 import type { Database } from "../../store/database.ts";
-import { getJob, listJobs } from "../../store/jobs.ts";
-import { ARK_ROUTES } from "../simulators/ark/mod.ts";
-import { eventually } from "../support/world.ts";
+import { getJob, listJobs } from "../../core/jobs/records.ts";
+import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
+import { eventually } from "../../dev/harness/world.ts";
 import { deploy, GRACE_MS, IDLE_MS } from "./_platform.ts";
 
 const FOX = { prompt: "a fox", size: "1K", wait_seconds: 0 };

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { strToU8, zipSync } from "fflate";
 import sharp from "sharp";
-import { encodePng } from "../simulators/pixellab/art/png.ts";
-import type { Pixels } from "../simulators/pixellab/mod.ts";
+import { encodePng } from "../../dev/simulators/pixellab/art/png.ts";
+import type { Pixels } from "../../dev/simulators/pixellab/mod.ts";
 
 export const ID = "0b6f1c1e-52c7-4a0e-9d55-3f1f0c7a9e21";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join, relative } from "node:path";
 import { readdirSync } from "node:fs";
 import { unzipSync } from "fflate";
-import type { TestClient } from "../support/client.ts";
+import type { TestClient } from "../../dev/harness/client.ts";
 
 /** A character that walks in all of its directions. */
 export async function walkingKnight(client: TestClient, args = {}): Promise<string> {

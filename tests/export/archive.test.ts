@@ -5,7 +5,7 @@ import * as fc from "fast-check";
 import { Zip, ZipDeflate } from "fflate";
 import { type Archive, MAX_ARCHIVE_BYTES, MAX_ENTRIES, readArchive } from "../../clients/pixellab/archive.ts";
 import { Failure } from "../../common/errors.ts";
-import { makeBundle } from "../../tools/pixellab/_export/bundle.ts";
+import { makeBundle } from "../../core/export/bundle.ts";
 import { dot, ID, zipOf } from "./_images.ts";
 
 const outline = ({ animations }: Archive) =>

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import sharp from "sharp";
 import { readArchive } from "../../clients/pixellab/archive.ts";
-import { makeBundle } from "../../tools/pixellab/_export/bundle.ts";
-import { chooseAnimations, layOut } from "../../tools/pixellab/_export/layout.ts";
-import { encodePng } from "../simulators/pixellab/art/png.ts";
-import type { Pixels } from "../simulators/pixellab/mod.ts";
+import { makeBundle } from "../../core/export/bundle.ts";
+import { chooseAnimations, layOut } from "../../core/export/layout.ts";
+import { encodePng } from "../../dev/simulators/pixellab/art/png.ts";
+import type { Pixels } from "../../dev/simulators/pixellab/mod.ts";
 import { assertShows, cutSheet, decode, dot, gifFrames, ID, paint, zipOf } from "./_images.ts";
 
 async function bundleOf(files: Record<string, Uint8Array>, fps = 8) {

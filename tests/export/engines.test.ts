@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { browserTest } from "../support/browser.ts";
-import { outsideModule } from "../support/outside.ts";
-import { startWorld } from "../support/world.ts";
+import { browserTest } from "../../dev/harness/browser.ts";
+import { outsideModule } from "../../dev/harness/outside.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { assertShows, decode } from "./_images.ts";
 import { walkingKnight } from "./_knight.ts";
 

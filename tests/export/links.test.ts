@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DAY, MINUTE } from "../../common/clock.ts";
-import { BUILDS_AT_ONCE, BUILDS_WAITING } from "../../tools/pixellab/_export/build.ts";
-import { startWorld, type World } from "../support/world.ts";
+import { BUILDS_AT_ONCE, BUILDS_WAITING } from "../../core/export/build.ts";
+import { startWorld, type World } from "../../dev/harness/world.ts";
 import { assertShows, cutSheet } from "./_images.ts";
 import { filesAt, walkingKnight } from "./_knight.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { MINUTE } from "../../common/clock.ts";
-import { startWorld, type World } from "../support/world.ts";
+import { startWorld, type World } from "../../dev/harness/world.ts";
 import { assertShows, cutSheet, gifFrames } from "./_images.ts";
 import { filesIn, walkingKnight } from "./_knight.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
-import type { Loose } from "../support/client.ts";
-import type { World } from "../support/world.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import type { World } from "../../dev/harness/world.ts";
 
 export const CALLBACK = "https://chat.example/oauth/callback";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
-import { startWorld } from "../support/world.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { answerOf, CALLBACK, Connector, type Fields, formOf, send } from "./_connector.ts";
 
 Deno.test("a faulty request is explained on our page, and never redirected", async () => {

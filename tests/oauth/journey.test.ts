@@ -8,10 +8,10 @@ import {
 import type { Page } from "playwright-core";
 import { HOUR } from "../../common/clock.ts";
 import { readImageHeader } from "../../common/image_header.ts";
-import { createAccessKey, revokeAccessKey } from "../../store/access_keys.ts";
-import { browserTest } from "../support/browser.ts";
-import type { Loose } from "../support/client.ts";
-import { startWorld } from "../support/world.ts";
+import { createAccessKey, revokeAccessKey } from "../../core/accounts/access_keys.ts";
+import { browserTest } from "../../dev/harness/browser.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { Connector } from "./_connector.ts";
 
 /** A chat app's site. Like real ones, its callback sends the browser on to another origin. */

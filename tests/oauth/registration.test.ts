@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import * as oauth from "oauth4webapi";
 import { isRegisteredRedirect } from "../../server/oauth/clients.ts";
-import { startWorld } from "../support/world.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { answerOf, assertRefused, CALLBACK, Connector, register, send } from "./_connector.ts";
 
 const LOOPBACK = { [oauth.allowInsecureRequests]: true };

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DAY, HOUR, MINUTE } from "../../common/clock.ts";
-import { createAccessKey, revokeAccessKey, rotateAccessKey } from "../../store/access_keys.ts";
-import { endGrant, listGrants, MAX_GRANTS_PER_KEY } from "../../store/grants.ts";
-import { startWorld, type WorldOptions } from "../support/world.ts";
+import { createAccessKey, revokeAccessKey, rotateAccessKey } from "../../core/accounts/access_keys.ts";
+import { endGrant, listGrants, MAX_GRANTS_PER_KEY } from "../../core/accounts/grants.ts";
+import { startWorld, type WorldOptions } from "../../dev/harness/world.ts";
 import { assertRefused, CALLBACK, Connector } from "./_connector.ts";
 
 async function setUp(options?: WorldOptions) {

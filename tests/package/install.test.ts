@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import manifest from "../../deno.json" with { type: "json" };
 import { cards } from "../../widgets/dist/cards.ts";
-import { connectStdio } from "../support/client.ts";
-import { baseEnv, ROOT } from "../support/process.ts";
-import { startWorld } from "../support/world.ts";
+import { connectStdio } from "../../dev/harness/client.ts";
+import { baseEnv, ROOT } from "../../dev/harness/process.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 
 async function run(cwd: string, command: string, ...args: string[]): Promise<string> {
   const child = new Deno.Command(command, { args, cwd, env: baseEnv(), clearEnv: true });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DIRECTIONS } from "../../clients/pixellab/vocabulary.ts";
-import type { Loose } from "../support/client.ts";
+import type { Loose } from "../../dev/harness/client.ts";
 import { KNIGHT, SLOW, startLab } from "./support.ts";
 
 Deno.test("a character is created, waited for and read on the same key after a restart", async () => {

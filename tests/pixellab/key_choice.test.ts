@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { HOUR, MINUTE } from "../../common/clock.ts";
-import { dueForProbe, rank, refillTime, wastesCredits } from "../../store/key_choice.ts";
-import type { ProviderKey } from "../../store/provider_keys.ts";
+import { dueForProbe, rank, refillTime, wastesCredits } from "../../core/keys/choice.ts";
+import type { ProviderKey } from "../../core/keys/records.ts";
 
 const NOW = Date.parse("2027-01-02T12:00:00Z");
 const NEED = { cost: 10, slots: 1 };

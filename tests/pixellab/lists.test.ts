@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { systemClock } from "../../common/clock.ts";
 import { Database } from "../../store/database.ts";
-import { addResource, changeResource, listResources, removeResource } from "../../store/resources.ts";
-import type { Loose } from "../support/client.ts";
+import { addResource, changeResource, listResources, removeResource } from "../../core/pixellab/resources.ts";
+import type { Loose } from "../../dev/harness/client.ts";
 import { startLab } from "./support.ts";
 
 const OWNER = { workspace: "w", kind: "character" } as const;

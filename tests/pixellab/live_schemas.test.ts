@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
-import { loadLiveSchemas } from "../../store/live_schemas.ts";
-import type { TestClient } from "../support/client.ts";
-import { eventually, startWorld } from "../support/world.ts";
+import { loadLiveSchemas } from "../../core/pixellab/live_schemas.ts";
+import type { TestClient } from "../../dev/harness/client.ts";
+import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { KNIGHT, startLab } from "./support.ts";
 
 const isListing = ({ body }: { body: string }) => body.includes("tools/list");

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../common/clock.ts";
-import { listProviderKeys } from "../../store/provider_keys.ts";
-import { toolCall } from "../simulators/pixellab/mod.ts";
-import type { TestClient } from "../support/client.ts";
+import { listProviderKeys } from "../../core/keys/records.ts";
+import { toolCall } from "../../dev/simulators/pixellab/mod.ts";
+import type { TestClient } from "../../dev/harness/client.ts";
 import { KNIGHT, POTIONS, SLOW, startLab } from "./support.ts";
 
 const CREATE = toolCall("create_character");

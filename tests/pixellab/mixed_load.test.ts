@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { hash } from "node:crypto";
 import type { Database } from "../../store/database.ts";
-import { getJob, scanOpenJobs } from "../../store/jobs.ts";
-import { getResource } from "../../store/resources.ts";
-import type { Fault } from "../simulators/pixellab/mod.ts";
-import type { Args, TestClient } from "../support/client.ts";
-import { eventually } from "../support/world.ts";
+import { getJob, scanOpenJobs } from "../../core/jobs/records.ts";
+import { getResource } from "../../core/pixellab/resources.ts";
+import type { Fault } from "../../dev/simulators/pixellab/mod.ts";
+import type { Args, TestClient } from "../../dev/harness/client.ts";
+import { eventually } from "../../dev/harness/world.ts";
 import { startLab } from "./support.ts";
 
 const CALLS = 1000;

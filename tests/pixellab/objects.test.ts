@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { toolCall } from "../simulators/pixellab/mod.ts";
-import type { Loose } from "../support/client.ts";
+import { toolCall } from "../../dev/simulators/pixellab/mod.ts";
+import type { Loose } from "../../dev/harness/client.ts";
 import { POTIONS, startLab } from "./support.ts";
 
 const idsOf = ({ objects }: Loose) => objects.map(({ id }: Loose) => id).sort();

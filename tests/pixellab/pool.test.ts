@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { DAY, MINUTE } from "../../common/clock.ts";
-import { countResourcesOfKey } from "../../store/resources.ts";
-import { pixelLabPool } from "../../tools/pixellab/_upstream.ts";
-import { eventually } from "../support/world.ts";
+import { countResourcesOfKey } from "../../core/pixellab/resources.ts";
+import { pixelLabPool } from "../../core/pixellab/upstream.ts";
+import { eventually } from "../../dev/harness/world.ts";
 import { KNIGHT, SLOW, startLab } from "./support.ts";
 
 Deno.test("new work takes never-used keys, then the richest, and credits last", async () => {

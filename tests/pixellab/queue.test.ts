@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DIRECTIONS } from "../../clients/pixellab/vocabulary.ts";
 import { HOUR, MINUTE } from "../../common/clock.ts";
-import type { Loose, TestClient } from "../support/client.ts";
+import type { Loose, TestClient } from "../../dev/harness/client.ts";
 import { KNIGHT, SLOW, startLab } from "./support.ts";
 
 type Lab = Awaited<ReturnType<typeof startLab>>;

@@ -1,5 +1,5 @@
-import type { Account, PixelLabOptions } from "../simulators/pixellab/mod.ts";
-import { eventually, startWorld } from "../support/world.ts";
+import type { Account, PixelLabOptions } from "../../dev/simulators/pixellab/mod.ts";
+import { eventually, startWorld } from "../../dev/harness/world.ts";
 
 export const KNIGHT = { description: "a knight", mode: "standard" };
 export const POTIONS = { description: "potions", size: 128 };

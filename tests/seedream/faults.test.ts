@@ -1,10 +1,10 @@
 /** Whatever goes wrong, what Ark billed is what was delivered plus what is reported unknown. */
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
-import { arkPool } from "../../tools/seedream/_ark.ts";
-import { ACCOUNT_NUMBER, ARK_ERRORS, ARK_ROUTES } from "../simulators/ark/mod.ts";
-import type { Args, TestClient } from "../support/client.ts";
-import { eventually, startWorld, type World } from "../support/world.ts";
+import { arkPool } from "../../core/seedream/ark.ts";
+import { ACCOUNT_NUMBER, ARK_ERRORS, ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
+import type { Args, TestClient } from "../../dev/harness/client.ts";
+import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
 import { assertAccounted, FOX, ledgerRows, remote, sentBodies } from "./support.ts";
 
 const SERIES = { num_images: 3, series: true };

@@ -8,7 +8,7 @@ import sharp from "sharp";
 import { inlineImage } from "../../clients/ark/references.ts";
 import { bucketAddress } from "../../store/files/bucket.ts";
 import { fileStem, pastedPath, saveNew } from "../../store/files/local.ts";
-import { makePreview } from "../../tools/seedream/_pixels.ts";
+import { makePreview } from "../../core/seedream/pixels.ts";
 
 Deno.test("saves made at the same moment overwrite neither each other nor an older file", async () => {
   const dir = await Deno.makeTempDir();

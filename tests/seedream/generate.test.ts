@@ -3,8 +3,8 @@ import { Buffer } from "node:buffer";
 import { dirname, join } from "node:path";
 import sharp from "sharp";
 import { DAY } from "../../common/clock.ts";
-import { ARK_ROUTES } from "../simulators/ark/mod.ts";
-import { eventually, startWorld } from "../support/world.ts";
+import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
+import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { assertAccounted, fetchBytes, FOX, ledgerRows, remote, sentBodies } from "./support.ts";
 
 const COASTER = "生成3张女孩在游乐园坐过山车的图片，涵盖早晨、中午、晚上";

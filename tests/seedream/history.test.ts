@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { DAY, nextUtcMidnight } from "../../common/clock.ts";
-import { ARK_ROUTES } from "../simulators/ark/mod.ts";
-import type { Args } from "../support/client.ts";
-import { startWorld } from "../support/world.ts";
+import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
+import type { Args } from "../../dev/harness/client.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { FOX, remote } from "./support.ts";
 
 Deno.test("list_images searches, pages and marks expired links", async () => {

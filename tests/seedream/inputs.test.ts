@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import sharp from "sharp";
 import { DAY } from "../../common/clock.ts";
-import { ARK_ROUTES } from "../simulators/ark/mod.ts";
-import { startWorld } from "../support/world.ts";
+import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { dataUrl, FOX, ledgerRows, picture, remote, sentBodies } from "./support.ts";
 
 Deno.test("URLs, data URLs, ids and paths all reach Ark, in order and with their true type", async () => {

@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { DAY, MINUTE } from "../../common/clock.ts";
-import { sweepImages } from "../../tools/seedream/_copies.ts";
-import { ARK_ROUTES } from "../simulators/ark/mod.ts";
-import { eventually, startWorld, type World } from "../support/world.ts";
+import { sweepImages } from "../../core/seedream/copies.ts";
+import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
+import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
 import { skipS3, startS3 } from "./s3_server.ts";
 import { dataUrl, fetchBytes, FOX, remote, sentBodies, statusOf } from "./support.ts";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DAY } from "../../common/clock.ts";
-import { arkPool } from "../../tools/seedream/_ark.ts";
-import { eventually, startWorld } from "../support/world.ts";
+import { arkPool } from "../../core/seedream/ark.ts";
+import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { FOX, picture, remote } from "./support.ts";
 
 Deno.test("calls share one budget for input images, which comes back however a call ends", async () => {

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import sharp from "sharp";
-import { listLedger } from "../../store/ledger.ts";
-import { ARK_ROUTES } from "../simulators/ark/mod.ts";
-import type { Loose } from "../support/client.ts";
-import type { World } from "../support/world.ts";
+import { listLedger } from "../../core/spending/ledger.ts";
+import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import type { World } from "../../dev/harness/world.ts";
 
 /** The smallest size, which the simulator draws fastest. */
 export const FOX = { prompt: "a fox", size: "1K" };

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { loadTools, toolFiles } from "../../server/catalogue/load.ts";
-import { generatedFiles, SNAPSHOTS } from "../generate/files.ts";
-import { ROOT } from "../support/process.ts";
-import { assertPortable } from "../support/schemas.ts";
-import { startWorld } from "../support/world.ts";
+import { generatedFiles, SNAPSHOTS } from "../../dev/generate/files.ts";
+import { ROOT } from "../../dev/harness/process.ts";
+import { assertPortable } from "../../dev/harness/schemas.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 
 const names = (tools: { name: string }[]) => tools.map(({ name }) => name);
 

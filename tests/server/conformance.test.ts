@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { OUTSIDE_CONFIG } from "../support/outside.ts";
-import { baseEnv } from "../support/process.ts";
-import { startWorld } from "../support/world.ts";
+import { OUTSIDE_CONFIG } from "../../dev/harness/outside.ts";
+import { baseEnv } from "../../dev/harness/process.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 
 const SCENARIOS = {
   "2025-11-25": [

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Failure } from "../../common/errors.ts";
-import { startWorld } from "../support/world.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { assertRefused } from "./_refusals.ts";
 
 Deno.test("a client that hangs up half way through a body is no error of ours", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import type { TestClient } from "../support/client.ts";
-import { launch, spawnServer } from "../support/process.ts";
-import { ADMIN_TOKEN, eventually, startWorld, type World } from "../support/world.ts";
+import type { TestClient } from "../../dev/harness/client.ts";
+import { launch, spawnServer } from "../../dev/harness/process.ts";
+import { ADMIN_TOKEN, eventually, startWorld, type World } from "../../dev/harness/world.ts";
 
 async function issueKey(world: World): Promise<string> {
   const response = await fetch(`${world.server.url}/api/v1/admin/mcp-keys`, {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { startWorld, type World } from "../support/world.ts";
+import { startWorld, type World } from "../../dev/harness/world.ts";
 import { assertRefused } from "./_refusals.ts";
 
 const JSON_TYPE = { "content-type": "application/json" };

@@ -6,14 +6,14 @@ import { DAY, MINUTE, SECOND } from "../../common/clock.ts";
 import { Failure, UnknownOutcome } from "../../common/errors.ts";
 import { readSettings } from "../../common/settings.ts";
 import { type Host, openApp } from "../../server/app.ts";
-import { getJob, isOpen } from "../../store/jobs.ts";
-import { type JobStart, startJob } from "../../tools/_jobs/calls.ts";
-import { defineJob } from "../../tools/_jobs/kind.ts";
-import { Parked } from "../../tools/_jobs/run.ts";
-import { jobRunner, LEASE_MS } from "../../tools/_jobs/runner.ts";
-import type { ToolContext } from "../../tools/_tool.ts";
-import { TestClock } from "../support/clock.ts";
-import { eventually } from "../support/world.ts";
+import { getJob, isOpen } from "../../core/jobs/records.ts";
+import { type JobStart, startJob } from "../../core/jobs/calls.ts";
+import { defineJob } from "../../core/jobs/kind.ts";
+import { Suspended } from "../../core/jobs/run.ts";
+import { jobRunner, LEASE_MS } from "../../core/jobs/runner.ts";
+import type { ToolContext } from "../../core/context.ts";
+import { TestClock } from "../../dev/harness/clock.ts";
+import { eventually } from "../../dev/harness/world.ts";
 
 type Upstream = (step: string) => Promise<string>;
 
@@ -194,6 +194,6 @@ Deno.test("a job that is woken just as it parks does not sleep on", async () => 
   await using t = await setUp(() => Promise.resolve("reply"), ["first"], async () => await turns.shift());
   const { id } = await t.start(t.one);
   await t.wake(t.one, id);
-  parking.reject(new Parked({ wakeInMs: 5 * MINUTE }));
+  parking.reject(new Suspended({ wakeInMs: 5 * MINUTE }));
   assert.equal((await t.ended(id)).state, "done");
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
 import { clientAddress } from "../../server/address.ts";
-import { ADMIN_TOKEN, startWorld, type World } from "../support/world.ts";
+import { ADMIN_TOKEN, startWorld, type World } from "../../dev/harness/world.ts";
 import { assertRefused } from "./_refusals.ts";
 
 const DOCS = { name: "search_docs", arguments: { query: "printer" } };

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { z } from "zod";
 import { coerceArguments } from "../../server/catalogue/coerce.ts";
 import { portableSchema } from "../../server/catalogue/portable_schema.ts";
-import { assertPortable } from "../support/schemas.ts";
+import { assertPortable } from "../../dev/harness/schemas.ts";
 
 const SEEDED = { seed: 20270102, numRuns: 400 };
 

@@ -7,8 +7,8 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import { MINUTE } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { MAX_STREAMS_EACH } from "../../server/mcp/limits.ts";
-import { createAccessKey, revokeAccessKey } from "../../store/access_keys.ts";
-import { eventually, startWorld } from "../support/world.ts";
+import { createAccessKey, revokeAccessKey } from "../../core/accounts/access_keys.ts";
+import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { assertRefused } from "./_refusals.ts";
 
 async function openStream(url: string, headers: Record<string, string> = {}) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { startWorld } from "../support/world.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 
 /** The names that existing prompts and clients use: readOnly, destructive, idempotent, openWorld; then the scope. */
 const ESTABLISHED = {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
-import { eventually } from "../support/world.ts";
+import { eventually } from "../../dev/harness/world.ts";
 import { newDraft, runJob, signedIn } from "./support.ts";
 
 const DRAW = "POST /api/onboarding/draft-frames";

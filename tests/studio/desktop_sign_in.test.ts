@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { HOUR, MINUTE } from "../../common/clock.ts";
-import type { TestClient } from "../support/client.ts";
-import { eventually, startWorld } from "../support/world.ts";
+import type { TestClient } from "../../dev/harness/client.ts";
+import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { newDraft, openLink, runJob, storedText } from "./support.ts";
 
 const TOKEN = "POST /api/oauth/token";

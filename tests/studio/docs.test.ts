@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { HOUR, MINUTE } from "../../common/clock.ts";
-import { eventually, startWorld } from "../support/world.ts";
+import { eventually, startWorld } from "../../dev/harness/world.ts";
 
 const INDEX = "GET /docs-search-index";
 

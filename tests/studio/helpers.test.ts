@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { ROUTES } from "../../clients/studio/routes.ts";
 import { StudioUrls } from "../../clients/studio/urls.ts";
-import { starterFrames } from "../../tools/studio/_attachments.ts";
-import { excerpt } from "../../tools/studio/_docs_search.ts";
+import { starterFrames } from "../../core/studio/attachments.ts";
+import { excerpt } from "../../core/studio/docs_search.ts";
 
 Deno.test("the client can write to eight POST routes and one PATCH besides sign-in, and to nothing else", () => {
   const routes = Object.values(ROUTES).map(({ method, path }) => `${method} ${path}`);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
-import { getJob } from "../../store/jobs.ts";
-import type { Match } from "../simulators/kit.ts";
-import { eventually, type World } from "../support/world.ts";
+import { getJob } from "../../core/jobs/records.ts";
+import type { Match } from "../../dev/simulators/kit.ts";
+import { eventually, type World } from "../../dev/harness/world.ts";
 import { newDraft, rawCall, runJob, signedIn } from "./support.ts";
 
 const DRAW = "POST /api/onboarding/draft-frames";

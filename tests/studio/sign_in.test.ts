@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
-import { startWorld, type World } from "../support/world.ts";
+import { startWorld, type World } from "../../dev/harness/world.ts";
 import { openLink, rawCall, runJob, storedText } from "./support.ts";
 
 /** Calls a tool in a session as any process would see it, and gives the HTTP status with the result. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import type { Args, TestClient } from "../support/client.ts";
-import { startWorld, type World, type WorldOptions } from "../support/world.ts";
+import type { Args, TestClient } from "../../dev/harness/client.ts";
+import { startWorld, type World, type WorldOptions } from "../../dev/harness/world.ts";
 
 /** A world with a client that may write. Ending it also checks that Studio saw no forbidden request. */
 export async function signedIn(options?: WorldOptions) {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { eventually } from "../support/world.ts";
+import { eventually } from "../../dev/harness/world.ts";
 import { rawCall, signedIn } from "./support.ts";
 
 const adjustments = { contrast: 112, shadows: 10 };

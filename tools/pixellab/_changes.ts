@@ -2,12 +2,12 @@
 import type { z } from "zod";
 import { asksToConfirm } from "../../clients/pixellab/receipts.ts";
 import type { Arguments, AssetKind } from "../../clients/pixellab/vocabulary.ts";
-import { changeResource, removeResource, type Resource } from "../../store/resources.ts";
+import { changeResource, removeResource, type Resource } from "../../core/pixellab/resources.ts";
 import { workspaceAccess } from "../_access.ts";
-import type { App } from "../_app.ts";
+import type { App } from "../../core/app.ts";
 import { defineTool, type Tool } from "../_tool.ts";
-import { callAbout, ownResource, writeBack } from "./_assets.ts";
-import { changeOutput } from "./_output.ts";
+import { callAbout, ownResource, writeBack } from "../../core/pixellab/assets.ts";
+import { changeOutput } from "../../core/pixellab/output.ts";
 
 interface ChangeTool<Input extends z.ZodObject> extends Pick<Tool, "name" | "title" | "description"> {
   /** Absent when the id may be of either kind. */

@@ -1,10 +1,10 @@
 import type { Arguments, AssetKind } from "../../clients/pixellab/vocabulary.ts";
 import { workspaceAccess } from "../_access.ts";
-import { waitArgument } from "../_jobs/calls.ts";
+import { waitArgument } from "../../core/jobs/calls.ts";
 import { defineTool, type Tool } from "../_tool.ts";
-import { ownResource } from "./_assets.ts";
-import { assetOutput } from "./_output.ts";
-import { neverMade, waitForAsset } from "./_waiting.ts";
+import { ownResource } from "../../core/pixellab/assets.ts";
+import { assetOutput } from "../../core/pixellab/output.ts";
+import { neverMade, waitForAsset } from "../../core/pixellab/waiting.ts";
 
 interface GetterTool extends Pick<Tool, "name" | "title" | "description" | "input"> {
   kind: AssetKind;

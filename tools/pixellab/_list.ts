@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import type { AssetKind } from "../../clients/pixellab/vocabulary.ts";
 import { isoTime } from "../../common/clock.ts";
-import { listResources } from "../../store/resources.ts";
-import type { App } from "../_app.ts";
+import { listResources } from "../../core/pixellab/resources.ts";
+import type { App } from "../../core/app.ts";
 import type { Hints } from "../_tool.ts";
 import { tidyTags } from "./_changes.ts";
-import type { listedAsset } from "./_output.ts";
+import type { listedAsset } from "../../core/pixellab/output.ts";
 
 const DESCRIPTION_SHOWN = 200;
 

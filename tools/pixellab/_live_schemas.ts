@@ -3,12 +3,12 @@ import { z } from "zod";
 import { MINUTE, sleep } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
-import { loadLiveSchemas, saveLiveSchemas } from "../../store/live_schemas.ts";
-import { type App, service } from "../_app.ts";
+import { loadLiveSchemas, saveLiveSchemas } from "../../core/pixellab/live_schemas.ts";
+import { type App, service } from "../../core/app.ts";
 import type { Tool } from "../_tool.ts";
 import type { LiveInput } from "../_toolset.ts";
 import { liveInput } from "./_live_input.ts";
-import { pixelLab } from "./_upstream.ts";
+import { pixelLab } from "../../core/pixellab/upstream.ts";
 
 const REFRESH_MS = 10 * MINUTE;
 /** These share a name with an upstream tool, but are answered here. */

@@ -7,18 +7,19 @@ import { type Arguments, type AssetKind, directionsOf } from "../../clients/pixe
 import { HOUR } from "../../common/clock.ts";
 import { Failure, invalidArgument } from "../../common/errors.ts";
 import { deleteBlob, putBlob } from "../../store/blobs.ts";
-import type { Resource } from "../../store/resources.ts";
+import type { Resource } from "../../core/pixellab/resources.ts";
 import { workspaceAccess } from "../_access.ts";
-import { repeatArgument, startJob, waitForJob } from "../_jobs/calls.ts";
-import { defineTool, type Tool, type ToolContext } from "../_tool.ts";
-import { ownResource } from "./_assets.ts";
-import { withLocalImages } from "./_local_images.ts";
-import { orderJob } from "./_order/job.ts";
-import { answeredParts, jobCount, type Order, order } from "./_order/record.ts";
-import { viewOrder } from "./_order/view.ts";
-import { REPLY_WAIT_SECONDS, throwUnlessAnswered } from "./_outcome.ts";
-import { receiptOutput } from "./_output.ts";
-import { pixelLabPool } from "./_upstream.ts";
+import { repeatArgument, startJob, waitForJob } from "../../core/jobs/calls.ts";
+import type { ToolContext } from "../../core/context.ts";
+import { defineTool, type Tool } from "../_tool.ts";
+import { ownResource } from "../../core/pixellab/assets.ts";
+import { withLocalImages } from "../../core/pixellab/local_images.ts";
+import { orderJob } from "../../core/pixellab/order/job.ts";
+import { answeredParts, jobCount, type Order, order } from "../../core/pixellab/order/record.ts";
+import { viewOrder } from "../../core/pixellab/order/view.ts";
+import { REPLY_WAIT_SECONDS, throwUnlessAnswered } from "../../core/pixellab/outcome.ts";
+import { receiptOutput } from "../../core/pixellab/output.ts";
+import { pixelLabPool } from "../../core/pixellab/upstream.ts";
 
 const MAX_QUEUE = 100;
 /** Longer arguments are stored apart from their job. */

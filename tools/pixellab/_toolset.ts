@@ -1,11 +1,11 @@
 import { IMAGE_ORIGIN } from "../../clients/pixellab/client.ts";
 import type { Toolset } from "../_toolset.ts";
-import { freeFinishedSlots } from "./_assets.ts";
+import { freeFinishedSlots } from "../../core/pixellab/assets.ts";
 import { followSchemas } from "./_live_schemas.ts";
-import { orderJob } from "./_order/job.ts";
+import { orderJob } from "../../core/pixellab/order/job.ts";
 import { conceptToCharacter } from "./_prompts.ts";
-import { selectionJob } from "./_selection.ts";
-import { pixelLabPool } from "./_upstream.ts";
+import { selectionJob } from "../../core/pixellab/selection.ts";
+import { pixelLabPool } from "../../core/pixellab/upstream.ts";
 
 const toolset: Toolset = {
   name: "pixellab",

@@ -4,10 +4,10 @@ import { Refusal } from "../../clients/pixellab/refusals.ts";
 import type { Arguments } from "../../clients/pixellab/vocabulary.ts";
 import { Failure } from "../../common/errors.ts";
 import { workspaceAccess } from "../_access.ts";
-import type { App } from "../_app.ts";
+import type { App } from "../../core/app.ts";
 import { defineTool } from "../_tool.ts";
 import { helpTools } from "./_live_schemas.ts";
-import { callFree, pixelLabPool } from "./_upstream.ts";
+import { callFree, pixelLabPool } from "../../core/pixellab/upstream.ts";
 
 function ask(app: App, keyId: string, args: Arguments): Promise<Reply> {
   const [listed, other] = helpTools(app);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { refreshRecord } from "./_assets.ts";
+import { refreshRecord } from "../../core/pixellab/assets.ts";
 import { changeTool } from "./_changes.ts";
 import { animationGroupId, characterId, direction, text } from "./_fields.ts";
 

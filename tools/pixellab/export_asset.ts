@@ -2,12 +2,12 @@ import { z } from "zod";
 import { invalidArgument } from "../../common/errors.ts";
 import { fileStem, outputFolder } from "../../store/files/local.ts";
 import { workspaceAccess } from "../_access.ts";
-import { waitArgument } from "../_jobs/calls.ts";
+import { waitArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
-import { ownResource } from "./_assets.ts";
-import { linkTo } from "./_export/link.ts";
-import { report } from "./_export/order.ts";
-import { saveBundle } from "./_export/save.ts";
+import { ownResource } from "../../core/pixellab/assets.ts";
+import { linkTo } from "../../core/export/link.ts";
+import { report } from "../../core/export/order.ts";
+import { saveBundle } from "../../core/export/save.ts";
 
 /** Leaves time to build within the 45 s that a call may take. */
 const LONGEST_WAIT_SECONDS = 30;
@@ -52,7 +52,7 @@ export default defineTool({
     const { id, kind } = resource;
     const name = fileStem(resource.name ?? resource.description ?? kind);
     const order = { kind, id, name, fps, animations: animations?.length ? animations : undefined };
-    const { buildWhenReady } = await import("./_export/ready.ts");
+    const { buildWhenReady } = await import("../../core/export/ready.ts");
     // Built for a remote caller too, so that its report is true and its link is known to work.
     const bundle = await buildWhenReady(
       context,

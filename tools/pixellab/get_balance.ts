@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { dueForProbe, keyState, slotLimit, slotsInUse } from "../../store/key_choice.ts";
+import { dueForProbe, keyState, slotLimit, slotsInUse } from "../../core/keys/choice.ts";
 import { workspaceAccess } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
-import { freeFinishedSlots } from "./_assets.ts";
-import { pixelLabPool } from "./_upstream.ts";
+import { freeFinishedSlots } from "../../core/pixellab/assets.ts";
+import { pixelLabPool } from "../../core/pixellab/upstream.ts";
 
 export default defineTool({
   name: "get_balance",

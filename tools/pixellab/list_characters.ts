@@ -3,7 +3,7 @@ import { workspaceAccess } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
 import { listing } from "./_fields.ts";
 import { LIST_HINTS, listAssets } from "./_list.ts";
-import { listedAsset, page } from "./_output.ts";
+import { listedAsset, page } from "../../core/pixellab/output.ts";
 
 export default defineTool({
   name: "list_characters",

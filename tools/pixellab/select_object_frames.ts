@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { workspaceAccess } from "../_access.ts";
-import { jobOutput, repeatArgument, startJob, waitForJob } from "../_jobs/calls.ts";
+import { jobOutput, repeatArgument, startJob, waitForJob } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
-import { ownResource } from "./_assets.ts";
+import { ownResource } from "../../core/pixellab/assets.ts";
 import { objectId } from "./_fields.ts";
-import { REPLY_WAIT_SECONDS, throwUnlessAnswered } from "./_outcome.ts";
-import { selectionJob, selectionOutput, viewSelection } from "./_selection.ts";
+import { REPLY_WAIT_SECONDS, throwUnlessAnswered } from "../../core/pixellab/outcome.ts";
+import { selectionJob, selectionOutput, viewSelection } from "../../core/pixellab/selection.ts";
 
 export default defineTool({
   name: "select_object_frames",

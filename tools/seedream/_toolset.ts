@@ -1,10 +1,10 @@
 import { IMAGE_HOSTS } from "../../clients/ark/client.ts";
 import { isLoopback } from "../../common/settings.ts";
 import type { Toolset } from "../_toolset.ts";
-import { arkPool } from "./_ark.ts";
-import { sweepImages } from "./_copies.ts";
-import { descriptionJob } from "./_description_job.ts";
-import { imagesJob } from "./_images_job.ts";
+import { arkPool } from "../../core/seedream/ark.ts";
+import { sweepImages } from "../../core/seedream/copies.ts";
+import { descriptionJob } from "../../core/seedream/description_job.ts";
+import { imagesJob } from "../../core/seedream/images_job.ts";
 
 const toolset: Toolset = {
   name: "seedream",

@@ -17,13 +17,13 @@ import {
   throwIfFailed,
   viewJob,
   waitForJob,
-} from "../_jobs/calls.ts";
+} from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
-import { arkClient } from "./_ark.ts";
-import { descriptionJob } from "./_description_job.ts";
-import { startWithBody } from "./_handoff.ts";
-import { fingerprintOf, readInput } from "./_inputs.ts";
-import { shrink } from "./_pixels.ts";
+import { arkClient } from "../../core/seedream/ark.ts";
+import { descriptionJob } from "../../core/seedream/description_job.ts";
+import { startWithBody } from "../../core/seedream/handoff.ts";
+import { fingerprintOf, readInput } from "../../core/seedream/inputs.ts";
+import { shrink } from "../../core/seedream/pixels.ts";
 
 const LABEL = "The image";
 

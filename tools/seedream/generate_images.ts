@@ -13,14 +13,21 @@ import {
   viewJob,
   waitArgument,
   waitForJob,
-} from "../_jobs/calls.ts";
-import { defineTool, type ToolContext } from "../_tool.ts";
-import { arkClient } from "./_ark.ts";
-import { startWithBody } from "./_handoff.ts";
-import { imagesJob, viewOrder } from "./_images_job.ts";
-import { type Asker, fingerprintOf, pathsRefused, readInputs, summaryOf } from "./_inputs.ts";
-import { costOf, indexesOf, type Order } from "./_order.ts";
-import { hasAlpha } from "./_pixels.ts";
+} from "../../core/jobs/calls.ts";
+import type { ToolContext } from "../../core/context.ts";
+import { defineTool } from "../_tool.ts";
+import { arkClient } from "../../core/seedream/ark.ts";
+import { startWithBody } from "../../core/seedream/handoff.ts";
+import { imagesJob, viewOrder } from "../../core/seedream/images_job.ts";
+import {
+  type Asker,
+  fingerprintOf,
+  pathsRefused,
+  readInputs,
+  summaryOf,
+} from "../../core/seedream/inputs.ts";
+import { costOf, indexesOf, type Order } from "../../core/seedream/order.ts";
+import { hasAlpha } from "../../core/seedream/pixels.ts";
 
 /** Other image APIs spell "no preference" this way. */
 function unlessAuto(value: unknown): unknown {

@@ -3,9 +3,9 @@ import type { ListedModel } from "../../clients/ark/client.ts";
 import { CURRENCIES, FAMILIES, type Family, type Region, usualModel } from "../../clients/ark/models.ts";
 import { Failure } from "../../common/errors.ts";
 import { workspaceAccess } from "../_access.ts";
-import type { App } from "../_app.ts";
+import type { App } from "../../core/app.ts";
 import { defineTool } from "../_tool.ts";
-import { arkClient, arkPool, reviveKeys } from "./_ark.ts";
+import { arkClient, arkPool, reviveKeys } from "../../core/seedream/ark.ts";
 
 const model = z.object({
   name: z.string(),

@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { CURRENCIES, roundMoney } from "../../clients/ark/models.ts";
 import { DAY, isoTime, nextUtcMidnight, utcDay } from "../../common/clock.ts";
-import { usedToday } from "../../store/allowances.ts";
-import { type Usage, workspaceUsage } from "../../store/ledger.ts";
-import { lastQuotaError } from "../../store/quota_errors.ts";
+import { usedToday } from "../../core/spending/limits.ts";
+import { type Usage, workspaceUsage } from "../../core/spending/ledger.ts";
+import { lastQuotaError } from "../../core/keys/quota_errors.ts";
 import { workspaceAccess } from "../_access.ts";
-import { defineTool, type ToolContext } from "../_tool.ts";
-import { arkClient } from "./_ark.ts";
-import { money } from "./_output.ts";
+import type { ToolContext } from "../../core/context.ts";
+import { defineTool } from "../_tool.ts";
+import { arkClient } from "../../core/seedream/ark.ts";
+import { money } from "../../core/seedream/output.ts";
 
 const period = z.object({
   images: z.number(),

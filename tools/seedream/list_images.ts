@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { isoTime, utcDay } from "../../common/clock.ts";
-import { type ImageRecord, listImages } from "../../store/images.ts";
+import { type ImageRecord, listImages } from "../../core/seedream/images.ts";
 import { workspaceAccess } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
-import { imageOutput, viewImage } from "./_output.ts";
+import { imageOutput, viewImage } from "../../core/seedream/output.ts";
 
 const PROMPT_CHARACTERS = 500;
 

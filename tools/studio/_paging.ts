@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Page } from "../../clients/studio/figures.ts";
 import { Failure } from "../../common/errors.ts";
-import { NO_LIST } from "./_booths.ts";
+import { NO_LIST } from "../../core/studio/booths.ts";
 
 export const PageFacts = z.object({
   total: z.number().optional().describe("Rows on all pages."),

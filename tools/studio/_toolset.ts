@@ -1,11 +1,11 @@
 import { IMAGE_ORIGINS, StudioUrls } from "../../clients/studio/urls.ts";
 import type { Toolset } from "../_toolset.ts";
-import { boothJob } from "./_jobs/booth.ts";
-import { designJob } from "./_jobs/design.ts";
-import { frameJob } from "./_jobs/frame.ts";
+import { boothJob } from "../../core/studio/jobs/booth.ts";
+import { designJob } from "../../core/studio/jobs/design.ts";
+import { frameJob } from "../../core/studio/jobs/frame.ts";
 import { prompts } from "./_prompts.ts";
-import { findSession, ownerOf } from "./_session.ts";
-import { deviceSignIn } from "./_sign_in/device.ts";
+import { findSession, ownerOf } from "../../core/studio/session.ts";
+import { deviceSignIn } from "../../core/studio/sign_in/device.ts";
 
 const toolset: Toolset = {
   name: "studio",

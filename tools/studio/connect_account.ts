@@ -4,10 +4,10 @@ import { MINUTE } from "../../common/clock.ts";
 import { anyone } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
 import { CREATES } from "./_hints.ts";
-import type { StudioSession } from "./_session.ts";
-import { desktopSignIn, type Link } from "./_sign_in/desktop.ts";
-import { deviceSignIn } from "./_sign_in/device.ts";
-import { acceptedSession, accessLevel, connectedMessage } from "./_sign_in/status.ts";
+import type { StudioSession } from "../../core/studio/session.ts";
+import { desktopSignIn, type Link } from "../../core/studio/sign_in/desktop.ts";
+import { deviceSignIn } from "../../core/studio/sign_in/device.ts";
+import { acceptedSession, accessLevel, connectedMessage } from "../../core/studio/sign_in/status.ts";
 
 const output = z.object({
   status: z.enum(["already_connected", "use_client_sign_in", "awaiting_approval"]),

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { invalidArgument } from "../../common/errors.ts";
-import { repeatArgument } from "../_jobs/calls.ts";
+import { repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { captureMode, draftId, line, objectIds, slug } from "./_arguments.ts";
-import { readDraft } from "./_drafts.ts";
+import { readDraft } from "../../core/studio/drafts.ts";
 import { CREATES } from "./_hints.ts";
-import { boothJob } from "./_jobs/booth.ts";
-import { handleOutput, startStudioJob } from "./_jobs/shared.ts";
-import { jobAccess } from "./_session.ts";
+import { boothJob } from "../../core/studio/jobs/booth.ts";
+import { handleOutput, startStudioJob } from "../../core/studio/jobs/shared.ts";
+import { jobAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "create_booth",

@@ -4,8 +4,8 @@ import { SECOND } from "../../common/clock.ts";
 import { defineTool } from "../_tool.ts";
 import { adjustments, isPublic, line } from "./_arguments.ts";
 import { CREATES } from "./_hints.ts";
-import { writeAccess } from "./_session.ts";
-import { lookFirst } from "./_writes.ts";
+import { writeAccess } from "../../core/studio/session.ts";
+import { lookFirst } from "../../core/studio/writes.ts";
 
 const PREVIEW_MS = 10 * SECOND;
 

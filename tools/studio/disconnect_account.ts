@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { anyone } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
-import { desktopSignIn } from "./_sign_in/desktop.ts";
-import { deviceSignIn } from "./_sign_in/device.ts";
+import { desktopSignIn } from "../../core/studio/sign_in/desktop.ts";
+import { deviceSignIn } from "../../core/studio/sign_in/device.ts";
 
 export default defineTool({
   name: "disconnect_account",

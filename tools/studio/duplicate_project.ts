@@ -3,8 +3,8 @@ import { duplicateProject, Project } from "../../clients/studio/projects.ts";
 import { defineTool } from "../_tool.ts";
 import { projectId } from "./_arguments.ts";
 import { CREATES } from "./_hints.ts";
-import { writeAccess } from "./_session.ts";
-import { lookFirst } from "./_writes.ts";
+import { writeAccess } from "../../core/studio/session.ts";
+import { lookFirst } from "../../core/studio/writes.ts";
 
 export default defineTool({
   name: "duplicate_project",

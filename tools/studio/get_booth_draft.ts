@@ -2,9 +2,9 @@ import { z } from "zod";
 import { getDraft } from "../../clients/studio/drafts.ts";
 import { defineTool } from "../_tool.ts";
 import { draftId } from "./_arguments.ts";
-import { DraftResult, draftResult } from "./_drafts.ts";
+import { DraftResult, draftResult } from "../../core/studio/drafts.ts";
 import { READS } from "./_hints.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "get_booth_draft",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Credits, getCredits } from "../../clients/studio/figures.ts";
 import { defineTool } from "../_tool.ts";
 import { READS } from "./_hints.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "get_credits",

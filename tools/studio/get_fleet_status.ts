@@ -1,9 +1,16 @@
 import { z } from "zod";
 import { Device, listProjects, Project } from "../../clients/studio/projects.ts";
 import { defineTool } from "../_tool.ts";
-import { BoothLinks, Monitoring, monitoringOf, NO_LIST, readFleet, withLinks } from "./_booths.ts";
+import {
+  BoothLinks,
+  Monitoring,
+  monitoringOf,
+  NO_LIST,
+  readFleet,
+  withLinks,
+} from "../../core/studio/booths.ts";
 import { READS } from "./_hints.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "get_fleet_status",

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { GalleryStats, getGalleryStats } from "../../clients/studio/figures.ts";
 import { defineTool } from "../_tool.ts";
 import { projectId } from "./_arguments.ts";
-import { unknownBoothNote } from "./_booths.ts";
+import { unknownBoothNote } from "../../core/studio/booths.ts";
 import { READS } from "./_hints.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "get_gallery_stats",

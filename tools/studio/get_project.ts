@@ -2,9 +2,9 @@ import { z } from "zod";
 import { getProject, ProjectDetail } from "../../clients/studio/projects.ts";
 import { defineTool } from "../_tool.ts";
 import { projectId } from "./_arguments.ts";
-import { BoothLinks, Monitoring, monitoringOf, readFleet, withLinks } from "./_booths.ts";
+import { BoothLinks, Monitoring, monitoringOf, readFleet, withLinks } from "../../core/studio/booths.ts";
 import { READS } from "./_hints.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "get_project",

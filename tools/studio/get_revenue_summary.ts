@@ -4,7 +4,7 @@ import { defineTool } from "../_tool.ts";
 import { day } from "./_arguments.ts";
 import { parsePeriod } from "./_dates.ts";
 import { READS } from "./_hints.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 const NOTE = "These figures cover the whole account: Studio has no revenue per booth. " +
   "For one booth, give its session count from get_sessions and its dashboard link.";

@@ -3,11 +3,11 @@ import { getSessions } from "../../clients/studio/figures.ts";
 import { Row } from "../../clients/studio/rows.ts";
 import { defineTool } from "../_tool.ts";
 import { day, page, projectId } from "./_arguments.ts";
-import { unknownBoothNote } from "./_booths.ts";
+import { unknownBoothNote } from "../../core/studio/booths.ts";
 import { parsePeriod } from "./_dates.ts";
 import { READS } from "./_hints.ts";
 import { PageFacts, readPage } from "./_paging.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 const projectIds = z.string().max(5000)
   .transform((list): string[] => list.match(/[^\s,;"[\]]+/g) ?? [])

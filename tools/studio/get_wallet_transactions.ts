@@ -6,7 +6,7 @@ import { day, page } from "./_arguments.ts";
 import { parsePeriod } from "./_dates.ts";
 import { READS } from "./_hints.ts";
 import { PageFacts, readPage } from "./_paging.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "get_wallet_transactions",

@@ -9,7 +9,7 @@ import {
 import { defineTool } from "../_tool.ts";
 import { page } from "./_arguments.ts";
 import { READS } from "./_hints.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "list_catalog",

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { listProjects, Project } from "../../clients/studio/projects.ts";
 import { defineTool } from "../_tool.ts";
-import { BoothLinks, NO_LIST, withLinks } from "./_booths.ts";
+import { BoothLinks, NO_LIST, withLinks } from "../../core/studio/booths.ts";
 import { READS } from "./_hints.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "list_projects",

@@ -4,7 +4,7 @@ import { Failure } from "../../common/errors.ts";
 import { defineTool } from "../_tool.ts";
 import { adjustments } from "./_arguments.ts";
 import { READS } from "./_hints.ts";
-import { readAccess } from "./_session.ts";
+import { readAccess } from "../../core/studio/session.ts";
 
 function explainMissingRoute(error: unknown): never {
   if (!(error instanceof Failure) || error.status !== 404) throw error;

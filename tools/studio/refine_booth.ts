@@ -1,14 +1,14 @@
 import { z } from "zod";
 import type { Design } from "../../clients/studio/drafts.ts";
 import { invalidArgument } from "../../common/errors.ts";
-import { repeatArgument } from "../_jobs/calls.ts";
+import { repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { draftId, line } from "./_arguments.ts";
-import { readDraft } from "./_drafts.ts";
+import { readDraft } from "../../core/studio/drafts.ts";
 import { CREATES } from "./_hints.ts";
-import { designJob } from "./_jobs/design.ts";
-import { handleOutput, startStudioJob } from "./_jobs/shared.ts";
-import { jobAccess } from "./_session.ts";
+import { designJob } from "../../core/studio/jobs/design.ts";
+import { handleOutput, startStudioJob } from "../../core/studio/jobs/shared.ts";
+import { jobAccess } from "../../core/studio/session.ts";
 
 const MAX_HINT = 300;
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { verifyToken } from "../../clients/studio/figures.ts";
-import { repeatArgument } from "../_jobs/calls.ts";
+import { repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { line, opaqueId } from "./_arguments.ts";
 import { CREATES } from "./_hints.ts";
-import { frameJob } from "./_jobs/frame.ts";
-import { handleOutput, startStudioJob } from "./_jobs/shared.ts";
-import { jobAccess } from "./_session.ts";
+import { frameJob } from "../../core/studio/jobs/frame.ts";
+import { handleOutput, startStudioJob } from "../../core/studio/jobs/shared.ts";
+import { jobAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "refine_frame",

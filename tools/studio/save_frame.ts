@@ -3,8 +3,8 @@ import { SavedFrame, saveFrame } from "../../clients/studio/frames.ts";
 import { defineTool } from "../_tool.ts";
 import { isPublic, line, opaqueId } from "./_arguments.ts";
 import { CREATES } from "./_hints.ts";
-import { writeAccess } from "./_session.ts";
-import { lookFirst } from "./_writes.ts";
+import { writeAccess } from "../../core/studio/session.ts";
+import { lookFirst } from "../../core/studio/writes.ts";
 
 export default defineTool({
   name: "save_frame",

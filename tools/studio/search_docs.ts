@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { anyone } from "../_access.ts";
-import { service } from "../_app.ts";
+import { service } from "../../core/app.ts";
 import { defineTool } from "../_tool.ts";
 import { line } from "./_arguments.ts";
-import { studioClient } from "./_client.ts";
-import { DocsSearch } from "./_docs_search.ts";
+import { studioClient } from "../../core/studio/client.ts";
+import { DocsSearch } from "../../core/studio/docs_search.ts";
 import { READS } from "./_hints.ts";
 
 const docs = service((app) => ({

@@ -3,7 +3,7 @@ import { isoTime, SECOND } from "../../common/clock.ts";
 import { anyone } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
 import { READS } from "./_hints.ts";
-import { connectionStatus, Status } from "./_sign_in/status.ts";
+import { connectionStatus, Status } from "../../core/studio/sign_in/status.ts";
 
 export default defineTool({
   name: "session_info",

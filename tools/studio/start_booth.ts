@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { checkBoothDesign } from "../../clients/studio/drafts.ts";
-import { repeatArgument } from "../_jobs/calls.ts";
+import { repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { language, line } from "./_arguments.ts";
-import { ifDeployed } from "./_drafts.ts";
+import { ifDeployed } from "../../core/studio/drafts.ts";
 import { CREATES } from "./_hints.ts";
-import { designJob } from "./_jobs/design.ts";
-import { handleOutput, startStudioJob } from "./_jobs/shared.ts";
-import { jobAccess } from "./_session.ts";
+import { designJob } from "../../core/studio/jobs/design.ts";
+import { handleOutput, startStudioJob } from "../../core/studio/jobs/shared.ts";
+import { jobAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
   name: "start_booth",

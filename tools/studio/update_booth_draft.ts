@@ -4,13 +4,13 @@ import type { StudioAccount } from "../../clients/studio/client.ts";
 import { patchDraft, PatchReport } from "../../clients/studio/drafts.ts";
 import { invalidArgument } from "../../common/errors.ts";
 import { isRecord } from "../../common/json.ts";
-import { jobConflict, lockHolder } from "../../store/jobs.ts";
+import { jobConflict, lockHolder } from "../../core/jobs/records.ts";
 import { defineTool } from "../_tool.ts";
 import { captureMode, draftId, language, line, objectIds, slug } from "./_arguments.ts";
-import { effectNamed, isNoEffect } from "./_attachments.ts";
+import { effectNamed, isNoEffect } from "../../core/studio/attachments.ts";
 import { palette, settings } from "./_draft_settings.ts";
-import { DraftResult, draftResult, NOT_CREATED, readDraft, withDraft } from "./_drafts.ts";
-import { writeAccess } from "./_session.ts";
+import { DraftResult, draftResult, NOT_CREATED, readDraft, withDraft } from "../../core/studio/drafts.ts";
+import { writeAccess } from "../../core/studio/session.ts";
 
 const changes = z.object({
   title: line(2, 80),

@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { invalidArgument } from "../common/errors.ts";
+import { isLoopback, readSettings, type Settings } from "../common/settings.ts";
+import {
+  CLIENT_NAMES,
+  type ClientName,
+  configuration,
+  type Local,
+  type Remote,
+} from "../server/admin/configurations.ts";
+import type { CommandLine, Options } from "./command_line.ts";
+import type { Output } from "./output.ts";
+import { readSecrets } from "./secret_input.ts";
+
+const PLACEHOLDER = "YOUR_ACCESS_KEY";
+
+/** Takes "VS Code" and "claude_code" too. */
+export function clientNamed(given: string): ClientName {
+  const letters = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, "");
+  const client = CLIENT_NAMES.find((name) => letters(name) === letters(given));
+  if (!client) throw invalidArgument(`The client must be one of ${CLIENT_NAMES.join(", ")}.`);
+  return client;
+}
+
+/** Where a server with these settings is reached. */
+export function serverOrigin({ PUBLIC_HOST, PORT }: Settings): string {
+  return PUBLIC_HOST?.origin ?? `http://127.0.0.1:${PORT}`;
+}
+
+/** Desktop clients start a server from any folder and with a bare PATH, so every path is absolute. */
+function localServer(settings: Settings): Local {
+  const root = import.meta.dirname && join(import.meta.dirname, "..");
+  const launch = root
+    ? [
+      "-P=atelier",
+      `--config=${join(root, "deno.json")}`,
+      ...existsSync(join(root, ".env")) ? [`--env-file=${join(root, ".env")}`] : [],
+      join(root, "main.ts"),
+    ]
+    : ["-A", "--unstable-kv", Deno.mainModule];
+  const env = Deno.env.get("ATELIER_DATA_DIR") ? { ATELIER_DATA_DIR: settings.ATELIER_DATA_DIR } : undefined;
+  return { command: Deno.execPath(), args: ["run", ...launch, "--stdio"], env };
+}
+
+function endpointUrl(given: string): URL {
+  const hasScheme = given.includes("://");
+  const url = URL.parse(hasScheme ? given : `https://${given}`);
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw invalidArgument("--url must be the server's address, such as https://mcp.example.com.");
+  }
+  if (!hasScheme && isLoopback(url.hostname)) url.protocol = "http:";
+  if (url.pathname === "/") url.pathname = "/mcp";
+  return url;
+}
+
+async function remoteServer(settings: Settings, { url: given, file }: Options): Promise<Remote> {
+  const { href: url, pathname } = endpointUrl(given?.trim() ?? serverOrigin(settings));
+  if (file === undefined) return { url, token: pathname.startsWith("/mcp/studio") ? undefined : PLACEHOLDER };
+  const token = (await readSecrets(file)).match(/plmcp_[\w-]+/)?.[0];
+  if (!token) throw invalidArgument("No access key was found in --file. One starts with plmcp_.");
+  return { url, token };
+}
+
+export async function config({ subject, options }: CommandLine): Promise<Output> {
+  const client = clientNamed(subject);
+  const settings = readSettings(Deno.env.toObject());
+  const isRemote = options.remote || options.url !== undefined || options.file !== undefined;
+  const made = configuration(
+    client,
+    isRemote ? await remoteServer(settings, options) : localServer(settings),
+  );
+  const fillIn = made.text.includes(PLACEHOLDER) ? ` First replace ${PLACEHOLDER} with an access key.` : "";
+  return { json: made, text: made.text, note: made.where + fillIn };
+}

@@ -1,0 +1,231 @@
+/** Checks a set-up from the settings outward. It makes free calls only, and changes no key's state. */
+import pLimit from "p-limit";
+import { z } from "zod";
+import { ArkClient } from "../clients/ark/client.ts";
+import { send } from "../clients/http.ts";
+import { PixelLabClient } from "../clients/pixellab/client.ts";
+import { StudioClient } from "../clients/studio/client.ts";
+import { fetchDocs } from "../clients/studio/docs.ts";
+import { SECOND } from "../common/clock.ts";
+import { Failure } from "../common/errors.ts";
+import { parseJson } from "../common/json.ts";
+import { isLoopback, readSettings, type ToolsetName } from "../common/settings.ts";
+import { CHECKS_AT_ONCE, expectedFailure, keysOf } from "../core/admin/provider_keys.ts";
+import type { ProviderKeyView } from "../core/admin/views.ts";
+import { openFileStorage, whyNothingIsKept } from "../store/files/open.ts";
+import type { KeyPool } from "../core/keys/pool.ts";
+import type { App } from "../core/app.ts";
+import { adminOf } from "../server/admin/admin_of.ts";
+import { type Host, openApp } from "../server/app.ts";
+import { type Output, plain } from "./output.ts";
+
+interface Check {
+  name: string;
+  status: "ok" | "warning" | "failed";
+  detail: string;
+  fix?: string;
+}
+
+const ok = (name: string, detail: string): Check => ({ name, status: "ok", detail });
+const warning = (name: string, detail: string, fix: string): Check => ({
+  name,
+  status: "warning",
+  detail,
+  fix,
+});
+const failed = (name: string, detail: string, fix: string): Check => ({
+  name,
+  status: "failed",
+  detail,
+  fix,
+});
+
+const healthReply = z.object({ hostAllowed: z.boolean() });
+
+async function database({ db, settings, notReady }: App): Promise<Check> {
+  if (notReady) return failed("database", "Nothing can be kept.", notReady);
+  await db.set(["doctor"], true, SECOND);
+  await db.delete(["doctor"]);
+  return ok(
+    "database",
+    `Read and written, at ${settings.ATELIER_KV_URL ? "ATELIER_KV_URL" : settings.ATELIER_DATA_DIR}.`,
+  );
+}
+
+function secret(app: App, keys: ProviderKeyView[]): Check {
+  const locked = keys.filter(({ state }) => state === "locked").length;
+  if (locked > 0) {
+    const detail = `Another ATELIER_SECRET sealed ${locked} of the stored keys. Nothing was removed.`;
+    return failed("secret", detail, "Restore the earlier secret, or add those keys again.");
+  }
+  return ok(
+    "secret",
+    app.secretChanged ? "It is new to the database, and opens every stored key." : "It matches the database.",
+  );
+}
+
+function adminToken({ adminToken = "" }: App): Check {
+  if (adminToken.length >= 16) return ok("admin token", "Set.");
+  return warning(
+    "admin token",
+    "It is short enough to guess.",
+    "Set ATELIER_ADMIN_TOKEN to 16 or more random characters.",
+  );
+}
+
+async function hosts({ settings, clock }: App): Promise<Check> {
+  const { HOST = "127.0.0.1", PUBLIC_HOST, ALLOWED_HOSTS, DENO_DEPLOY } = settings;
+  const names = [PUBLIC_HOST ?? [], ALLOWED_HOSTS].flat().map(({ hostname }) => hostname);
+  if (names.length === 0 && !DENO_DEPLOY && !isLoopback(HOST) && HOST !== "::1") {
+    const detail = `The server listens on ${HOST} but answers only under localhost.`;
+    return warning("hosts", detail, "Put the name that clients use in PUBLIC_HOST.");
+  }
+  const allowed = ok("hosts", `The server answers under ${[...names, "localhost"].join(", ")}.`);
+  if (!PUBLIC_HOST) return allowed;
+  const request = {
+    service: PUBLIC_HOST.origin,
+    url: new URL("/health", PUBLIC_HOST),
+    timeoutMs: 10 * SECOND,
+  };
+  const reply = await send(clock, request).catch(expectedFailure);
+  const health = healthReply.safeParse(reply instanceof Failure ? undefined : parseJson(reply.text)).data;
+  if (!health) {
+    const fix = "Start the server. If it is running, check PUBLIC_HOST, its DNS record and the proxy.";
+    return warning("hosts", `Atelier does not answer at ${PUBLIC_HOST.origin}.`, fix);
+  }
+  if (health.hostAllowed) return allowed;
+  const fix = "Make the proxy pass on the Host header, and restart the server with these settings.";
+  return failed("hosts", `The server at ${PUBLIC_HOST.origin} refuses the host name that reaches it.`, fix);
+}
+
+async function bucket({ settings, clock }: App): Promise<Check> {
+  const read = await openFileStorage(settings, clock).get("doctor").catch(expectedFailure);
+  if (!(read instanceof Failure)) return ok("bucket", "It answers to these credentials.");
+  return failed("bucket", read.message, "Allow the credentials to list, read, write and delete there.");
+}
+
+function keptImages(app: App): (Check | Promise<Check>)[] {
+  const { ATELIER_TOOLSETS, ATELIER_BUCKET_URL } = app.settings;
+  const reason = ATELIER_TOOLSETS.includes("seedream") && whyNothingIsKept(app.settings);
+  if (!reason) return ATELIER_BUCKET_URL ? [bucket(app)] : [];
+  const detail = `Remote callers' images last only as long as Ark's own links. ${reason}`;
+  return [warning("kept images", detail, "To keep them, change that setting.")];
+}
+
+const UPSTREAMS: Record<ToolsetName, { setting: string; reach(app: App): Promise<unknown> }> = {
+  studio: {
+    setting: "DREAMBOOTH_API_URL",
+    reach: ({ settings, clock }) =>
+      fetchDocs(new StudioClient({ origin: settings.DREAMBOOTH_API_URL, clock }), "en"),
+  },
+  pixellab: {
+    setting: "MCP_UPSTREAM_URL",
+    reach: ({ settings, clock }) =>
+      new PixelLabClient({ mcpUrl: settings.MCP_UPSTREAM_URL, clock }).listTools(),
+  },
+  seedream: {
+    setting: "ARK_BASE_URL",
+    reach: ({ settings, clock }) => new ArkClient({ baseUrl: settings.ARK_BASE_URL, clock }).models(""),
+  },
+};
+
+/** No credential is sent, so being asked for one also shows that the upstream is there. */
+async function upstream(app: App, toolset: ToolsetName): Promise<Check> {
+  const { setting, reach } = UPSTREAMS[toolset];
+  const reply = await reach(app).catch(expectedFailure);
+  if (!(reply instanceof Failure) || reply.status === 401) return ok(toolset, `${setting} answers.`);
+  return failed(toolset, reply.message, `Check ${setting}, and this machine's network or HTTPS_PROXY.`);
+}
+
+async function providerKey(pool: KeyPool, key: ProviderKeyView): Promise<Check> {
+  const { id, state } = key;
+  const { label, setting, classify, probe } = pool.provider;
+  const name = `${label} key ${key.masked}`;
+  const removal = key.source === "settings" ? `take it out of ${setting.name}` : `run: keys remove ${id}`;
+  if (state === "locked") return failed(name, "It does not open.", "See the secret, above.");
+  if (key.disabledReason === "admin") {
+    return warning(name, "It is disabled.", `To use it, run: keys enable ${id}`);
+  }
+  if (key.disabledReason === "rejected") {
+    return failed(
+      name,
+      `${label} rejected it.`,
+      `If that is cured, run: keys refresh ${id}. If not, ${removal}`,
+    );
+  }
+  const balance = await probe((await pool.sticky(id)).secret).catch(expectedFailure);
+  if (balance instanceof Failure) {
+    const isBad = classify(balance)?.kind === "rejected";
+    return failed(
+      name,
+      balance.message,
+      isBad ? `Replace it, and ${removal}` : `Run doctor again once ${label} answers.`,
+    );
+  }
+  if (balance ? balance.generations <= 0 && balance.credits <= 0 : state === "empty") {
+    return warning(name, "It has no quota left.", `Add quota at ${label}, then run: keys refresh ${id}`);
+  }
+  if (state === "retired") {
+    return warning(
+      name,
+      `It is no longer in ${setting.name}.`,
+      `Once its resources are not needed, run: keys remove ${id}`,
+    );
+  }
+  return ok(
+    name,
+    balance ? `${balance.generations} generations and $${balance.credits.toFixed(2)} left.` : "Accepted.",
+  );
+}
+
+async function examine(app: App): Promise<Check[]> {
+  const admin = adminOf(app, "command");
+  const limit = pLimit(CHECKS_AT_ONCE);
+  const stored = await database(app);
+  const pools = await Promise.all(
+    admin.pools.map(async (pool) => ({ pool, keys: await keysOf(admin, pool) })),
+  );
+  return await Promise.all([
+    stored,
+    secret(app, pools.flatMap(({ keys }) => keys)),
+    adminToken(app),
+    hosts(app),
+    ...keptImages(app),
+    ...app.settings.ATELIER_TOOLSETS.map((toolset) => upstream(app, toolset)),
+    ...pools.flatMap(({ pool, keys }): (Check | Promise<Check>)[] => {
+      const { name, label, setting } = pool.provider;
+      if (keys.length > 0) return keys.map((key) => limit(providerKey, pool, key));
+      return [warning(`${label} keys`, "There are none.", `Set ${setting.name}, or run: keys add ${name}`)];
+    }),
+  ]);
+}
+
+async function runChecks(): Promise<Check[]> {
+  let app: Host | undefined;
+  try {
+    app = await openApp(readSettings(Deno.env.toObject()), "stdio", { log() {} });
+    return [ok("settings", "Valid."), ...await examine(app)];
+  } catch (error) {
+    if (error instanceof Failure && error.code === "bad_setting") {
+      return error.message.split("\n").map((line) =>
+        failed("settings", line, "Correct it in the environment or .env.")
+      );
+    }
+    const fix = "Check ATELIER_DATA_DIR, or ATELIER_KV_URL and DENO_KV_ACCESS_TOKEN.";
+    return [
+      ok("settings", "Valid."),
+      failed("database", error instanceof Error ? error.message : String(error), fix),
+    ];
+  } finally {
+    await app?.close();
+  }
+}
+
+export async function doctor(): Promise<Output> {
+  const checks = await runChecks();
+  const hasFailure = checks.some(({ status }) => status === "failed");
+  const lines = checks.map(({ name, status, detail, fix }) =>
+    `${status.padEnd(8)}${name}: ${plain(detail)}${fix ? `\n${" ".repeat(8)}Fix: ${fix}` : ""}`
+  );
+  return { json: { ok: !hasFailure, checks }, text: lines.join("\n"), failed: hasFailure };
+}

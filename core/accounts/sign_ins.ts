@@ -1,0 +1,80 @@
+/** Where Studio sign-ins are kept: sealed in the database, or in memory alone. */
+import { z } from "zod";
+import { DAY, MINUTE, SECOND } from "../../common/clock.ts";
+import { digest } from "../../common/secrets.ts";
+import { withLock } from "../../store/locks.ts";
+import type { Store } from "../../store/open.ts";
+
+const IDLE_MS = 30 * MINUTE;
+/** Use is written down at most this often, so that most calls only read. */
+const TOUCH_MS = 30 * SECOND;
+/** As long as Studio's refresh token lasts. */
+const GRANT_MS = 30 * DAY;
+const LOCK = { holdMs: 25 * SECOND, waitMs: 26 * SECOND };
+
+const sealedRecord = z.object({ sealed: z.instanceof(Uint8Array), until: z.number() });
+
+export interface Slot<T> {
+  read(): Promise<T | undefined>;
+  write(value: T | undefined): Promise<void>;
+  /** For read, ask Studio, write: Studio hands out a device token once, and may accept a refresh token once. */
+  exclusively<Result>(work: () => Promise<Result>): Promise<Result>;
+}
+
+type Vault = Pick<Store, "db" | "secrets">;
+
+function sealedSlot<T>(
+  { db, secrets }: Vault,
+  purpose: string,
+  schema: z.ZodType<T>,
+  { keepMs, sliding }: { keepMs: number; sliding: boolean },
+): Slot<T> {
+  const name = digest(purpose);
+  const key = ["sign_in", name];
+  const touch = (): Promise<void> =>
+    db.transact(async (tx) => {
+      const record = await tx.get(key, sealedRecord);
+      if (record) tx.set(key, { ...record, until: db.clock.now() + keepMs }, keepMs);
+    });
+  return {
+    async read() {
+      const record = await db.get(key, sealedRecord);
+      const leftMs = (record?.until ?? 0) - db.clock.now();
+      if (!record || leftMs <= 0) return undefined;
+      if (sliding && leftMs < keepMs - TOUCH_MS) await touch();
+      // What another secret sealed is left in place, and its owner is asked to sign in again.
+      const text = await secrets.open(purpose, record.sealed).catch(() => undefined);
+      return text === undefined ? undefined : schema.parse(JSON.parse(text));
+    },
+    async write(value) {
+      if (value === undefined) return await db.delete(key);
+      const sealed = await secrets.seal(purpose, JSON.stringify(value));
+      await db.set(key, { sealed, until: db.clock.now() + keepMs }, keepMs);
+    },
+    exclusively: (work) => withLock(db, name, LOCK, work),
+  };
+}
+
+/** Sealed under the session id, which is not stored. It lapses after 30 idle minutes. */
+export function sessionSlot<T>(vault: Vault, sessionId: string, schema: z.ZodType<T>): Slot<T> {
+  return sealedSlot(vault, `sign-in\n${sessionId}`, schema, { keepMs: IDLE_MS + TOUCH_MS, sliding: true });
+}
+
+/** The OAuth sign-in that desktop clients on this database share. It opens only for the Studio that issued it. */
+export function grantSlot<T>(vault: Vault, origin: string, schema: z.ZodType<T>): Slot<T> {
+  return sealedSlot(vault, `grant\n${origin}`, schema, { keepMs: GRANT_MS, sliding: false });
+}
+
+export function memorySlot<T>(): Slot<T> {
+  let held: T | undefined;
+  let turn: Promise<unknown> = Promise.resolve();
+  return {
+    read: () => Promise.resolve(held),
+    write: (value) => Promise.resolve(void (held = value)),
+    exclusively(work) {
+      const result = turn.then(work);
+      turn = result.catch(() => {});
+      return result;
+    },
+  };
+}

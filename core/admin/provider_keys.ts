@@ -1,0 +1,230 @@
+import pLimit from "p-limit";
+import { z } from "zod";
+import { isoTime } from "../../common/clock.ts";
+import { Failure, invalidArgument } from "../../common/errors.ts";
+import { sameSecret, secretChanged } from "../../common/secrets.ts";
+import { ACCESS_KEY_PREFIX } from "../accounts/access_keys.ts";
+import { keyState, slotLimit, slotsInUse } from "../keys/choice.ts";
+import type { KeyPool } from "../keys/pool.ts";
+import { adoptSecret } from "../../store/open.ts";
+import { mask, type ProviderKey, providerKeyId } from "../keys/records.ts";
+import type { ProviderName } from "../keys/providers.ts";
+import { countResourcesOfKey } from "../pixellab/resources.ts";
+import { type Admin, audit, optionalTime } from "./admin.ts";
+import { fields, paging, parseInput, providerName } from "./input.ts";
+import { pastedKeys } from "./pasted_keys.ts";
+import type { AddedKey, AddedKeys, HealthView, PageOf, PoolHealth, ProviderKeyView } from "./views.ts";
+
+const MAX_KEYS_AT_ONCE = 100;
+const KEY_LENGTH = { min: 16, max: 512 };
+export const CHECKS_AT_ONCE = 6;
+
+const newKeys = fields({
+  provider: providerName,
+  keys: z.union([z.string(), z.array(z.string())], "is required, as text or a list of texts"),
+});
+const keysQuery = fields({ ...paging, provider: providerName.optional() });
+
+async function view({ db }: Admin, pool: KeyPool, key: ProviderKey): Promise<ProviderKeyView> {
+  const { id, provider, masked, source, balance, lastError } = key;
+  const { defaultSlots } = pool.provider;
+  const now = db.clock.now();
+  const inService = key.disabled || pool.takesNewWork(key) ? keyState(key, defaultSlots, now) : "retired";
+  const state = await pool.opens(key) ? inService : "locked";
+  return {
+    id,
+    provider,
+    masked,
+    source,
+    state,
+    disabledReason: key.disabled?.reason,
+    cooldownUntil: state === "empty" || state === "throttled" ? optionalTime(key.cooldown?.until) : undefined,
+    balance: balance && { generations: balance.generations, credits: balance.credits, plan: balance.plan },
+    checkedAt: optionalTime(key.probedAt),
+    slots: { inUse: slotsInUse(key, now), limit: slotLimit(key, defaultSlots) },
+    addedAt: isoTime(key.addedAt),
+    lastUsedAt: optionalTime(key.lastUsedAt),
+    lastError: lastError && { ...lastError, at: isoTime(lastError.at) },
+  };
+}
+
+export async function keysOf(admin: Admin, pool: KeyPool): Promise<ProviderKeyView[]> {
+  return await Promise.all((await pool.list()).map((key) => view(admin, pool, key)));
+}
+
+async function allKeys(admin: Admin): Promise<ProviderKeyView[]> {
+  return (await Promise.all(admin.pools.map((pool) => keysOf(admin, pool)))).flat();
+}
+
+export async function anyLocked(admin: Admin): Promise<boolean> {
+  return (await allKeys(admin)).some(({ state }) => state === "locked");
+}
+
+function poolOf({ pools }: Admin, provider: ProviderName): KeyPool {
+  const pool = pools.find((pool) => pool.provider.name === provider);
+  if (pool) return pool;
+  throw invalidArgument(`The toolset that uses ${provider} keys is off. Add it to ATELIER_TOOLSETS first.`);
+}
+
+async function find(admin: Admin, id: string): Promise<{ pool: KeyPool; key: ProviderKeyView }> {
+  const key = (await allKeys(admin)).find((key) => key.id === id);
+  if (!key) throw new Failure("not_found", "No provider key has that id. List the keys to find it.");
+  return { pool: poolOf(admin, key.provider), key };
+}
+
+/** A pool is read whole for every choice of key anyway, so it is paged in memory, by id. */
+export async function list(admin: Admin, input: unknown): Promise<PageOf<ProviderKeyView>> {
+  const { provider, limit, cursor = "" } = parseInput(keysQuery, input);
+  const rest = (await allKeys(admin)).filter((key) =>
+    key.id > cursor && key.provider === (provider ?? key.provider)
+  )
+    .sort((a, b) => a.id < b.id ? -1 : 1);
+  return { items: rest.slice(0, limit), cursor: rest.length > limit ? rest[limit - 1]?.id : undefined };
+}
+
+/** Why a word must not even be shown to the provider. */
+function notForProvider(
+  admin: Admin,
+  pool: KeyPool,
+  known: ProviderKeyView[],
+  secret: string,
+): string | undefined {
+  if (secret.length < KEY_LENGTH.min) return "It is too short to be a key.";
+  if (secret.length > KEY_LENGTH.max) return "It is too long to be a key.";
+  if (secret.startsWith(ACCESS_KEY_PREFIX)) return "It is one of this server's own access keys.";
+  if (sameSecret(secret, admin.adminToken ?? "")) return "It is this server's admin token.";
+  const owner = admin.pools.find((other) => {
+    const id = providerKeyId(other.provider.name, secret);
+    return other !== pool && known.some((key) => key.id === id && key.disabledReason !== "rejected");
+  });
+  return owner && `It is in the ${owner.provider.label} pool.`;
+}
+
+async function addOne(
+  admin: Admin,
+  pool: KeyPool,
+  known: ProviderKeyView[],
+  secret: string,
+): Promise<AddedKey> {
+  const masked = mask(secret);
+  const id = providerKeyId(pool.provider.name, secret);
+  if (known.some((key) => key.id === id && key.state !== "locked" && key.state !== "retired")) {
+    return { masked, id, outcome: "duplicate" };
+  }
+  const objection = notForProvider(admin, pool, known, secret);
+  if (objection) return { masked, outcome: "rejected", message: objection };
+  const probed = await pool.provider.probe(secret).catch(expectedFailure);
+  if (probed instanceof Failure && pool.provider.classify(probed)?.kind === "rejected") {
+    return { masked, outcome: "rejected", message: probed.message };
+  }
+  if (!(await pool.add(secret)).added) return { masked, id, outcome: "duplicate" };
+  await audit(admin, "provider_key.add", id, masked);
+  if (probed instanceof Failure) return { masked, id, outcome: "unchecked", message: probed.message };
+  await pool.recordProbe(id, probed, true);
+  return { masked, id, outcome: "added" };
+}
+
+export function expectedFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  throw error;
+}
+
+export async function add(admin: Admin, input: unknown): Promise<AddedKeys> {
+  const { provider, keys } = parseInput(newKeys, input);
+  const pool = poolOf(admin, provider);
+  const secrets = pastedKeys([keys].flat().join("\n"), provider);
+  if (secrets.length === 0) {
+    throw invalidArgument(`No ${pool.provider.label} key was found. Give one a line, as plain UTF-8 text.`);
+  }
+  if (secrets.length > MAX_KEYS_AT_ONCE) {
+    throw invalidArgument(`Add at most ${MAX_KEYS_AT_ONCE} keys at a time.`);
+  }
+  const known = await allKeys(admin);
+  const results = await pLimit(CHECKS_AT_ONCE).map(secrets, (secret) => addOne(admin, pool, known, secret));
+  if (admin.secretChanged && !await anyLocked(admin)) await adoptSecret(admin);
+  return {
+    added: results.filter(({ outcome }) => outcome === "added" || outcome === "unchecked").length,
+    results,
+  };
+}
+
+export async function show(admin: Admin, id: string): Promise<ProviderKeyView & { resources: number }> {
+  return { ...(await find(admin, id)).key, resources: await countResourcesOfKey(admin.db, id) };
+}
+
+export async function setEnabled(admin: Admin, id: string, enabled: boolean): Promise<ProviderKeyView> {
+  const { pool, key } = await find(admin, id);
+  await pool.setEnabled(id, enabled);
+  await audit(admin, `provider_key.${enabled ? "enable" : "disable"}`, id, key.masked);
+  return (await find(admin, id)).key;
+}
+
+/** Asks the provider again. That it now rejects the key is a result, shown in the key's state. */
+export async function refresh(admin: Admin, id: string): Promise<ProviderKeyView> {
+  const { pool, key } = await find(admin, id);
+  if (key.state === "locked") throw secretChanged();
+  const probed = await pool.refresh(id, true).catch(expectedFailure);
+  if (probed instanceof Failure && pool.provider.classify(probed)?.kind !== "rejected") {
+    throw new Failure("check_failed", probed.message);
+  }
+  await audit(admin, "provider_key.refresh", id, key.masked);
+  return (await find(admin, id)).key;
+}
+
+export async function remove(
+  admin: Admin,
+  id: string,
+  force: boolean,
+): Promise<{ id: string; resources: number }> {
+  const { resources, ...key } = await show(admin, id);
+  const pool = poolOf(admin, key.provider);
+  const { setting } = pool.provider;
+  if (setting.keys.some((secret) => providerKeyId(key.provider, secret) === id)) {
+    const message =
+      `${setting.name} would bring this key back. Take it out of that setting first, or disable it.`;
+    throw new Failure("key_in_settings", message);
+  }
+  if (!force && (resources > 0 || key.slots.inUse > 0)) {
+    const loss = resources > 0
+      ? `Only this key can reach ${resources} ${resources === 1 ? "resource" : "resources"}.`
+      : "Work is running on this key.";
+    throw new Failure(
+      "key_in_use",
+      `${loss} Use force to remove it anyway. Adding it again restores access.`,
+    );
+  }
+  await pool.remove(id);
+  await audit(admin, "provider_key.remove", id, key.masked);
+  return { id, resources };
+}
+
+async function poolHealth(admin: Admin, pool: KeyPool): Promise<PoolHealth> {
+  const { name: provider, label, setting } = pool.provider;
+  const keys = await keysOf(admin, pool);
+  const states = { ready: 0, busy: 0, throttled: 0, empty: 0, disabled: 0, retired: 0, locked: 0 };
+  for (const { state } of keys) states[state]++;
+  const inService = keys.filter(({ state }) => !["disabled", "retired", "locked"].includes(state));
+  const sum = (of: (key: ProviderKeyView) => number | undefined): number =>
+    inService.reduce((total, key) => total + (of(key) ?? 0), 0);
+  const quota = {
+    generations: sum(({ balance }) => balance?.generations),
+    credits: Math.round(sum(({ balance }) => balance?.credits) * 100) / 100,
+  };
+  return {
+    provider,
+    label,
+    setting: setting.name,
+    total: keys.length,
+    states,
+    quota: inService.some(({ balance }) => balance) ? quota : undefined,
+    slots: { inUse: sum(({ slots }) => slots.inUse), limit: sum(({ slots }) => slots.limit) },
+    cooldowns: keys.flatMap(({ id, masked, state: reason, cooldownUntil: until }) =>
+      until && (reason === "empty" || reason === "throttled") ? { id, masked, reason, until } : []
+    ),
+  };
+}
+
+export async function health(admin: Admin): Promise<HealthView> {
+  const providers = await Promise.all(admin.pools.map((pool) => poolHealth(admin, pool)));
+  return { now: isoTime(admin.db.clock.now()), providers };
+}

@@ -1,0 +1,29 @@
+/** What a key pool needs to know of the upstream that its keys are for. */
+import type { Failure } from "../../common/errors.ts";
+import type { Balance } from "./records.ts";
+import type { ProviderName } from "./providers.ts";
+
+/** What an unbilled refusal says about the key that met it. */
+export type Verdict =
+  /** Disable it. */
+  | { kind: "rejected" }
+  /** Nothing left: cool it until `until`, or until just after midnight UTC. */
+  | { kind: "empty"; until?: number }
+  /** Too little for this call, or no right to it. Another key may do, and this one is not benched. */
+  | { kind: "unsuited" }
+  | { kind: "throttled" }
+  | { kind: "busy"; slotLimit?: number };
+
+export interface Provider {
+  name: ProviderName;
+  label: string;
+  /** The setting that keys come from, and its value. */
+  setting: { name: string; keys: string[] };
+  defaultSlots: number;
+  /** Whether `probe` gives a balance. If not, it is used only to check keys for the admin. */
+  metered: boolean;
+  /** A free call that fails for a bad key. */
+  probe(secret: string): Promise<Balance | undefined>;
+  /** `undefined` for a caller's mistake, an unknown outcome, or anything else that is not the key's doing. */
+  classify(failure: Failure): Verdict | undefined;
+}

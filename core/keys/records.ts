@@ -1,0 +1,85 @@
+import { hash } from "node:crypto";
+import { z } from "zod";
+import type { Database, Reader } from "../../store/database.ts";
+import { type ProviderName, PROVIDERS } from "./providers.ts";
+
+const balance = z.object({
+  generations: z.number(),
+  /** USD, spent once generations run out. */
+  credits: z.number(),
+  /** Concurrent jobs that the plan allows. */
+  slots: z.number().optional(),
+  plan: z.string().optional(),
+});
+
+/** Slots and quota set aside for work that is running on a key. It lapses by itself at `until`. */
+const hold = z.object({ id: z.string(), slots: z.number(), cost: z.number(), until: z.number() });
+
+const providerKey = z.object({
+  id: z.string(),
+  provider: z.enum(PROVIDERS),
+  sealed: z.instanceof(Uint8Array),
+  masked: z.string(),
+  source: z.enum(["settings", "admin"]),
+  addedAt: z.number(),
+  lastUsedAt: z.number().optional(),
+  disabled: z.object({ reason: z.enum(["admin", "rejected"]), at: z.number() }).optional(),
+  cooldown: z.object({ reason: z.enum(["empty", "throttled"]), until: z.number() }).optional(),
+  balance: balance.optional(),
+  /** When the balance was last asked for, whether or not that worked. */
+  probedAt: z.number().optional(),
+  /** When work on the key was last seen to have ended. */
+  workEndedAt: z.number().optional(),
+  /** Concurrent jobs, as a refusal revealed them. */
+  slotLimit: z.number().optional(),
+  holds: z.array(hold),
+  lastError: z.object({ code: z.string(), message: z.string(), at: z.number() }).optional(),
+});
+
+export type Balance = z.infer<typeof balance>;
+export type Hold = z.infer<typeof hold>;
+export type ProviderKey = z.infer<typeof providerKey>;
+
+/** Follows from the key alone, so a key that is removed and added again finds its resources. */
+export function providerKeyId(provider: ProviderName, secret: string): string {
+  return `pk_${hash("sha256", `${provider}\n${secret}`, "hex").slice(0, 16)}`;
+}
+
+export function mask(secret: string): string {
+  return secret.length < 16 ? "…" : `…${secret.slice(-4)}`;
+}
+
+export function getProviderKey(
+  reader: Reader,
+  provider: ProviderName,
+  id: string,
+): Promise<ProviderKey | undefined> {
+  return reader.get(["provider_key", provider, id], providerKey);
+}
+
+export function listProviderKeys(db: Database, provider: ProviderName): Promise<ProviderKey[]> {
+  return Array.fromAsync(db.scan({ prefix: ["provider_key", provider] }, providerKey));
+}
+
+/** Stores what `edit` returns, or leaves the key as it is on `undefined`. Lapsed holds are dropped first. */
+export function changeProviderKey(
+  db: Database,
+  provider: ProviderName,
+  id: string,
+  edit: (key: ProviderKey | undefined) => ProviderKey | undefined,
+): Promise<ProviderKey | undefined> {
+  return db.transact(async (tx) => {
+    const key = await getProviderKey(tx, provider, id);
+    const changed = edit(key && { ...key, holds: liveHolds(key, db.clock.now()) });
+    if (changed) tx.set(["provider_key", provider, id], changed);
+    return changed;
+  });
+}
+
+export function deleteProviderKey(db: Database, provider: ProviderName, id: string): Promise<void> {
+  return db.delete(["provider_key", provider, id]);
+}
+
+export function liveHolds(key: ProviderKey, now: number): Hold[] {
+  return key.holds.filter(({ until }) => until > now);
+}

@@ -1,0 +1,15 @@
+import type { App } from "./app.ts";
+
+/** A link to `/files/<segments>` that anyone who holds it can open until `expiresAt`. */
+export function signedLink(app: App, origin: string, segments: string[], expiresAt: number): string {
+  const path = `/files/${segments.map(encodeURIComponent).join("/")}`;
+  const expires = Math.floor(expiresAt / 1000);
+  return `${origin}${path}?expires=${expires}&signature=${app.secrets.sign("link", `${path}\n${expires}`)}`;
+}
+
+export function checkLink(app: App, url: URL): "valid" | "expired" | "forged" {
+  const expires = url.searchParams.get("expires");
+  const signature = url.searchParams.get("signature") ?? "";
+  if (!app.secrets.verify("link", `${url.pathname}\n${expires}`, signature)) return "forged";
+  return Number(expires) * 1000 > app.clock.now() ? "valid" : "expired";
+}

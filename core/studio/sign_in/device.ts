@@ -1,0 +1,102 @@
+/** Sign-in by link, for reading. Whichever call comes next collects the token, on any process. */
+import { z } from "zod";
+import { LINK_LIFETIME_MS, pollDeviceFlow, startDeviceFlow } from "../../../clients/studio/device_flow.ts";
+import { SECOND, sleep } from "../../../common/clock.ts";
+import { memorySlot, sessionSlot, type Slot } from "../../accounts/sign_ins.ts";
+import { type App, service } from "../../app.ts";
+import type { Principal } from "../../context.ts";
+import { studioClient } from "../client.ts";
+
+const LAST_LOOK_MS = LINK_LIFETIME_MS - 15 * SECOND;
+
+const Waiting = z.object({
+  phase: z.literal("waiting"),
+  state: z.string(),
+  authUrl: z.string(),
+  startedAt: z.number(),
+});
+const DeviceState = z.discriminatedUnion("phase", [
+  Waiting,
+  z.object({ phase: z.literal("connected"), token: z.string(), email: z.string().optional() }),
+  z.object({ phase: z.literal("expired") }),
+]);
+type DeviceState = z.infer<typeof DeviceState>;
+
+export class DeviceSignIn {
+  constructor(private app: App, private slot: Slot<DeviceState>) {}
+
+  /** Asks Studio first if a link is waiting for approval. */
+  async current(): Promise<DeviceState | undefined> {
+    const state = await this.slot.read();
+    return state?.phase === "waiting" ? await this.slot.exclusively(() => this.#collect()) : state;
+  }
+
+  /** A new link, unless one is waiting already or has just been approved. */
+  begin(): Promise<Exclude<DeviceState, { phase: "expired" }>> {
+    return this.slot.exclusively(async () => {
+      const state = await this.slot.read();
+      if (state && state.phase !== "expired") return state;
+      const startedAt = this.app.clock.now();
+      const waiting = {
+        phase: "waiting" as const,
+        startedAt,
+        ...await startDeviceFlow(studioClient(this.app)),
+      };
+      await this.slot.write(waiting);
+      this.#lookBeforeExpiry();
+      return waiting;
+    });
+  }
+
+  rejected(token: string): Promise<void> {
+    return this.slot.exclusively(async () => {
+      const state = await this.slot.read();
+      if (state?.phase === "connected" && state.token === token) await this.slot.write({ phase: "expired" });
+    });
+  }
+
+  /** Resolves to what there was. */
+  async forget(): Promise<DeviceState | undefined> {
+    if (!await this.slot.read()) return undefined;
+    return await this.slot.exclusively(async () => {
+      const state = await this.slot.read();
+      await this.slot.write(undefined);
+      return state;
+    });
+  }
+
+  async #collect(): Promise<DeviceState | undefined> {
+    const state = await this.slot.read();
+    if (state?.phase !== "waiting") return state;
+    const answer = await pollDeviceFlow(studioClient(this.app), state.state);
+    if (answer.status === "pending" && this.app.clock.now() < state.startedAt + LINK_LIFETIME_MS) {
+      return state;
+    }
+    const next: DeviceState = answer.status === "completed"
+      ? { phase: "connected", token: answer.token, email: answer.email }
+      : { phase: "expired" };
+    await this.slot.write(next);
+    return next;
+  }
+
+  /** Studio drops an approval with its link, so someone who approves and returns later would have to start again. */
+  #lookBeforeExpiry(): void {
+    const { app } = this;
+    app.background("studio_sign_in", async () => {
+      await sleep(app.clock, LAST_LOOK_MS, app.closing);
+      if (!app.closing.aborted) await this.current();
+    });
+  }
+}
+
+const localSignIn = service((app) => new DeviceSignIn(app, memorySlot()));
+
+/** `undefined` for a caller with no session, which a sign-in could not be tied to. */
+export function deviceSignIn(
+  app: App,
+  { local, sessionId }: Pick<Principal, "local" | "sessionId">,
+): DeviceSignIn | undefined {
+  if (local) return localSignIn(app);
+  if (!sessionId || app.notReady) return undefined;
+  return new DeviceSignIn(app, sessionSlot(app, sessionId, DeviceState));
+}

@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { type PixelLabSimulator, startPixelLab } from "../../dev/simulators/pixellab/mod.ts";
+
+function simulatorTest(name: string, test: (lab: PixelLabSimulator, wait: (ms: number) => void) => unknown) {
+  Deno.test(`The PixelLab simulator ${name}`, async () => {
+    let time = Date.UTC(2026, 9, 30);
+    const lab = startPixelLab({ now: () => time, durations: { create: 60_000, animate: 30_000 } });
+    try {
+      await test(lab, (ms) => time += ms);
+    } finally {
+      await lab.close();
+    }
+  });
+}
+
+function finishedKnight(lab: PixelLabSimulator, key: string) {
+  const { id } = lab.call(key, "create_character", { description: "knight" });
+  lab.finishJobs();
+  return { character_id: id };
+}
+
+async function statusOf(url: string, headers = {}) {
+  const response = await fetch(url, { headers });
+  await response.body?.cancel();
+  return response.status;
+}
+
+simulatorTest("enforces the schema that it lists, also after a change", (lab) => {
+  const { key } = lab.addAccount();
+  const create = (args: object) => lab.call(key, "create_character", { description: "knight", ...args });
+  assert.match(create({ seed: 1 }).text, /^Input validation error.*seed/);
+  assert.match(create({ size: 999 }).text, /^Input validation error: size/);
+  assert.match(create({ reference_image_base64: "/home/me/a.png" }).text, /^error: could not decode/);
+  assert.deepEqual(lab.ledger, []);
+  lab.editSchema("create_character", (schema) => schema.properties.seed = { type: "integer" });
+  assert.ok(create({ seed: 1, name: null }).id);
+});
+
+simulatorTest("refuses with HTTP 200 and text that is not flagged as an error", async (lab) => {
+  const { key } = lab.addAccount({ slots: 1 });
+  lab.call(key, "create_character", { description: "first" });
+  const params = { name: "create_character", arguments: { description: "second" } };
+  const response = await fetch(lab.mcpUrl, {
+    method: "POST",
+    headers: { authorization: `Bearer ${key}`, "content-type": "application/json" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 7, method: "tools/call", params }),
+  });
+  const result = {
+    content: [{ type: "text", text: "error: rate limit exceeded (1/1 jobs)" }],
+    isError: false,
+  };
+  assert.equal(response.status, 200);
+  assert.equal(
+    await response.text(),
+    `event: message\ndata: ${JSON.stringify({ jsonrpc: "2.0", id: 7, result })}\n\n`,
+  );
+  assert.equal(lab.ledger.length, 1);
+});
+
+simulatorTest("hides one account's assets from another, and notes the attempt", (lab) => {
+  const { character_id } = finishedKnight(lab, lab.addAccount().key);
+  const { key } = lab.addAccount();
+  const copy = { description: "copy", reference_image_url: `character:${character_id}:south` };
+  assert.equal(lab.call(key, "get_character", { character_id }).text, "error: Character not found");
+  assert.equal(lab.call(key, "create_character", copy).text, "error: Character not found");
+  assert.equal(lab.call(key, "list_characters").text, "characters: 0 total");
+  assert.deepEqual(lab.wrongKeyCalls.map(({ tool }) => tool), ["get_character", "create_character"]);
+});
+
+simulatorTest("spends generations, then credits, then refuses", (lab) => {
+  const { key } = lab.addAccount({ generations: 3, usd: 0.01 });
+  const replies = [1, 2, 3].map(() => lab.call(key, "create_character", { description: "knight" }).text);
+  assert.deepEqual(lab.ledger.map(({ generations, usd }) => [generations, usd]), [[2, 0], [1, 0.005]]);
+  assert.equal(replies[2], "error: no generations or credits remaining");
+});
+
+simulatorTest("needs a slot per direction, and says completed while animations run", async (lab, wait) => {
+  const { key } = lab.addAccount({ slots: 8 });
+  const knight = finishedKnight(lab, key);
+  const animate = (template_animation_id: string) =>
+    lab.call(key, "animate_character", { ...knight, template_animation_id }).text;
+  const download = `${lab.url}/mcp/characters/${knight.character_id}/download`;
+  animate("walking");
+  assert.equal(animate("walking"), "already queued or complete (nothing re-queued)");
+  assert.match(animate("backflip"), /^error: need 8 job slots but only 0 available \(8\/8 used\)/);
+  assert.match(lab.call(key, "get_character", knight).text, /^status: completed[^]*^pending jobs \(8\):/m);
+  assert.equal(await statusOf(download), 423);
+  wait(30_000);
+  assert.doesNotMatch(lab.call(key, "get_character", knight).text, /pending jobs/);
+  assert.equal(await statusOf(download), 200);
+});
+
+simulatorTest("bills no failed direction, and lists it even after a retry", (lab, wait) => {
+  const { key } = lab.addAccount();
+  const knight = finishedKnight(lab, key);
+  const walk = { ...knight, template_animation_id: "walking" };
+  lab.call(key, "animate_character", walk, { fault: "heavy-load", direction: "north" });
+  wait(30_000);
+  lab.call(key, "animate_character", { ...walk, animation_group_id: lab.ledger[1]?.animationGroupId });
+  wait(30_000);
+  assert.deepEqual(lab.ledger.map(({ generations }) => generations), [2, 7, 1]);
+  assert.match(lab.call(key, "get_character", knight).text, /\(1 group, 8 total\)[^]*failed jobs \(1\)/);
+});
+
+simulatorTest("gives each candidate once, and drops the review when none is left", (lab, wait) => {
+  const { key } = lab.addAccount();
+  const { id = "" } = lab.call(key, "create_1_direction_object", { description: "potion", size: 128 });
+  const select = (indices: number[]) =>
+    lab.call(key, "select_object_frames", { object_id: id, indices }).text;
+  assert.match(select([0]), /^error: object is not in review/);
+  wait(60_000);
+  assert.match(select([0, 2]), /created \(2\)/);
+  assert.match(select([2]), /^error: invalid indices/);
+  select([1, 3]);
+  assert.deepEqual([lab.assets.has(id), lab.assets.size], [false, 4]);
+});
+
+simulatorTest("serves images only to requests without a token", async (lab) => {
+  const { key } = lab.addAccount();
+  const url = /south: (\S+)/.exec(lab.call(key, "get_character", finishedKnight(lab, key)).text)?.[1] ?? "";
+  assert.equal(await statusOf(url), 200);
+  assert.equal(await statusOf(url, { authorization: `Bearer ${key}` }), 403);
+});
