@@ -1,5 +1,5 @@
 import type { Clock } from "../common/clock.ts";
-import { Failure, UnknownOutcome } from "../common/errors.ts";
+import { Failure, UnknownOutcome, Unreachable } from "../common/errors.ts";
 
 export interface UpstreamRequest {
   /** The upstream's name, as messages show it. */
@@ -52,7 +52,7 @@ export async function exchange<T>(
     if (error instanceof Failure) throw error;
     if (neverConnected(error)) {
       const message = `${service} could not be reached, so nothing was sent. Try again shortly.`;
-      throw new Failure("upstream_unreachable", message, { retryable: true });
+      throw new Unreachable(message);
     }
     const problem = timedOut
       ? `${service} did not answer within ${Math.round(timeoutMs / 1000)} s`

@@ -33,6 +33,14 @@ export function sleep(clock: Clock, ms: number, signal?: AbortSignal): Promise<v
   });
 }
 
+/**
+ * Whether a deadline that was set at most `spanMs` ahead is still to come. One that lies further off was set before
+ * the clock went back, and has lapsed.
+ */
+export function isAhead(until: number | undefined, now: number, spanMs: number): boolean {
+  return until !== undefined && until > now && until - now <= spanMs + MINUTE;
+}
+
 export function isoTime(time: number): string {
   return new Date(time).toISOString();
 }

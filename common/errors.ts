@@ -31,10 +31,40 @@ export class UnknownOutcome extends Failure {
   }
 }
 
+/**
+ * The one proof that a request cost nothing: the upstream said that it turned it down, or was never reached. Only
+ * a client throws it. After any other error, a paid request counts as billed.
+ */
+export class Refusal extends Failure {
+  override name = "Refusal";
+}
+
+/** No connection was made, so nothing was sent. */
+export class Unreachable extends Refusal {
+  override name = "Unreachable";
+
+  constructor(message: string) {
+    super("upstream_unreachable", message, { retryable: true });
+  }
+}
+
+/** The database or the file store failed. A write that ends in this may have landed all the same. */
+export class StorageFailure extends Failure {
+  override name = "StorageFailure";
+
+  constructor(
+    code: "database_busy" | "database_unavailable" | "storage_failed",
+    message: string,
+    cause?: unknown,
+  ) {
+    super(code, message, { retryable: true, cause });
+  }
+}
+
 export type AuthProblem = "missing" | "rejected" | "scope";
 
 /** The caller's own credential is the problem. Over HTTP this becomes a challenge, so the client signs in. */
-export class AuthFailure extends Failure {
+export class AuthFailure extends Refusal {
   override name = "AuthFailure";
 
   constructor(readonly realm: "studio" | "access-key", readonly problem: AuthProblem, message: string) {

@@ -25,6 +25,10 @@ export interface ToolContext {
   tool: { name: string; toolset?: ToolsetName };
   /** Aborts when the caller stops listening. It ends waits, and never paid work. */
   readonly signal: AbortSignal;
+  /** The same for a request that is sent again with its id, and different for the caller's other requests. */
+  requestId: string;
+  /** Calls `drop` if the client cancels this request by name before it is answered. A lost connection is no such thing. */
+  onCancelled(drop: () => void): void;
   /** Tells a client that asked for progress what is happening. */
   progress(message: string): void;
   /** Adds a block, such as an image, after the result's text. */

@@ -44,6 +44,8 @@ class CallContext implements ToolContext {
   readonly attached: ContentBlock[] = [];
   readonly fields: LogFields = {};
   challenged?: AuthFailure;
+  readonly requestId = crypto.randomUUID();
+  onCancelled = (): void => {};
 
   constructor(readonly app: App, private call: ToolCall, entry: CatalogueEntry | undefined) {
     this.caller = call.scope.caller;
