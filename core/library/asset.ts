@@ -1,0 +1,80 @@
+/** An asset is anything made or added. One record holds all that is known of it, whichever service made it. */
+import { z } from "zod";
+import { PROVIDERS } from "../keys/providers.ts";
+
+export const ASSET_KINDS = ["image", "character", "object"] as const;
+/** `unknown` may exist upstream: the reply to its request was lost. `review` waits for candidates to be chosen. */
+export const ASSET_STATUSES = ["processing", "review", "completed", "failed", "unknown"] as const;
+
+export const money = z.object({ amount: z.number(), currency: z.string() });
+
+export const assetFile = z.object({
+  /** Its place in the asset: `image`, `rotations/<direction>`, `candidates/<id>`, `animations/<group>/<direction>`. */
+  path: z.string(),
+  /** Present for one direction of an animation, which is kept as one strip of equal frames from left to right. */
+  frames: z.number().optional(),
+  /** The upstream's links, one for each frame. A single link with `{i}` in it stands for all, counting from 0. */
+  urls: z.array(z.string()).optional(),
+  urlsExpireAt: z.number().optional(),
+  /** Our own copy in the file store. The size is that of one frame. */
+  copy: z.object({
+    name: z.string(),
+    format: z.string(),
+    bytes: z.number(),
+    width: z.number().optional(),
+    height: z.number().optional(),
+  }).optional(),
+  /** Where it was saved in a local caller's own folder. */
+  savedAs: z.string().optional(),
+});
+
+export const asset = z.object({
+  id: z.string(),
+  workspace: z.string(),
+  kind: z.enum(ASSET_KINDS),
+  status: z.enum(ASSET_STATUSES),
+  /** Why it is `failed` or `unknown`. */
+  error: z.string().optional(),
+  name: z.string().optional(),
+  description: z.string().default(""),
+  tags: z.array(z.string()).default([]),
+  /** The assets that it was made from. */
+  parents: z.array(z.string()).default([]),
+  width: z.number().optional(),
+  height: z.number().optional(),
+  /** What was billed for it so far, in its provider's units, and in money where that is known. */
+  cost: z.object({ count: z.number(), money: money.optional() }).optional(),
+  /** The key whose account holds it, and its id there, which differs from ours. */
+  upstream: z.object({ provider: z.enum(PROVIDERS), keyId: z.string(), id: z.string().optional() })
+    .optional(),
+  files: z.array(assetFile).default([]),
+  /** What only its kind knows, such as a character's animations. That kind's code parses it. */
+  details: z.record(z.string(), z.unknown()).default({}),
+  /** The job that made it. */
+  jobId: z.string().optional(),
+  /** The jobs that are still making it or adding to it. */
+  openJobs: z.array(z.string()).default([]),
+  /** The latest additions that were asked for and not made, such as one direction of an animation. */
+  failures: z.array(
+    z.object({ what: z.string(), item: z.string(), reason: z.string(), mayExist: z.boolean().optional() }),
+  ).default([]),
+  /** Goes up when a part is deleted or replaced, after which an identical call is new work. */
+  revision: z.number().default(0),
+  /** For a local caller: where each file is saved as well, with `sidecar` as JSON beside it. */
+  saveTo: z.object({ folder: z.string(), stem: z.string(), sidecar: z.unknown().optional() }).optional(),
+  /** Why a copy is missing. It is tried again while the upstream's link lives. */
+  copyError: z.string().optional(),
+  /** When its copies are deleted. Absent for an asset that stays until someone deletes it. */
+  keepUntil: z.number().optional(),
+  createdAt: z.number(),
+});
+
+export type Money = z.infer<typeof money>;
+export type Asset = z.infer<typeof asset>;
+export type AssetFile = z.infer<typeof assetFile>;
+export type NewAsset = z.input<typeof asset>;
+
+/** A file as an upstream gives it: links to copy from, or its bytes (for an animation, those of each frame). */
+export type NewFile =
+  & Pick<AssetFile, "path" | "frames" | "urls" | "urlsExpireAt">
+  & { bytes?: Uint8Array[]; /** Of bytes that are no image, such as `ttf`. */ format?: string };
