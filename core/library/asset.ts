@@ -2,7 +2,15 @@
 import { z } from "zod";
 import { PROVIDERS } from "../keys/providers.ts";
 
-export const ASSET_KINDS = ["image", "character", "object"] as const;
+export const ASSET_KINDS = [
+  "image",
+  "character",
+  "object",
+  "tileset",
+  "pixel_image",
+  "font",
+  "portrait",
+] as const;
 /** `unknown` may exist upstream: the reply to its request was lost. `review` waits for candidates to be chosen. */
 export const ASSET_STATUSES = ["processing", "review", "completed", "failed", "unknown"] as const;
 
