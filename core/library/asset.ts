@@ -31,6 +31,8 @@ export const assetFile = z.object({
     bytes: z.number(),
     width: z.number().optional(),
     height: z.number().optional(),
+    /** Set where there is no lasting file store, so the copy is in the database for a while. */
+    expiresAt: z.number().optional(),
   }).optional(),
   /** Where it was saved in a local caller's own folder. */
   savedAs: z.string().optional(),
@@ -45,6 +47,8 @@ export const asset = z.object({
   error: z.string().optional(),
   name: z.string().optional(),
   description: z.string().default(""),
+  /** The model that drew an image. Searches match it. */
+  model: z.string().optional(),
   tags: z.array(z.string()).default([]),
   /** The assets that it was made from. */
   parents: z.array(z.string()).default([]),
@@ -72,13 +76,18 @@ export const asset = z.object({
   saveTo: z.object({ folder: z.string(), stem: z.string(), sidecar: z.unknown().optional() }).optional(),
   /** Why a copy is missing. It is tried again while the upstream's link lives. */
   copyError: z.string().optional(),
-  /** When its copies are deleted. Absent for an asset that stays until someone deletes it. */
+  /** When missing copies are next tried, and how often that has failed. The library sets both. */
+  copyAt: z.number().optional(),
+  copyFailures: z.number().optional(),
+  /** When its copies are deleted, and when its record is. Neither applies while it has a name or a tag. */
   keepUntil: z.number().optional(),
+  forgetAt: z.number().optional(),
   createdAt: z.number(),
 });
 
 export type Money = z.infer<typeof money>;
 export type Asset = z.infer<typeof asset>;
+export type AssetKind = Asset["kind"];
 export type AssetFile = z.infer<typeof assetFile>;
 export type NewAsset = z.input<typeof asset>;
 
