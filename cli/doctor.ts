@@ -121,7 +121,7 @@ const UPSTREAMS: Record<ToolsetName, { setting: string; reach(app: App): Promise
   pixellab: {
     setting: "MCP_UPSTREAM_URL",
     reach: ({ settings, clock }) =>
-      new PixelLabClient({ mcpUrl: settings.MCP_UPSTREAM_URL, clock }).listTools(),
+      new PixelLabClient({ mcpUrl: settings.MCP_UPSTREAM_URL, clock }).balance(""),
   },
   seedream: {
     setting: "ARK_BASE_URL",

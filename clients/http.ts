@@ -5,7 +5,7 @@ export interface UpstreamRequest {
   /** The upstream's name, as messages show it. */
   service: string;
   url: string | URL;
-  method?: "GET" | "POST" | "PATCH";
+  method?: "GET" | "POST" | "PATCH" | "DELETE";
   headers?: Record<string, string>;
   body?: BodyInit;
   /** Covers the whole exchange, the body included. */

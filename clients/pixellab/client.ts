@@ -1,37 +1,25 @@
 import { z } from "zod";
 import { type Clock, SECOND } from "../../common/clock.ts";
 import { parseJson } from "../../common/json.ts";
+import { isLoopback } from "../../common/settings.ts";
 import { download } from "../download.ts";
 import { retryAfterMs, send } from "../http.ts";
-import { parseList } from "./receipts.ts";
-import { failureInReply, failureOfStatus, serverFault } from "./refusals.ts";
-import { rpc } from "./rpc.ts";
+import { type BackgroundJob, backgroundJob } from "./background_job.ts";
+import { callTool, type CharacterNotes, readCharacterNotes, readReceipt } from "./mcp.ts";
+import { type Animating, animating, type Created, created } from "./receipts.ts";
+import { failureOfStatus, isRefusal, refused, serverFault } from "./refusals.ts";
+import type { Submission } from "./requests.ts";
+import { type Snapshot, snapshot, type SpriteSummary, spriteSummary } from "./sprites.ts";
 import { type Arguments, type AssetKind, SERVICE } from "./vocabulary.ts";
 
 export const IMAGE_ORIGIN = "https://backblaze.pixellab.ai";
+export const PAGE_SIZE = 100;
 
-const READ_TIMEOUT = 20 * SECOND;
-/** The state tools hold their reply for up to 30 s while their source finishes. */
+const FREE_TIMEOUT = 15 * SECOND;
 const PAID_TIMEOUT = 60 * SECOND;
-const PROBE_TIMEOUT = 10 * SECOND;
-const MAX_SEARCH_PAGES = 10;
 
 /** Concurrent jobs by monthly allowance. PixelLab does not publish them, so a refusal's figure overrules. */
 const SLOTS_BY_ALLOWANCE = [[10_000, 20], [5000, 10], [0, 8]] as const;
-
-const toolResult = z.object({
-  content: z.array(z.object({
-    type: z.string(),
-    text: z.string().optional(),
-    data: z.string().optional(),
-    mimeType: z.string().optional(),
-  })),
-  isError: z.boolean().nullish(),
-});
-
-const toolList = z.object({
-  tools: z.array(z.object({ name: z.string(), inputSchema: z.record(z.string(), z.unknown()) })),
-});
 
 const balanceReply = z.object({
   credits: z.object({ usd: z.number() }).nullish(),
@@ -43,14 +31,17 @@ const balanceReply = z.object({
   }).nullish(),
 }).refine(({ credits, subscription }) => credits || subscription);
 
-const assetOrigin = z.object({ prompt: z.string(), created_at: z.string() });
+const listReply = z.union([
+  z.object({ characters: z.array(spriteSummary) }).transform(({ characters }) => characters),
+  z.object({ objects: z.array(spriteSummary) }).transform(({ objects }) => objects),
+]);
 
-export type UpstreamTool = z.infer<typeof toolList>["tools"][number];
-
-export interface Reply {
-  text: string;
-  images: { data: string; mimeType: string }[];
-}
+/** A delete that did not work is still a 200. */
+const deleteReply = z.object({
+  success: z.boolean(),
+  error: z.string().nullish(),
+  deleted_count: z.number().nullish(),
+});
 
 export interface Balance {
   /** Generations that can be spent now. */
@@ -62,57 +53,40 @@ export interface Balance {
   plan?: string;
 }
 
+/** A character or object, by its id at PixelLab. */
+export interface SpriteId {
+  kind: AssetKind;
+  id: string;
+}
+
+interface RestRequest {
+  method?: "GET" | "POST" | "PATCH" | "DELETE";
+  path: string;
+  body?: Arguments;
+  /** It pays for or makes something, so it must not be sent again when its reply is lost. */
+  paid?: boolean;
+}
+
+function pathOf({ kind, id }: SpriteId): string {
+  return `/${kind}s/${encodeURIComponent(id)}`;
+}
+
+/** Each method makes one attempt. A `Refusal` is thrown for what PixelLab turned down, unbilled. */
 export class PixelLabClient {
   /** Where the REST API and the download routes are. */
   readonly origin: string;
-  readonly #url: string;
+  readonly #mcpUrl: string;
   readonly #clock: Clock;
 
   constructor({ mcpUrl, clock }: { mcpUrl: string; clock: Clock }) {
     this.origin = new URL(mcpUrl).origin;
-    this.#url = mcpUrl;
+    this.#mcpUrl = mcpUrl;
     this.#clock = clock;
-  }
-
-  /** Calls a tool once. A refusal is thrown, and so is an `UnknownOutcome` when a paid call's reply is lost. */
-  async call(key: string, name: string, args: Arguments, { paid = false } = {}): Promise<Reply> {
-    const { data } = toolResult.safeParse(
-      await rpc(this.#clock, {
-        url: this.#url,
-        key,
-        method: "tools/call",
-        params: { name, arguments: args },
-        timeoutMs: paid ? PAID_TIMEOUT : READ_TIMEOUT,
-        paid,
-      }),
-    );
-    if (!data) throw serverFault("its reply was not a tool result", paid);
-    const text = data.content.flatMap((block) => block.text ?? []).join("\n");
-    const failure = failureInReply({ text, isError: data.isError ?? false }, paid);
-    if (failure) throw failure;
-    const images = data.content.flatMap(({ type, data, mimeType }) =>
-      type === "image" && data && mimeType ? [{ data, mimeType }] : []
-    );
-    return { text, images };
-  }
-
-  /** PixelLab lists its tools to anyone, so this uses no key. */
-  async listTools(signal?: AbortSignal): Promise<UpstreamTool[]> {
-    const request = {
-      url: this.#url,
-      method: "tools/list",
-      params: {},
-      timeoutMs: PROBE_TIMEOUT,
-      paid: false,
-    };
-    const { data } = toolList.safeParse(await rpc(this.#clock, { ...request, signal }));
-    if (!data) throw serverFault("its reply was not a tool list", false);
-    return data.tools;
   }
 
   /** The cheapest check of a key. It is free. */
   async balance(key: string): Promise<Balance> {
-    const { credits, subscription } = await this.#rest(key, "/v2/balance", balanceReply);
+    const { credits, subscription } = await this.#rest(key, { path: "/balance" }, balanceReply);
     const allowance = subscription?.total ?? 0;
     return {
       // What is left on an expired plan is frozen.
@@ -125,49 +99,175 @@ export class PixelLabClient {
     };
   }
 
-  /** The ids of the account's assets whose name or description holds `words`. */
-  async search(key: string, kind: AssetKind, words: string): Promise<string[]> {
-    const found: string[] = [];
-    let offset: number | undefined = 0;
-    for (let page = 0; offset !== undefined; page++) {
-      if (page === MAX_SEARCH_PAGES) throw serverFault("too many assets match", false);
-      const { text } = await this.call(key, `list_${kind}s`, { search: words, limit: 50, offset });
-      const { ids, nextOffset } = parseList(text);
-      found.push(...ids);
-      offset = nextOffset;
-    }
-    return found;
+  /** Sends any paid REST request, and reads its receipt. */
+  submit<T>(key: string, request: { path: string; body: Arguments }, receipt: z.ZodType<T>): Promise<T> {
+    return this.#rest(key, { ...request, method: "POST", paid: true }, receipt);
   }
 
-  /** When an asset was made and from what words, which only the REST API tells. */
-  async provenance(key: string, kind: AssetKind, id: string): Promise<{ prompt: string; createdAt: number }> {
-    const { prompt, created_at } = await this.#rest(
-      key,
-      `/v2/${kind}s/${encodeURIComponent(id)}`,
-      assetOrigin,
+  async create(key: string, submission: Submission): Promise<Created> {
+    if ("path" in submission) return await this.submit(key, submission, created);
+    const { id, generations } = readReceipt(await this.#tool(key, submission.tool, submission.args, true));
+    if (!id) throw serverFault("its receipt named no id", true);
+    return { id, generations };
+  }
+
+  async animate(key: string, submission: Submission): Promise<Animating> {
+    if ("path" in submission) return await this.submit(key, submission, animating);
+    const text = await this.#tool(key, submission.tool, submission.args, true);
+    const { directions, group, generations } = readReceipt(text);
+    if (directions.length === 0) throw serverFault("its receipt named no direction", true);
+    const started = new Map(directions.map((direction) => [direction, undefined]));
+    return { group, started, generations: generations && generations / directions.length };
+  }
+
+  /** `undefined` once PixelLab has dropped the job, 8 hours after its end. */
+  job(key: string, id: string): Promise<BackgroundJob | undefined> {
+    return unlessMissing(
+      this.#rest(key, { path: `/background-jobs/${encodeURIComponent(id)}` }, backgroundJob),
     );
-    // PixelLab writes some times in UTC without saying so.
-    const zoned = /(?:Z|[+-]\d\d:?\d\d)$/.test(created_at) ? created_at : `${created_at}Z`;
-    // A time given in whole seconds may stand for any moment of that second.
-    return { prompt, createdAt: Date.parse(zoned) + (created_at.includes(".") ? 0 : SECOND - 1) };
   }
 
-  /** Fetches a file from PixelLab's own origin or its image host, with no key. */
+  /** False if the job had ended already. One that has begun may be billed all the same. */
+  async cancelJob(key: string, id: string): Promise<boolean> {
+    try {
+      await this.#rest(
+        key,
+        { method: "DELETE", path: `/background-jobs/${encodeURIComponent(id)}` },
+        z.unknown(),
+      );
+      return true;
+    } catch (error) {
+      if (isRefusal(error, "argument", "not_found")) return false;
+      throw error;
+    }
+  }
+
+  /** `undefined` if this account has no such character or object. */
+  sprite(key: string, sprite: SpriteId): Promise<Snapshot | undefined> {
+    return unlessMissing(this.#rest(key, { path: pathOf(sprite) }, snapshot));
+  }
+
+  /** A page of the account's sprites, newest first, and the time by PixelLab's clock if it gives one. */
+  async list(key: string, kind: AssetKind, offset: number): Promise<{ rows: SpriteSummary[]; now?: number }> {
+    const path = `/${kind}s?limit=${PAGE_SIZE}&offset=${offset}`;
+    const { data, headers } = await this.#exchange(key, { path }, listReply);
+    return { rows: data, now: Date.parse(headers.get("date") ?? "") || undefined };
+  }
+
+  async rename(key: string, sprite: SpriteId, name: string): Promise<void> {
+    await this.#rest(key, { method: "PATCH", path: pathOf(sprite), body: { name } }, z.unknown());
+  }
+
+  /** Gives the tags as PixelLab keeps them. */
+  async setTags(key: string, sprite: SpriteId, tags: string[]): Promise<string[]> {
+    const request = { method: "PATCH", path: `${pathOf(sprite)}/tags`, body: { tags } } as const;
+    return (await this.#rest(key, request, z.object({ tags: z.array(z.string()) }))).tags;
+  }
+
+  /** One that is gone already counts as deleted. */
+  async deleteSprite(key: string, sprite: SpriteId): Promise<void> {
+    await unlessMissing(this.#delete(key, pathOf(sprite)));
+  }
+
+  /** Gives the number of directions that were deleted. */
+  deleteAnimation(
+    key: string,
+    sprite: SpriteId,
+    { group, type, direction }: { group?: string; type?: string; direction?: string },
+  ): Promise<number> {
+    const query = new URLSearchParams(group ? { animation_group_id: group } : { animation_type: type ?? "" });
+    if (direction) query.set("direction", direction);
+    return this.#delete(key, `${pathOf(sprite)}/animations?${query}`);
+  }
+
+  /** Makes an object of each candidate, and gives their ids. Free, but not safe to repeat. */
+  async selectFrames(key: string, id: string, indices: number[], tag?: string): Promise<string[]> {
+    const request = {
+      path: `${pathOf({ kind: "object", id })}/select-frames`,
+      body: { indices, common_tag: tag },
+    };
+    const reply = z.object({ created_object_ids: z.array(z.string()).length(indices.length) });
+    return (await this.submit(key, request, reply)).created_object_ids;
+  }
+
+  async dismissReview(key: string, id: string): Promise<void> {
+    const path = `${pathOf({ kind: "object", id })}/dismiss-review`;
+    await unlessMissing(this.#rest(key, { method: "POST", path }, z.unknown()));
+  }
+
+  /** The help tool has had two names. */
+  async help(key: string, question: string): Promise<string> {
+    try {
+      return await this.#tool(key, "search_help", { question });
+    } catch (error) {
+      if (!isRefusal(error, "unknown_tool")) throw error;
+      return await this.#tool(key, "agent_help", { question });
+    }
+  }
+
+  /** How to write the poses of a custom skeleton animation. Free over MCP, whereas REST would draw one. */
+  poseInstructions(key: string, id: string, action: string | undefined): Promise<string> {
+    const args = { character_id: id, mode: "skeleton-v3", action_description: action };
+    return this.#tool(key, "animate_character", args, true);
+  }
+
+  async characterNotes(key: string, id: string): Promise<CharacterNotes> {
+    return readCharacterNotes(
+      await this.#tool(key, "get_character", { character_id: id, include_preview: false }),
+    );
+  }
+
+  /** Whether a URL is on PixelLab's own origin or its image host. A stand-in on loopback has its images there. */
+  isOwnUrl = (url: URL): boolean =>
+    url.origin === this.origin || url.origin === IMAGE_ORIGIN ||
+    (isLoopback(new URL(this.origin).hostname) && isLoopback(url.hostname));
+
+  /** Fetches one of PixelLab's files, with no key. */
   download(url: string, maxBytes: number): Promise<Uint8Array> {
-    const allowed = ({ origin }: URL): boolean => origin === this.origin || origin === IMAGE_ORIGIN;
-    return download(this.#clock, { service: SERVICE, url, allowed, maxBytes, timeoutMs: READ_TIMEOUT });
+    return download(this.#clock, { service: SERVICE, url, allowed: this.isOwnUrl, maxBytes });
   }
 
-  async #rest<T>(key: string, path: string, schema: z.ZodType<T>): Promise<T> {
+  async #delete(key: string, path: string): Promise<number> {
+    const { success, error, deleted_count } = await this.#rest(key, { method: "DELETE", path }, deleteReply);
+    if (success) return deleted_count ?? 0;
+    throw refused(/not found/i.test(error ?? "") ? "not_found" : "other", error ?? "it could not delete it.");
+  }
+
+  #tool(key: string, tool: string, args: Arguments, paid = false): Promise<string> {
+    const timeoutMs = paid ? PAID_TIMEOUT : FREE_TIMEOUT;
+    return callTool(this.#clock, { url: this.#mcpUrl, key, tool, args, timeoutMs, paid });
+  }
+
+  async #rest<T>(key: string, request: RestRequest, schema: z.ZodType<T>): Promise<T> {
+    return (await this.#exchange(key, request, schema)).data;
+  }
+
+  async #exchange<T>(
+    key: string,
+    { method, path, body, paid = false }: RestRequest,
+    schema: z.ZodType<T>,
+  ): Promise<{ data: T; headers: Headers }> {
     const reply = await send(this.#clock, {
       service: SERVICE,
-      url: this.origin + path,
-      headers: { authorization: `Bearer ${key}` },
-      timeoutMs: PROBE_TIMEOUT,
+      url: `${this.origin}/v2${path}`,
+      method,
+      headers: { authorization: `Bearer ${key}`, ...body && { "content-type": "application/json" } },
+      body: body && JSON.stringify(body),
+      timeoutMs: paid ? PAID_TIMEOUT : FREE_TIMEOUT,
+      write: paid,
     });
-    if (!reply.ok) throw failureOfStatus(reply.status, false, retryAfterMs(this.#clock, reply.headers));
+    if (!reply.ok) throw failureOfStatus(reply, paid, retryAfterMs(this.#clock, reply.headers));
     const parsed = schema.safeParse(parseJson(reply.text));
-    if (!parsed.success) throw serverFault("its reply was not readable", false);
-    return parsed.data;
+    if (!parsed.success) throw serverFault("its reply was not readable", paid);
+    return { data: parsed.data, headers: reply.headers };
+  }
+}
+
+async function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (isRefusal(error, "not_found")) return undefined;
+    throw error;
   }
 }

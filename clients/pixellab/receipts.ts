@@ -1,71 +1,52 @@
-import {
-  directionsIn,
-  echoesOf,
-  numberIn,
-  readFields,
-  sizeIn,
-  statusIn,
-  uuidsIn,
-  withoutUrls,
-} from "./text.ts";
-import type { Arguments } from "./vocabulary.ts";
+/** What PixelLab answers when it takes paid work on. */
+import { z } from "zod";
 
-/** What the reply to a create or an animate says. */
-export interface Receipt {
-  /** The asset that the call made. */
-  id?: string;
-  name?: string;
-  status?: string;
-  width?: number;
-  height?: number;
-  /** The animation group after an animate, the state group after a create. */
-  groupId?: string;
-  directions: string[];
-  /** In generations. Of a range, the upper end. */
-  cost?: number;
-  /** It names jobs that it has started, unlike a quote. */
-  started: boolean;
-  /** PixelLab already had this animation, and neither queued nor billed anything. */
-  duplicate: boolean;
+export interface Created {
+  /** The new character or object. */
+  id: string;
+  /** Absent over MCP, which gives the price instead. */
+  jobId?: string;
+  generations?: number;
 }
 
-const COST = /\b(\d{1,6}(?:\.\d+)?) generations?\b/;
-
-/** The UUIDs in a reply that are new: none that the caller sent, no group's, and no part of a storage URL. */
-export function newIdsIn(text: string, args: Arguments): string[] {
-  const sent = new Set(echoesOf(args).flatMap((echo) => uuidsIn(echo)));
-  const found = uuidsIn(withoutUrls(text).replace(/group(?:_id)?[:=] ?"?[0-9a-f-]{36}/gi, ""));
-  return [...new Set(found)].filter((id) => !sent.has(id));
+export interface Animating {
+  group?: string;
+  /** The job of each direction that started, which MCP does not name. The others found no free slot. */
+  started: Map<string, string | undefined>;
+  /** For each direction, where the receipt states it. */
+  generations?: number;
 }
 
-/** Reads the reply to the paid call that had these arguments. It never throws. */
-export function parseReceipt(text: string, args: Arguments): Receipt {
-  const fields = readFields(text, echoesOf(args));
-  const value = (key: string): string | undefined => fields.get(key)?.value || undefined;
-  const directions = directionsIn(value("directions")?.split("(")[0]);
-  return {
-    id: newIdsIn(value("id") ?? "", args)[0] ?? newIdsIn(text, args)[0],
-    name: value("name"),
-    status: statusIn(value("status")),
-    ...sizeIn(value("size")),
-    groupId: uuidsIn(value("group"))[0],
-    directions,
-    cost: numberIn(value("cost"), COST) ?? numberIn(value("mode"), COST),
-    started: fields.has("group") || /\(\d+ (?:jobs?|queued)/.test(value("directions") ?? ""),
-    duplicate: directions.length === 0 && !fields.has("id") && /already queued or complete/i.test(text),
-  };
-}
+export const created: z.ZodType<Created> = z.union([
+  z.object({ background_job_id: z.string(), character_id: z.string() })
+    .transform((reply) => ({ id: reply.character_id, jobId: reply.background_job_id })),
+  z.object({ background_job_id: z.string(), object_id: z.string() })
+    .transform((reply) => ({ id: reply.object_id, jobId: reply.background_job_id })),
+]);
 
-/** Deletes have at times taken two steps, of which the first changes nothing. */
-export function asksToConfirm(text: string): boolean {
-  return /\bconfirm ?= ?true/i.test(text);
-}
+const group = z.string().nullish().transform((id) => id ?? undefined);
 
-/** The ids in a reply of `list_characters` or `list_objects`, and where its next page starts. */
-export function parseList(text: string): { ids: string[]; nextOffset?: number } {
-  const rows = text.split("\n").filter((line) => /^\s*[0-9a-f-]{36} \|/i.test(line));
-  return {
-    ids: rows.flatMap((row) => uuidsIn(row).slice(0, 1)),
-    nextOffset: numberIn(text, /^next: .*offset=(\d+)/m),
-  };
-}
+const characterJobs = z.object({
+  animation_group_id: group,
+  background_job_ids: z.array(z.string()),
+  directions: z.array(z.string()),
+}).refine((reply) => reply.background_job_ids.length === reply.directions.length)
+  .transform((reply) => ({
+    group: reply.animation_group_id,
+    started: new Map(reply.directions.map((direction, i) => [direction, reply.background_job_ids[i]])),
+  }));
+
+const objectJobs = z.object({
+  animation_group_id: group,
+  submissions: z.array(
+    z.object({ direction: z.string(), status: z.string(), background_job_id: z.string().nullish() }),
+  ),
+}).transform((reply) => ({
+  group: reply.animation_group_id,
+  started: new Map(
+    reply.submissions.filter(({ status }) => status !== "rate_limited")
+      .map(({ direction, background_job_id }) => [direction, background_job_id ?? undefined]),
+  ),
+}));
+
+export const animating: z.ZodType<Animating> = z.union([characterJobs, objectJobs]);

@@ -1,108 +1,120 @@
-import { Failure, type FailureOptions, UnknownOutcome } from "../../common/errors.ts";
+/** How PixelLab says no: by an HTTP status, in an MCP reply's text, or as the reason of a failed job. */
+import { z } from "zod";
+import { Failure, type FailureOptions, Refusal, UnknownOutcome } from "../../common/errors.ts";
+import { parseJson } from "../../common/json.ts";
 
 const CODES = {
   bad_key: "provider_key_rejected",
   quota: "provider_quota_exhausted",
+  /** The plan is too low, or the asset is another account's. */
+  forbidden: "upstream_error",
   slots: "provider_keys_busy",
   throttled: "upstream_error",
+  /** It could not do the work just now, through no fault of the key or the caller. */
+  overloaded: "upstream_error",
   not_found: "resource_not_found",
   not_ready: "resource_not_ready",
   unknown_tool: "upstream_error",
   argument: "invalid_arguments",
+  other: "upstream_error",
 } as const;
 
 export type RefusalReason = keyof typeof CODES;
 
 interface RefusalOptions extends Pick<FailureOptions, "status" | "retryAfterMs"> {
-  /** The account's concurrent jobs, which a refusal for lack of slots reveals. */
-  slots?: { used: number; limit: number };
+  /** The account's concurrent jobs, which a refusal for lack of slots may reveal. */
+  slotLimit?: number;
 }
 
-/** PixelLab turned a call down before doing anything, so nothing was billed. */
-export class Refusal extends Failure {
-  override name = "Refusal";
-  readonly slots?: RefusalOptions["slots"];
+export class PixelLabRefusal extends Refusal {
+  override name = "PixelLabRefusal";
+  readonly slotLimit?: number;
 
-  constructor(readonly reason: RefusalReason, words: string, options: RefusalOptions = {}) {
-    super(CODES[reason], `PixelLab refused: ${words}`, {
-      ...options,
-      retryable: reason === "throttled" || reason === "not_ready",
-    });
-    this.slots = options.slots;
+  constructor(readonly reason: RefusalReason, message: string, options: RefusalOptions = {}) {
+    const retryable = reason === "throttled" || reason === "overloaded" || reason === "not_ready";
+    super(CODES[reason], message, { ...options, retryable });
+    this.slotLimit = options.slotLimit;
   }
 }
 
-const PREFIX = /^(?:error calling tool '\w+':\s*|error:\s*|❌\s*)+/i;
+export function isRefusal(error: unknown, ...reasons: RefusalReason[]): error is PixelLabRefusal {
+  return error instanceof PixelLabRefusal && reasons.includes(error.reason);
+}
 
-/** Anchored, because a refusal may quote the caller's words, and those must never count against a key. */
-const REASONS: [RefusalReason, RegExp][] = [
-  ["bad_key", /^(?:401\b|invalid api token)/i],
-  ["slots", /^(?:429: )?(?:need \d+ job slots?|rate limit exceeded \(\d+\/\d+ jobs?\))/i],
-  ["quota", /^(?:402\b|no generations or credits|insufficient resources|you have run out of generations)/i],
-  ["throttled", /^(?:[45]29\b|rate limit exceeded|too many requests)/i],
-  ["not_ready", /^(?:404: )?character rotation image not found/i],
-  [
-    "not_found",
-    /^(?:40[34]: )?(?:source |style |map )?(?:character|object)(?: '?[0-9a-f-]{36}'?)? not found/i,
-  ],
-  ["unknown_tool", /^unknown tool/i],
-];
+/** PixelLab's words on one line, short enough to store and show. */
+export function oneLine(words: string): string {
+  return words.slice(0, 500).toWellFormed().replace(/\s+/g, " ").trim();
+}
 
-const SERVER_FAULT = /^(?:5\d\d\b|internal (?:server )?error|(?:request |read |gateway )?time(?:d )?out)/i;
-
-function reasonOf(words: string): RefusalReason | undefined {
-  return REASONS.find(([, pattern]) => pattern.test(words))?.[0];
+export function refused(reason: RefusalReason, words: string, options?: RefusalOptions): PixelLabRefusal {
+  const [, ofMaximum, ofUsed] = /maximum (\d+) concurrent|\(\d+\/(\d+) /i.exec(words) ?? [];
+  const slotLimit = reason === "slots" ? Number(ofMaximum ?? ofUsed) || undefined : undefined;
+  return new PixelLabRefusal(reason, `PixelLab refused: ${oneLine(words)}`, { slotLimit, ...options });
 }
 
 /** PixelLab broke part of the way through, which for a paid call may be after it took the work on. */
 export function serverFault(words: string, paid: boolean, status?: number): Failure {
+  const problem = `PixelLab failed (${oneLine(words)})`;
   return paid
-    ? new UnknownOutcome(`PixelLab failed (${words}), so the request may or may not have taken effect.`, {
-      status,
-    })
-    : new Failure("upstream_error", `PixelLab failed (${words}). Try again shortly.`, {
-      status,
-      retryable: true,
-    });
+    ? new UnknownOutcome(`${problem}, so the request may or may not have taken effect.`, { status })
+    : new Failure("upstream_error", `${problem}. Try again shortly.`, { status, retryable: true });
 }
 
-/** The failure that a tool's reply stands for, if any: many refusals arrive as ordinary results. */
-export function failureInReply(
-  reply: { text: string; isError: boolean },
+/** A schema fault also quotes the input, which may be a whole image, so only its place and message are read. */
+const errorBody = z.object({
+  detail: z.union([
+    z.string(),
+    z.array(z.object({ loc: z.array(z.union([z.string(), z.number()])), msg: z.string() }))
+      .transform((faults) => faults.map(({ loc, msg }) => `${loc.slice(1).join(".")}: ${msg}`).join("; ")),
+  ]),
+});
+
+function reasonOfStatus(status: number, detail: string): RefusalReason | undefined {
+  switch (status) {
+    case 400:
+    case 409:
+    case 422:
+      return "argument";
+    case 401:
+      return "bad_key";
+    case 402:
+      return "quota";
+    case 403:
+      return "forbidden";
+    case 404:
+      return /rotation image not found/i.test(detail) ? "not_ready" : "not_found";
+    case 408:
+      return undefined;
+    case 423:
+      return "not_ready";
+    case 429:
+      return /concurrent|slot|\d+\/\d+ jobs/i.test(detail) ? "slots" : "throttled";
+    case 500:
+      // Either no slot was free or the request can never work. It does not say which.
+      return /^failed to start any animation jobs/i.test(detail) ? "overloaded" : undefined;
+    case 529:
+      return "throttled";
+    default:
+      return status >= 400 && status < 500 ? "other" : undefined;
+  }
+}
+
+export function failureOfStatus(
+  { status, text }: { status: number; text: string },
   paid: boolean,
-): Failure | undefined {
-  const text = reply.text.trim();
-  // A failed asset is an answer, whether or not PixelLab flags it.
-  if (/^(?:status:|❌ Failed to generate)/.test(text)) return undefined;
-  const words = text.replace(PREFIX, "");
-  const reason = reasonOf(words);
-  const flagged = reply.isError || words !== text;
-  // Two refusals also come as one bare line. Anything else unflagged is an answer, such as help about a 401.
-  const bare = (reason === "not_found" || reason === "quota") && text.length < 200;
-  if (!flagged && !bare) return undefined;
-  const sentence = words.slice(0, 1000).replace(/\s*\n\s*/g, " ");
-  if (reason === "slots") {
-    const [, used, limit] = /\((\d+)\/(\d+) /.exec(words) ?? [];
-    return new Refusal(reason, sentence, {
-      slots: limit ? { used: Number(used), limit: Number(limit) } : undefined,
-    });
-  }
-  if (reason) return new Refusal(reason, sentence);
-  // An exception inside a tool, with no client-error status, says nothing about how far the tool got.
-  const crashed = /^error calling tool/i.test(text) && !/^4\d\d\b|validation error/i.test(words);
-  if (crashed || words === "" || SERVER_FAULT.test(words)) {
-    return serverFault(sentence || "no reason given", paid);
-  }
-  return new Refusal("argument", sentence);
+  retryAfterMs?: number,
+): Failure {
+  const detail = errorBody.safeParse(parseJson(text)).data?.detail;
+  const reason = reasonOfStatus(status, detail ?? "");
+  if (!reason) return serverFault(`HTTP ${status}`, paid, status);
+  // A 404 without PixelLab's own body comes from a proxy or a wrong URL, and says nothing about any asset.
+  if (reason === "not_found" && detail === undefined) return refused("other", "HTTP 404", { status });
+  return refused(reason, detail ?? `HTTP ${status}`, { status, retryAfterMs });
 }
 
-export function failureOfStatus(status: number, paid: boolean, retryAfterMs?: number): Failure {
-  const words = `HTTP ${status}`;
-  if (status === 401) return new Refusal("bad_key", `the API key is not valid (${words}).`, { status });
-  if (status === 402) return new Refusal("quota", `too few generations are left (${words}).`, { status });
-  if (status === 429 || status === 529) {
-    return new Refusal("throttled", `it is busy (${words}). Try again shortly.`, { status, retryAfterMs });
-  }
-  if (status >= 500 || status === 408) return serverFault(words, paid, status);
-  return new Failure("upstream_error", `PixelLab answered ${words}, and did nothing.`, { status });
+/** The failure of work that PixelLab took on and did not bill. */
+export function unbilledFailure(words: string): PixelLabRefusal {
+  const message = `PixelLab could not draw it: ${oneLine(words)}`;
+  if (/heavy load|high demand|worker hiccup/i.test(words)) return new PixelLabRefusal("overloaded", message);
+  return new PixelLabRefusal(/run out of generations/i.test(words) ? "quota" : "other", message);
 }

@@ -21,3 +21,14 @@ export function directionsOf(count: number): string[] {
   if (count === 1) return [ONLY_DIRECTION];
   return count === 4 ? [...CARDINALS] : [...DIRECTIONS];
 }
+
+export const BODIES = ["bear", "cat", "dog", "horse", "lion"] as const;
+/** PixelLab's name for the body of a humanoid. */
+export const HUMANOID = "mannequin";
+
+/** How many candidates a 1-direction object is drawn as. One needs no review. */
+export function candidateCount(size: number): number {
+  if (size <= 42) return 64;
+  if (size <= 85) return 16;
+  return size <= 170 ? 4 : 1;
+}
