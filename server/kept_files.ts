@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import type { App } from "../core/app.ts";
 import { asFailure } from "../core/failures.ts";
-import { fileStorage } from "../core/seedream/copies.ts";
+import { openCopy } from "../core/library/storage.ts";
 import type { RouteEnv, Routes } from "./routes.ts";
 
 /** Types that a browser only ever paints. Anything else, SVG above all, is served as plain bytes. */
@@ -12,9 +12,9 @@ const PAINTED = ["jpeg", "png", "webp"];
  * then, and it covers the extension, which was read from the bytes when they were kept.
  */
 export function keptFileRoutes(app: App): Routes {
-  return new Hono<RouteEnv>().get("/files/images/:name{\\w+\\.\\w+}", async (context) => {
-    const [id = "", format = ""] = context.req.param("name").split(".");
-    const file = await fileStorage(app).open(id);
+  return new Hono<RouteEnv>().get("/files/images/:name{[\\w-]+\\.\\w+}", async (context) => {
+    const [name = "", format = ""] = context.req.param("name").split(".");
+    const file = await openCopy(app, name);
     if (!file) return context.text("This image is no longer kept.", 404);
     const headers = {
       "content-type": PAINTED.includes(format) ? `image/${format}` : "application/octet-stream",

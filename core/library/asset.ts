@@ -10,6 +10,7 @@ export const ASSET_KINDS = [
   "pixel_image",
   "font",
   "portrait",
+  "upload",
 ] as const;
 /** `unknown` may exist upstream: the reply to its request was lost. `review` waits for candidates to be chosen. */
 export const ASSET_STATUSES = ["processing", "review", "completed", "failed", "unknown"] as const;
@@ -24,6 +25,8 @@ export const assetFile = z.object({
   /** The upstream's links, one for each frame. A single link with `{i}` in it stands for all, counting from 0. */
   urls: z.array(z.string()).optional(),
   urlsExpireAt: z.number().optional(),
+  /** Of a file that is no image, such as `ttf`. */
+  format: z.string().optional(),
   /** Our own copy in the file store. The size is that of one frame. */
   copy: z.object({
     name: z.string(),
@@ -93,5 +96,5 @@ export type NewAsset = z.input<typeof asset>;
 
 /** A file as an upstream gives it: links to copy from, or its bytes (for an animation, those of each frame). */
 export type NewFile =
-  & Pick<AssetFile, "path" | "frames" | "urls" | "urlsExpireAt">
-  & { bytes?: Uint8Array[]; /** Of bytes that are no image, such as `ttf`. */ format?: string };
+  & Pick<AssetFile, "path" | "frames" | "urls" | "urlsExpireAt" | "format">
+  & { bytes?: Uint8Array[] };

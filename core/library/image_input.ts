@@ -40,4 +40,9 @@ export type ResolvedImage = (LoadedImage | PendingImage) & {
   summary: string;
   /** The asset that it came from. */
   parent?: string;
+  /** Its size, which a link has only if it came from an asset. */
+  width?: number;
+  height?: number;
+  /** What the caller should know about how it was made to fit. */
+  note?: string;
 };

@@ -22,6 +22,11 @@ export function storageOf(app: App, copy: { expiresAt?: number }): FileStorage {
   return copy.expiresAt ? temporaryStorage(app) : fileStorage(app);
 }
 
+/** A link names a copy but not where it is, and the settings may have changed since it was made. */
+export async function openCopy(app: App, name: string): Promise<ReadableStream<Uint8Array> | undefined> {
+  return await fileStorage(app).open(name) ?? await temporaryStorage(app).open(name);
+}
+
 export function copyName(assetId: string, content: Uint8Array | string): string {
   return `${assetId.replace(/[^\w-]/g, "_")}--${hash("sha256", content, "hex").slice(0, 16)}`;
 }
@@ -41,9 +46,10 @@ export const DISCARDED: Key = ["asset_discarded"];
 
 /** The lasting copies that an asset has or may be getting. */
 export function copyNames(asset: Asset | undefined): string[] {
-  if (!asset) return [];
-  return asset.files.filter(({ copy }) => !copy?.expiresAt)
-    .map((file) => file.copy?.name ?? downloadName(asset, file));
+  return asset?.files.flatMap((file) => {
+    if (file.copy) return file.copy.expiresAt ? [] : [file.copy.name];
+    return asset.copyAt === undefined ? [] : [downloadName(asset, file)];
+  }) ?? [];
 }
 
 /** Leaves a copy for housekeeping to delete. */

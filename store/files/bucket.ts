@@ -1,8 +1,7 @@
 import type { S3Client } from "@bradenmacdonald/s3-lite-client";
 import { type Clock, MINUTE } from "../../common/clock.ts";
-import { Failure } from "../../common/errors.ts";
-import { isRecord } from "../../common/json.ts";
-import type { FileStorage } from "./storage.ts";
+import { StorageFailure } from "../../common/errors.ts";
+import { codeOf, type FileStorage } from "./storage.ts";
 
 export interface BucketSettings {
   /** `https://endpoint/bucket` or `https://bucket.s3.region.amazonaws.com`, with any folder after it. */
@@ -31,18 +30,13 @@ export function bucketAddress(settings: Pick<BucketSettings, "url" | "region">):
     Boolean,
   );
   if (!bucket) {
-    throw new Failure(
+    throw new StorageFailure(
       "storage_failed",
       "ATELIER_BUCKET_URL names no bucket. Write it as https://endpoint/bucket.",
     );
   }
   const endPoint = bucketInHost ? `https://s3.${region}.amazonaws.com` : url.origin;
   return { endPoint, bucket, prefix: folders.map((folder) => `${folder}/`).join(""), region };
-}
-
-/** S3's code for what went wrong. Its messages may quote the bucket and the access key id. */
-function codeOf(error: unknown): string | undefined {
-  return isRecord(error) && typeof error.code === "string" ? error.code : undefined;
 }
 
 /** Kept files in an S3-compatible bucket. The bucket stays private: files are served through `/files`. */
@@ -60,9 +54,10 @@ export function bucketStorage(settings: BucketSettings, clock: Clock): FileStora
       const client = new S3Client({ ...address, accessKey, secretKey, sessionToken });
       return await Promise.race([action(client, prefix + name), late.promise]);
     } catch (cause) {
+      // Only its code is shown, as S3's messages may quote the bucket and the access key id.
       const message = `The storage bucket failed (${codeOf(cause) ?? "no connection"}). ` +
         "The server's owner should check ATELIER_BUCKET_URL and the AWS_* settings.";
-      throw new Failure("storage_failed", message, { retryable: true, cause });
+      throw new StorageFailure("storage_failed", message, cause);
     } finally {
       cancelLimit();
     }

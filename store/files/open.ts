@@ -5,12 +5,17 @@ import { bucketStorage } from "./bucket.ts";
 import { folderStorage } from "./folder.ts";
 import type { FileStorage } from "./storage.ts";
 
-/** Why remote callers' images are not kept, or `undefined` if they are. */
+/** Why no copies are kept, or `undefined` if they are. */
 export function whyNothingIsKept(settings: Settings): string | undefined {
   if (settings.ATELIER_KEEP_DAYS === 0) return "ATELIER_KEEP_DAYS is 0.";
   return settings.DENO_DEPLOY && !settings.ATELIER_BUCKET_URL
     ? "Deno Deploy has no lasting disk, and ATELIER_BUCKET_URL is not set."
     : undefined;
+}
+
+/** Whether every process that shares the database reaches the same files. */
+export function filesAreShared(settings: Settings): boolean {
+  return Boolean(settings.ATELIER_BUCKET_URL) || !(settings.DENO_DEPLOY || settings.ATELIER_KV_URL);
 }
 
 export function openFileStorage(settings: Settings, clock: Clock): FileStorage {

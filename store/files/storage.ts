@@ -1,3 +1,5 @@
+import { isRecord } from "../../common/json.ts";
+
 /** Where kept files live. A name is one path segment of our own making, never a caller's text. */
 export interface FileStorage {
   /** Replaces any file of that name. A reader never sees half a file. */
@@ -7,4 +9,9 @@ export interface FileStorage {
   open(name: string): Promise<ReadableStream<Uint8Array> | undefined>;
   /** Succeeds if the file is already gone. */
   delete(name: string): Promise<void>;
+}
+
+/** The file system's or S3's code for what went wrong. */
+export function codeOf(error: unknown): string | undefined {
+  return isRecord(error) && typeof error.code === "string" ? error.code : undefined;
 }

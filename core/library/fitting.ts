@@ -1,0 +1,184 @@
+/** Turns an image as people have it into one that an upstream takes: upright, bare of metadata, and small enough. */
+import { Buffer } from "node:buffer";
+import { once } from "node:events";
+import type { Metadata, Sharp } from "sharp";
+import { Failure, invalidArgument } from "../../common/errors.ts";
+import { type ImageHeader, readImageHeader } from "../../common/image_header.ts";
+import { type Bitmap, openBitmap, openImage, type Size, toBitmap } from "./bitmaps.ts";
+import type { ImageBytes, ImageFit } from "./image_input.ts";
+
+export const MB = 1_000_000;
+export const MAX_IMAGE_BYTES = 50 * MB;
+/** A small file can declare a huge picture. A JPEG is scaled as it is decoded, so a 200-megapixel photo is safe. */
+const MAX_PIXELS = 64_000_000;
+const MAX_JPEG_PIXELS = 210_000_000;
+const HEIC = ["heic", "heif"];
+const DECODED = ["png", "jpeg", "webp", "gif", "tiff", "avif", ...HEIC];
+const MAX_PALETTE = 256;
+
+export type FittedImage = ImageBytes & { note?: string };
+
+function sizeText({ width, height }: Size): string {
+  return `${width}x${height}`;
+}
+
+export function checkLength(label: string, bytes: number): void {
+  if (bytes <= MAX_IMAGE_BYTES) return;
+  throw invalidArgument(
+    `${label} is over the limit of ${MAX_IMAGE_BYTES / MB} MB an image. Use a smaller copy.`,
+  );
+}
+
+/** The type is read from the bytes, because file names and data URLs often get it wrong. */
+async function checkedHeader(label: string, bytes: Uint8Array, fit: ImageFit): Promise<ImageHeader> {
+  const header = await readImageHeader(bytes);
+  if (!header || ![...DECODED, ...fit.formats].includes(header.format)) {
+    throw invalidArgument(
+      `${label} is not an image that can be read. Use PNG, JPEG, WebP, HEIC, AVIF, GIF or TIFF.`,
+    );
+  }
+  const limit = header.format === "jpeg" ? MAX_JPEG_PIXELS : MAX_PIXELS;
+  if (header.width * header.height > limit) {
+    throw invalidArgument(
+      `${label} is ${sizeText(header)}, over the limit of ${limit / 1e6} megapixels. Use a smaller copy.`,
+    );
+  }
+  return header;
+}
+
+function scaled({ width, height }: Size, factor: number): Size {
+  // The margin keeps a side that should come out whole from rounding down.
+  const side = (length: number): number => Math.max(1, Math.floor(length * factor + 1e-9));
+  return { width: side(width), height: side(height) };
+}
+
+function sizeToFit(size: Size, { maxSide = Infinity, maxPixels = Infinity }: ImageFit): Size {
+  const { width, height } = size;
+  return scaled(
+    size,
+    Math.min(1, maxSide / Math.max(width, height), Math.sqrt(maxPixels / (width * height))),
+  );
+}
+
+export function fitsAsItIs(image: Size & { format: string }, bytes: number, fit: ImageFit): boolean {
+  return fit.formats.includes(image.format) && bytes <= (fit.maxBytes ?? Infinity) &&
+    sizeText(sizeToFit(image, fit)) === sizeText(image);
+}
+
+/** Any segment before the pixels but JFIF's and Adobe's, which only say how to decode them. */
+function hasJpegNotes(bytes: Uint8Array): boolean {
+  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  for (let at = 2; at + 4 <= file.length && file[at + 1] !== 0xda; at += 2 + file.readUInt16BE(at + 2)) {
+    const marker = file.readUInt8(at + 1);
+    if (marker > 0xe0 && marker !== 0xee) return true;
+  }
+  return false;
+}
+
+function isBare(bytes: Uint8Array, format: string, { exif, xmp, iptc, icc, comments }: Metadata): boolean {
+  if (format === "jpeg") return !hasJpegNotes(bytes);
+  return ["png", "webp", "gif"].includes(format) && !exif && !xmp && !iptc && !icc && !comments?.length;
+}
+
+/** The decoder applies the rotation that the file asks for, and always adds an alpha channel. */
+async function decodeHeic(bytes: Uint8Array): Promise<Sharp> {
+  const { Worker } = await import("node:worker_threads");
+  const worker = new Worker(new URL("./heic_worker.ts", import.meta.url), { workerData: bytes });
+  const [message] = await once(worker, "message").finally(() => worker.terminate());
+  const bitmap: Bitmap = message;
+  const image = await openBitmap(bitmap);
+  for (let alpha = 3; alpha < bitmap.data.length; alpha += 4) {
+    if (bitmap.data[alpha] !== 255) return image;
+  }
+  const raw = { width: bitmap.width, height: bitmap.height, channels: 3 } as const;
+  return await openImage(await image.removeAlpha().raw().toBuffer(), { raw });
+}
+
+async function hasFewColours(image: Sharp): Promise<boolean> {
+  const { data } = await toBitmap(image.clone().resize(128, 128, { kernel: "nearest", fit: "fill" }));
+  return new Set(new Uint32Array(new Uint8Array(data).buffer)).size <= MAX_PALETTE;
+}
+
+function encode(image: Sharp, format: string): Promise<Uint8Array> {
+  if (format === "png") return image.png().toBuffer();
+  if (format === "webp") return image.webp({ quality: 95 }).toBuffer();
+  return image.flatten({ background: "white" }).jpeg({ quality: 92, chromaSubsampling: "4:4:4" }).toBuffer();
+}
+
+function tooLarge(label: string, size: Size, fit: ImageFit): Failure {
+  const fitting = sizeToFit(size, fit);
+  const limit = sizeText(fitting) === sizeText(size) ? `${(fit.maxBytes ?? 0) / MB} MB` : sizeText(fitting);
+  return invalidArgument(
+    `${label} is ${
+      sizeText(size)
+    }, and at most ${limit} fits here. Scaling would redraw it, so give a smaller one.`,
+  );
+}
+
+async function redraw(
+  label: string,
+  { bytes, format: was }: ImageBytes,
+  fit: ImageFit,
+): Promise<FittedImage> {
+  const isHeic = HEIC.includes(was);
+  const options = {
+    autoOrient: true,
+    ignoreIcc: fit.pixelArt,
+    limitInputPixels: MAX_JPEG_PIXELS,
+    failOn: "error",
+  } as const;
+  const image = isHeic ? await decodeHeic(bytes) : await openImage(bytes, options);
+  const { autoOrient: upright, hasAlpha } = await image.metadata();
+  const isPhoto = isHeic || was === "jpeg";
+  const isPixelArt = fit.pixelArt || (!isPhoto && await hasFewColours(image));
+  const mayBeLossy = !isPixelArt && !hasAlpha && fit.formats.includes("jpeg");
+  const wanted = mayBeLossy && isPhoto ? "jpeg" : "png";
+  let format = fit.formats.includes(wanted) ? wanted : fit.formats[0] ?? wanted;
+  let size = sizeToFit(upright, fit);
+  while (true) {
+    const isScaled = sizeText(size) !== sizeText(upright);
+    if (isScaled && fit.pixelArt) throw tooLarge(label, upright, fit);
+    const kernel = isPixelArt ? "nearest" : "lanczos3";
+    const encoded = await encode(image.clone().resize({ ...size, kernel, fit: "fill" }), format);
+    const excess = encoded.length / (fit.maxBytes ?? Infinity);
+    if (excess <= 1) {
+      const note = isScaled
+        ? `${label} was scaled from ${sizeText(upright)} to ${sizeText(size)} to fit.`
+        : undefined;
+      return { ...size, format, bytes: encoded, note };
+    }
+    if (size.width * size.height === 1) throw tooLarge(label, upright, fit);
+    if (format !== "jpeg" && mayBeLossy) format = "jpeg";
+    else size = scaled(size, 0.9 / Math.sqrt(excess));
+  }
+}
+
+/**
+ * An image that already fits and carries no metadata is returned untouched. So is one of `isOurs`, which an
+ * upstream drew: its metadata is nobody's secret, and encoding it again would only lose detail.
+ */
+export async function fitImage(
+  label: string,
+  bytes: Uint8Array,
+  fit: ImageFit,
+  isOurs = false,
+): Promise<FittedImage> {
+  const image = { ...await checkedHeader(label, bytes, fit), bytes };
+  const fits = fitsAsItIs(image, bytes.length, fit);
+  if (!DECODED.includes(image.format)) {
+    if (fits) return image;
+    throw invalidArgument(
+      `${label} is too large, and a ${image.format} file cannot be scaled. Save it as a PNG.`,
+    );
+  }
+  if (fits && isOurs) return image;
+  try {
+    const isUntouched = fits && !HEIC.includes(image.format) &&
+      isBare(bytes, image.format, await (await openImage(bytes, { limitInputPixels: false })).metadata());
+    return isUntouched ? image : await redraw(label, image, fit);
+  } catch (cause) {
+    if (cause instanceof Failure) throw cause;
+    const message = `${label} is a damaged ${image.format} image. Save it again, or use another.`;
+    throw new Failure("invalid_arguments", message, { cause });
+  }
+}
