@@ -42,6 +42,8 @@ const host = z.string().transform((value, context) => {
 const toolsets = z.string().toLowerCase().transform(splitList)
   .pipe(z.array(z.enum(TOOLSET_NAMES, `must name only ${TOOLSET_NAMES.join(", ")}`)).min(1));
 
+const POLL_RANGE = "must be a number from 0.01 to 60";
+
 /** Descriptions feed the settings reference. Variables without one are set by the platform. */
 export const settingsSchema = z.object({
   PORT: whole(0, 65535).prefault("8080").describe("The port that HTTP listens on."),
@@ -85,6 +87,8 @@ export const settingsSchema = z.object({
   ATELIER_RATE_LIMIT: whole(0, 1e9).prefault("120").describe(
     "Tool calls a minute for each credential, or each address without one. 0 is no limit.",
   ),
+  ATELIER_POLL_SECONDS: z.coerce.number({ error: POLL_RANGE }).min(0.01, POLL_RANGE).max(60, POLL_RANGE)
+    .prefault("5").describe("Seconds between two looks at work that an upstream is drawing."),
   DREAMBOOTH_API_URL: url.prefault("https://dreamboothstudio.com").describe("Dreambooth Studio's origin."),
   PIXELLAB_API_KEYS: list.default([]).describe("PixelLab keys for the pool, separated by commas."),
   MCP_UPSTREAM_URL: url.prefault("https://api.pixellab.ai/mcp").describe(

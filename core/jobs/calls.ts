@@ -1,28 +1,26 @@
-/** What tools do with jobs: start one, wait for it, show it. */
+/** What callers do with jobs: start one, wait for it, cancel it, show it. */
 import { z } from "zod";
 import { SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { isRecord } from "../../common/json.ts";
 import { digest } from "../../common/secrets.ts";
-import {
-  type Admission,
-  admitJob,
-  isOpen,
-  JOB_STATES,
-  type JobRecord,
-  repeatedJob,
-  watchJob,
-} from "./records.ts";
-import type { ProviderName } from "../keys/providers.ts";
+import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
+import { type Admission, admit, type Admitted, repeatedJob } from "./admission.ts";
+import { abandon } from "./ending.ts";
 import { type Job, type JobAccess, type JobKind, parseJob } from "./kind.ts";
+import { persist } from "./persist.ts";
+import { isActive, isOpen, JOB_STATES, type JobRecord, jobRecord } from "./record.ts";
+import { changeJob, watchJob } from "./records.ts";
+import { jobCancelled } from "./run.ts";
 import { jobRunner } from "./runner.ts";
 
 export const MAX_WAIT_SECONDS = 45;
 const WHAT_CHARACTERS = 60;
 /** How often a job that another process runs is read. One that runs here announces its changes. */
-const POLL_MS = 250;
+const POLL_MS = 100;
 const HEARTBEAT_MS = 4 * SECOND;
+const ADMISSION_ATTEMPTS = 4;
 
 export const repeatArgument = z.boolean().optional().describe(
   "Make another even if identical to a recent call.",
@@ -49,27 +47,30 @@ export const jobOutput = z.object({
   ),
 });
 
-export interface JobStart<Data> extends Pick<Admission, "repeat" | "limit"> {
-  /** The workspace, or the hash of the Studio token. */
+interface Call {
+  /** The workspace, or a name for the Studio account. */
   owner: string;
+  /** What makes two calls identical: the arguments, less any that only change how long to wait. */
+  identity: unknown;
+  /** Make another even so, unless this very request is being sent again. */
+  repeat?: boolean;
+}
+
+export interface JobStart<Data>
+  extends Call, Pick<Admission, "limit" | "along">, Partial<Pick<JobRecord, "id" | "createdAt" | "plan" | "items">> {
   data: Data;
   /** A label, such as the prompt. */
   what: string;
-  /** What makes two calls identical: the arguments, less any that only change how long to wait. */
-  identity: unknown;
   /** Only one open job at a time may hold this name, whoever owns it. */
   lock?: string;
-  /** The most it may cost, to set aside from the access key's daily limit. */
-  spending?: { provider: ProviderName; amount: number };
   credential?: string;
-  state?: "queued" | "running";
-  /** For a caller that must know the id before the job runs. */
-  id?: string;
+  /** Stores what the job will need. It runs only for a call that would be admitted as a new job. */
+  store?(): Promise<void>;
 }
 
 export type Started<Data> = Job<Data> & { repeated?: boolean };
 
-function canonical(value: unknown): string {
+export function canonicalJson(value: unknown): string {
   return JSON.stringify(
     value,
     (_key, item: unknown) =>
@@ -77,11 +78,13 @@ function canonical(value: unknown): string {
   );
 }
 
-type Call = Pick<JobStart<unknown>, "owner" | "identity">;
+function accessKeyIdOf({ caller: { accessKey } }: ToolContext, owner: string): string | undefined {
+  return accessKey?.workspace === owner ? accessKey.id : undefined;
+}
 
-function fingerprintOf({ caller: { accessKey }, tool }: ToolContext, { owner, identity }: Call): string {
-  const keyId = accessKey?.workspace === owner ? accessKey.id : undefined;
-  return digest(canonical([owner, keyId, tool.name, identity]));
+function fingerprintsOf(context: ToolContext, { owner, identity, repeat }: Call): Admission["fingerprints"] {
+  const call = digest(canonicalJson([owner, accessKeyIdOf(context, owner), context.tool.name, identity]));
+  return repeat ? [digest(`${call}\n${context.requestId}`), call] : [call];
 }
 
 /** The job that `startJob` would return for this call instead of making one. */
@@ -90,9 +93,38 @@ export async function earlierJob<Data>(
   kind: JobKind<Data>,
   call: Call,
 ): Promise<Started<Data> | undefined> {
-  const { db, clock } = context.app;
-  const job = await repeatedJob(db, fingerprintOf(context, call), clock.now());
+  const job = await repeatedJob(context.app, context.app.db, kind, fingerprintsOf(context, call)[0]);
   return job && { ...parseJob(kind, job), repeated: true };
+}
+
+async function admitCall<Data>(context: ToolContext, kind: JobKind<Data>, start: JobStart<Data>): Promise<Admitted> {
+  const { app, caller, tool } = context;
+  const { id = crypto.randomUUID(), createdAt = app.clock.now(), owner, data, lock, plan, items } = start;
+  const words = start.what.replace(/\s+/g, " ").trim().slice(0, 2 * WHAT_CHARACTERS);
+  const draft = jobRecord.parse({
+    ...{ id, createdAt, owner, data, lock, plan, items },
+    kind: kind.name,
+    tool: tool.name,
+    accessKeyId: accessKeyIdOf(context, owner),
+    local: caller.local,
+    state: "running",
+    what: [...words].slice(0, WHAT_CHARACTERS).join(""),
+    deadline: kind.deadlineMs && createdAt + kind.deadlineMs,
+  });
+  const admission = { ...start, fingerprints: fingerprintsOf(context, start) };
+  if (start.store) {
+    const rehearsed = await app.db.transact((tx) =>
+      admit(app, { get: (key, schema) => tx.get(key, schema), set() {}, delete() {} }, kind, draft, admission)
+    );
+    if (rehearsed.repeated) return rehearsed;
+    await persist(app.clock, start.store, ADMISSION_ATTEMPTS);
+  }
+  draft.lease = jobRunner(app).leases.take();
+  return await persist(
+    app.clock,
+    () => app.db.transact((tx) => admit(app, tx, kind, draft, admission)),
+    ADMISSION_ATTEMPTS,
+  );
 }
 
 /** Stores the job, then runs it in the background. An identical recent call's job is returned instead. */
@@ -101,41 +133,42 @@ export function startJob<Data>(
   kind: JobKind<Data>,
   start: JobStart<Data>,
 ): Promise<Started<Data>> {
-  const { app, caller, tool, note } = context;
+  const { app } = context;
   if (app.notReady) throw new Failure("not_configured", app.notReady);
-  const { owner, data, lock, limit, repeat, spending, credential } = start;
+  const { credential } = start;
   const runner = jobRunner(app);
-  const createdAt = app.clock.now();
-  const key = caller.accessKey?.workspace === owner ? caller.accessKey : undefined;
-  const draft: JobRecord = {
-    id: start.id ?? crypto.randomUUID(),
-    kind: kind.name,
-    tool: tool.name,
-    owner,
-    accessKeyId: key?.id,
-    local: caller.local,
-    state: start.state ?? "running",
-    what: [...start.what.replace(/\s+/g, " ").trim().slice(0, 2 * WHAT_CHARACTERS)].slice(0, WHAT_CHARACTERS)
-      .join(""),
-    data,
-    steps: {},
-    lateReplies: 0,
-    lease: runner.newLease(),
-    lock,
-    spent: 0,
-    createdAt,
-    deadline: createdAt + kind.deadlineMs,
+  const begin = async (): Promise<Started<Data>> => {
+    const { job, repeated } = await admitCall(context, kind, start);
+    context.note({ job: job.id, repeated: repeated || undefined });
+    if (repeated) await runner.resume(kind, job, { credential });
+    else {
+      runner.begin(kind, job, credential);
+      context.onCancelled(() => app.background("job_cancel", () => cancelJob(app, kind, job.id, { unlessShared: true })));
+    }
+    return { ...parseJob(kind, job), repeated: repeated || undefined };
   };
-  const fingerprint = fingerprintOf(context, start);
-  const admission = { fingerprint, repeat, limit, spending: key && spending && { key, ...spending } };
-  return runner.track(
-    admitJob(app.db, draft, admission).then(async ({ job, repeated }) => {
-      note({ job: job.id, repeated: repeated || undefined });
-      if (repeated) await runner.resume(kind, job, { credential });
-      else runner.begin(kind, job, credential);
-      return { ...parseJob(kind, job), repeated: repeated || undefined };
-    }),
-  );
+  return runner.track(begin());
+}
+
+/** Drops what is unsent or still waiting upstream. What is being drawn finishes. */
+export async function cancelJob<Data>(
+  app: App,
+  kind: JobKind<Data>,
+  id: string,
+  { unlessShared = false } = {},
+): Promise<Job<Data>> {
+  const runner = jobRunner(app);
+  const job = await changeJob(app.db, id, (job) => {
+    if (!isOpen(job) || job.cancelled || (unlessShared && job.shared)) return false;
+    job.cancelled = true;
+    if (!job.lease && kind.needsCredential?.(parseJob(kind, job))) abandon(job, jobCancelled());
+    // Another process would hear of it only when the job's turn came, so this one takes the job over.
+    else if (job.plan && !runner.isRunning(id) && !job.items.some(({ state }) => state === "sent")) {
+      job.lease = undefined;
+    }
+  });
+  if (job.cancelled && isOpen(job)) await runner.resume(kind, job, { changed: true });
+  return parseJob(kind, job);
 }
 
 export interface WaitOptions<Data> {
@@ -161,22 +194,17 @@ export async function waitForJob<Data>(
   const pollMs = (): number => runner.isRunning(seen.id) ? HEARTBEAT_MS : POLL_MS;
   let job: Job<Data> = seen;
   let told = { line: "", at: 0 };
-  let hasRun = false;
   try {
     if (access.drive) await runner.resume(kind, seen, access);
-    for await (const record of watchJob(app.db, seen.id, { pollMs, signal })) {
+    for await (const record of watchJob(app.db, seen.id, { pollMs, signal, cached: runner.isRunning(seen.id) })) {
       if (!record) break;
       job = parseJob(kind, record);
-      const isRechecking = job.state === "unknown" && job.lease && runner.isRunning(job.id);
-      if (!isOpen(job) && !isRechecking || until?.(job)) break;
-      // A job that waits for a poll has had this one, and would only stop at the same place again.
-      hasRun ||= runner.isRunning(job.id);
-      const waitsForPoll = !job.lease && job.wakeAt === undefined && hasRun;
-      if (waitsForPoll && kind.needsCredential) break;
-      if (access.drive && !waitsForPoll) await runner.resume(kind, job, access);
-      else if (kind.needsCredential) await runner.expire(job);
+      const isRechecking = job.lease !== undefined && access.drive;
+      if ((!isActive(job) && !isRechecking) || job.suspendedFor || until?.(job)) break;
+      if (access.drive) await runner.resume(kind, job, access);
+      else await runner.expire(job);
       const [line, at] = [job.progress ?? job.state, app.clock.now()];
-      if (signal.aborted || line === told.line && at - told.at < HEARTBEAT_MS) continue;
+      if (signal.aborted || (line === told.line && at - told.at < HEARTBEAT_MS)) continue;
       told = { line, at };
       context.progress(line);
     }
@@ -186,6 +214,13 @@ export async function waitForJob<Data>(
   return { ...job, repeated: seen.repeated };
 }
 
+function openNote({ createdAt, cancelled }: JobRecord, now: number): string {
+  const start = cancelled
+    ? "Cancelled, but what is being drawn will finish."
+    : `Started ${Math.max(0, Math.round((now - createdAt) / SECOND))} s ago.`;
+  return `${start} Call check_generation with this jobId for the result.`;
+}
+
 /** The job as a tool result: the common fields, then its kind's own. */
 export async function viewJob<Data, Output extends z.ZodObject>(
   context: ToolContext,
@@ -193,10 +228,7 @@ export async function viewJob<Data, Output extends z.ZodObject>(
   job: Started<Data>,
 ): Promise<z.input<typeof jobOutput> & z.input<Output>> {
   const { id: jobId, state, what, progress, error, repeated } = job;
-  const elapsed = Math.round((context.app.clock.now() - job.createdAt) / SECOND);
-  const note = isOpen(job)
-    ? `Started ${elapsed} s ago. Call check_generation with this jobId for the result.`
-    : undefined;
+  const note = isOpen(job) ? openNote(job, context.app.clock.now()) : undefined;
   const common = { kind: kind.name, jobId, state, what, progress, note, repeated };
   return Object.assign(
     { ...common, error: error?.message, errorCode: error?.code },

@@ -1,6 +1,7 @@
 /** An item is one thing that an operation's job pays for: an image, a character, one direction of an animation. */
 import { z } from "zod";
 import { money } from "../library/asset.ts";
+import { sumOf } from "../spending/amounts.ts";
 
 /** In the provider's units: generations or images. `money` is the list price of `max`. */
 export const price = z.object({ min: z.number(), max: z.number(), money: money.optional() });
@@ -11,6 +12,8 @@ export const item = z.object({
   name: z.string(),
   /** The asset that it makes or adds to. */
   assetId: z.string().optional(),
+  /** Further assets that come of it, such as a set of icons. */
+  others: z.array(z.string()).optional(),
   price,
   /**
    * `sent` has no reply yet. `accepted` is being drawn upstream. `made` exists and is being copied. `unknown` was
@@ -48,7 +51,19 @@ export function isUpstream({ state }: Item): boolean {
   return state === "sent" || state === "accepted";
 }
 
+export function isMade({ state }: Item): boolean {
+  return state === "made" || state === "done";
+}
+
+export function assetIdsOf({ assetId, others = [] }: Item): string[] {
+  return assetId ? [assetId, ...others] : others;
+}
+
+/** What it counts for against a limit: its bill, or else its upper estimate. */
+export function countOf({ bill, price }: Item): number {
+  return bill?.count ?? price.max;
+}
+
 export function totalPrice(items: Pick<Item, "price">[]): Pick<Price, "min" | "max"> {
-  const sum = (bound: "min" | "max"): number => items.reduce((total, { price }) => total + price[bound], 0);
-  return { min: sum("min"), max: sum("max") };
+  return { min: sumOf(items, ({ price }) => price.min), max: sumOf(items, ({ price }) => price.max) };
 }

@@ -39,7 +39,7 @@ export interface Plan<Input> {
    * sends as many as the key has free slots, one request at a time.
    */
   batching?: "each" | "all" | "fit";
-  /** The assets that it makes. They are in the library at once, as `processing`, so their ids never change. */
+  /** The assets that it makes. They are in the library at once, as `processing`, so their ids never change. One that no item names comes of the first. */
   creates?: Omit<NewAsset, "workspace" | "status" | "createdAt" | "jobId">[];
   /** Assets that it names by their upstream ids. It waits until they are finished, and goes to their key. */
   sources?: string[];
@@ -59,7 +59,7 @@ export interface Plan<Input> {
 
 /** What a finished item adds to the library. */
 export interface Yield {
-  /** The id of an asset that the plan named, or a further asset that only the reply revealed. */
+  /** The id of an asset that the plan named, or a further one, whose id must be the same each time. */
   asset: string | NewAsset;
   /** Each replaces any file at its path. */
   files?: NewFile[];

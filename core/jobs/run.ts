@@ -1,23 +1,24 @@
 import type { z } from "zod";
-import { Failure, UnknownOutcome } from "../../common/errors.ts";
-import { activeAccessKey } from "../accounts/access_keys.ts";
-import { changeJob, isOpen, type JobRecord } from "./records.ts";
-import { type Charge, writeLedgerRow } from "../spending/ledger.ts";
+import { Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import type { App } from "../app.ts";
+import { persist } from "./persist.ts";
+import { isOpen, isOverdue, type JobRecord } from "./record.ts";
+import { changeJob, type JobEdit, readJob } from "./records.ts";
+
+export interface Suspension extends Pick<JobRecord, "progress"> {
+  state?: "queued" | "running";
+  reason?: JobRecord["suspendedFor"];
+  /** With neither this nor a reason, any process may carry the job on at once. */
+  wakeInMs?: number;
+}
 
 /** Thrown by a job to wait without holding a lease. It is no `Failure`, so let it pass through. */
 export class Suspended extends Error {
   override name = "Suspended";
 
-  /** Without `wakeInMs`, the next poll carries the job on. */
-  constructor(readonly options: { state?: "queued" | "running"; progress?: string; wakeInMs?: number } = {}) {
+  constructor(readonly options: Suspension = {}) {
     super("The job is waiting");
   }
-}
-
-/** This process may no longer start anything for the job. */
-export class LeaseLost extends Error {
-  override name = "LeaseLost";
 }
 
 /** Marks a paid request as sent, with a `note` for `reconcile`, and then sends it. */
@@ -32,20 +33,29 @@ export interface PaidStep<T> {
   reconcile?(note: unknown): Promise<T | undefined>;
 }
 
-/** One process's turn at a job: what a kind's `run` works with. */
+export function jobCancelled(): Failure {
+  return new Refusal("cancelled", "It was cancelled before it was made.");
+}
+
+export function jobExpired(): Failure {
+  return new Failure("job_expired", "The job ran out of time before it could finish. Start it again.");
+}
+
+/** One process's run of a job: what a kind's `run` works with. */
 export class JobRun<Data> {
-  readonly holder: string | undefined;
+  /** Told whenever `record` has changed. */
+  onChange?: () => void;
+  #stop = new AbortController();
+  #holder: string | undefined;
 
   constructor(
     readonly app: App,
     private schema: z.ZodType<Data>,
-    /** The job as this process last wrote it. */
+    /** The newest version of the job that this process has seen. */
     public record: JobRecord,
-    /** Aborts when this process should stop waiting: it is shutting down or has lost the lease. */
-    readonly signal: AbortSignal,
     readonly credential?: string,
   ) {
-    this.holder = record.lease?.holder;
+    this.#holder = record.lease?.holder;
   }
 
   get id(): string {
@@ -56,9 +66,52 @@ export class JobRun<Data> {
     return this.schema.parse(this.record.data);
   }
 
+  /** Aborts when this process should stop waiting: it is shutting down or has lost the lease. */
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  stop(): void {
+    this.#stop.abort();
+  }
+
+  /** Whether this run has the lease of the job as stored. */
+  holds(job: JobRecord): boolean {
+    return job.lease !== undefined && job.lease.holder === this.#holder;
+  }
+
+  /** Edits the stored job, however long the database fails. `edit` may meet its own result. */
+  async change(edit: JobEdit): Promise<void> {
+    this.#observe(await persist(this.app.clock, () => changeJob(this.app.db, this.id, edit)));
+  }
+
+  /** Learns what other processes have written, such as a cancellation. */
+  async refresh(): Promise<void> {
+    const job = await readJob(this.app.db, this.id);
+    if (job) this.#observe(job);
+  }
+
+  /**
+   * Writes the mark that must stand before a paid request leaves. False if this run may no longer send anything,
+   * or if `mark` declines.
+   */
+  async markSent(mark: JobEdit): Promise<boolean> {
+    let isMarked = false;
+    await this.change(async (job, tx) => {
+      isMarked = false;
+      if (!this.holds(job) || job.held || this.signal.aborted) return false;
+      if (job.cancelled) throw jobCancelled();
+      if (isOverdue(job, this.app.clock.now())) throw jobExpired();
+      isMarked = await mark(job, tx) !== false;
+      if (isMarked && isOpen(job)) job.state = "running";
+      return isMarked;
+    });
+    return isMarked;
+  }
+
   /** Edits the stored data in place. `edit` may run more than once, and a replayed job calls it again. */
   update(edit: (data: Data, stored: Readonly<JobRecord>) => void, progress?: string): Promise<void> {
-    return this.#change((job) => {
+    return this.change((job) => {
       const data = this.schema.parse(job.data);
       edit(data, job);
       job.data = data;
@@ -67,7 +120,7 @@ export class JobRun<Data> {
   }
 
   progress(line: string): Promise<void> {
-    return this.#change((job) => {
+    return this.change((job) => {
       if (job.progress === line || !this.holds(job)) return false;
       job.progress = line;
     });
@@ -78,23 +131,25 @@ export class JobRun<Data> {
     const recorded = this.record.steps[name];
     if (recorded) return schema.parse(recorded.value);
     const value = await action();
-    await this.#change((job) => void (job.steps[name] = { state: "done", paid: false, value }));
+    await this.change((job) => {
+      job.steps[name] = { state: "done", paid: false, value };
+    });
     return value;
   }
 
-  /** A request that is billed or makes something. Once it may have been sent, it is never sent again. */
+  /** A request on the caller's own account that is billed or makes something. It is never sent twice. */
   async paid<T>(name: string, { schema, send, reconcile }: PaidStep<T>): Promise<T> {
     const recorded = this.record.steps[name];
     if (recorded?.state === "done") return schema.parse(recorded.value);
     let value: T;
     try {
       if (recorded) {
-        throw new UnknownOutcome(
-          "The reply to a paid request was lost, so it may or may not have taken effect.",
-        );
+        throw new UnknownOutcome("The reply to a paid request was lost, so it may or may not have taken effect.");
       }
-      await this.checkMayPay();
-      value = await send((request, note) => this.#sendOnce(name, request, note));
+      if (this.record.state === "unknown") {
+        throw new UnknownOutcome(this.record.error?.message ?? "The outcome is unknown.");
+      }
+      value = await send((request, note) => this.#sendStep(name, request, note));
     } catch (error) {
       if (!(error instanceof UnknownOutcome)) throw error;
       const step = this.record.steps[name];
@@ -103,76 +158,44 @@ export class JobRun<Data> {
       if (found === undefined) throw error;
       value = found;
     }
-    await this.#change((job) => {
+    await this.change((job) => {
       job.steps[name] = { state: "done", paid: true, value };
       if (!this.holds(job)) job.lateReplies++;
     });
     return value;
   }
 
-  /**
-   * Enters a paid request in the ledger and against the daily limit. Again for one `step` replaces the entry.
-   * Give a function if the entry follows from the data, which a late reply may have changed since it was read.
-   */
-  async charge(step: string, entry: Charge | ((data: Data) => Charge)): Promise<void> {
-    this.record = await changeJob(this.app.db, this.id, async (job, tx) => {
-      const { createdAt: at, id: jobId, tool, owner: workspace, accessKeyId } = job;
-      const charge = typeof entry === "function" ? entry(this.schema.parse(job.data)) : entry;
-      job.spent += await writeLedgerRow(tx, { ...charge, at, jobId, step, tool, workspace, accessKeyId });
-    });
-  }
-
-  /** Throws once the job is past its deadline or its access key is gone. `paid` checks this by itself. */
-  async checkMayPay(): Promise<void> {
-    const { accessKeyId, deadline, state } = this.record;
-    if (state === "unknown") {
-      throw new UnknownOutcome(this.record.error?.message ?? "The outcome is unknown.");
+  async #sendStep<Reply>(name: string, request: () => Promise<Reply>, note: unknown): Promise<Reply> {
+    if (this.record.steps[name]) {
+      throw new UnknownOutcome("A paid request was already sent, so it is not sent again.");
     }
-    if (this.app.clock.now() > deadline) throw jobExpired();
-    if (accessKeyId && !await activeAccessKey(this.app.db, accessKeyId)) {
-      throw new Failure("access_revoked", "The access key that started this job was revoked or has expired.");
-    }
-  }
-
-  /** Whether this turn has the lease of the job as stored. */
-  holds(job: JobRecord): boolean {
-    return job.lease !== undefined && job.lease.holder === this.holder;
-  }
-
-  async #change(edit: (job: JobRecord) => boolean | void): Promise<void> {
-    this.record = await changeJob(this.app.db, this.id, edit);
-  }
-
-  async #sendOnce<Reply>(name: string, request: () => Promise<Reply>, note: unknown): Promise<Reply> {
-    await this.checkMayPay();
-    await this.#change((job) => {
-      if (!this.holds(job) || !isOpen(job)) throw new LeaseLost();
-      if (this.signal.aborted) throw new Suspended();
-      if (job.steps[name]) {
-        throw new UnknownOutcome("A paid request was already sent, so it is not sent again.");
-      }
+    const isMarked = await this.markSent((job) => {
       job.steps[name] = { state: "sent", paid: true, value: note };
-      job.state = "running";
     });
+    if (!isMarked) throw new Suspended();
     try {
       return await request();
     } catch (error) {
-      // Only a stated refusal shows that nothing was billed.
-      if (error instanceof Failure && !(error instanceof UnknownOutcome)) {
-        await this.#change((job) => {
-          delete job.steps[name];
-          if (!this.holds(job)) job.lateReplies++;
-          // An ended job sends nothing more, so with its one doubt gone it made nothing.
-          if (job.state === "unknown" && !Object.values(job.steps).some(({ paid }) => paid)) {
-            Object.assign(job, { state: "failed", error: { code: error.code, message: error.message } });
-          }
-        });
-      }
+      if (error instanceof Refusal) await this.#unmarkStep(name, error);
       throw error;
     }
   }
-}
 
-export function jobExpired(): Failure {
-  return new Failure("job_expired", "The job ran out of time before it could finish. Start it again.");
+  #unmarkStep(name: string, { code, message }: Refusal): Promise<void> {
+    return this.change((job) => {
+      delete job.steps[name];
+      if (!this.holds(job)) job.lateReplies++;
+      // An ended job sends nothing more, so with its one doubt gone it made nothing.
+      if (job.state === "unknown" && !Object.values(job.steps).some(({ paid }) => paid)) {
+        Object.assign(job, { state: "failed", error: { code, message } });
+      }
+    });
+  }
+
+  #observe(job: JobRecord): void {
+    if (job.version <= this.record.version) return;
+    this.record = job;
+    if (!this.holds(job)) this.stop();
+    this.onChange?.();
+  }
 }

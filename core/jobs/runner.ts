@@ -1,229 +1,219 @@
-import { SECOND, sleep } from "../../common/clock.ts";
-import { type Failure, UnknownOutcome } from "../../common/errors.ts";
-import { changeJob, isOpen, type JobRecord, scanOpenJobs } from "./records.ts";
+import { HOUR, SECOND, sleep } from "../../common/clock.ts";
+import { StorageFailure } from "../../common/errors.ts";
 import { type App, service } from "../app.ts";
 import { asFailure } from "../failures.ts";
-import type { JobKind } from "./kind.ts";
-import { jobExpired, JobRun, LeaseLost, Suspended } from "./run.ts";
+import { abandon, endRun } from "./ending.ts";
+import { type JobKind, parseJob } from "./kind.ts";
+import { Leases } from "./leases.ts";
+import { persist } from "./persist.ts";
+import { isActive, isOpen, isOverdue, type JobRecord } from "./record.ts";
+import { changeJob, getJob, scanActiveJobs } from "./records.ts";
+import { jobExpired, JobRun, Suspended } from "./run.ts";
 
-export const LEASE_MS = 15 * SECOND;
-const RENEW_MS = 5 * SECOND;
+/** A stdio job may name that machine's paths and keys, so for this long it is left to a process of its own sort. */
+const OWN_SORT_MS = HOUR;
 
-interface Turn {
-  holder: string;
-  stop: AbortController;
-  finished: Promise<void>;
-  /** It was woken early while it ran, and may have looked before the reason came about. */
-  woken?: boolean;
+/** Plain data, so that it can be passed to a delegate. */
+export interface ResumeOptions {
+  credential?: string;
+  /** The job has been changed from outside: wake it before its time, or have its run here read it again. */
+  changed?: boolean;
+  /** A reply has come in since its last run, so it runs even if it has ended `unknown`. */
+  late?: boolean;
+  /** The holder whose lease may be taken although it lasts: the process that delegated the job. */
+  from?: string;
 }
 
-function isHeld(job: JobRecord, now: number): boolean {
-  return (job.lease?.until ?? 0) > now;
-}
-
-function hasEnded({ state }: JobRecord): boolean {
-  return state === "done" || state === "failed";
-}
-
-/** `failed` promises that nothing was made, so any doubt about a paid request makes it `unknown`. */
-function end(job: JobRecord, failure: Failure | undefined): void {
-  const paid = Object.values(job.steps).filter((step) => step.paid);
-  const interrupted = failure?.code === "internal_error" || failure?.code === "database_busy";
-  const doubtful = paid.some(({ state }) => state === "sent") || (interrupted && paid.length > 0);
-  if (!failure) Object.assign(job, { state: "done", error: undefined });
-  else if (failure instanceof UnknownOutcome) {
-    Object.assign(job, { state: "unknown", error: { code: failure.code, message: failure.message } });
-  } else if (doubtful) endUnknown(job);
-  else Object.assign(job, { state: "failed", error: { code: failure.code, message: failure.message } });
-  job.progress = undefined;
-}
-
-function endUnknown(job: JobRecord): void {
-  const message =
-    "The job stopped after sending a request that may have taken effect. Check before asking again.";
-  job.error = job.state === "unknown" ? job.error : { code: "outcome_unknown", message };
-  job.state = "unknown";
-}
+/** Runs this process's jobs somewhere else. Resolves once that place's `resume` has. */
+export type Delegate = (jobId: string, options: ResumeOptions) => Promise<void>;
 
 /** Runs jobs under leases. Any process may carry on a job whose lease has lapsed. */
 export class JobRunner {
-  #turns = new Map<string, Turn>();
-  #claims = new Set<Promise<unknown>>();
+  readonly leases: Leases;
+  #runs = new Map<string, JobRun<unknown>>();
+  #pending = new Set<Promise<unknown>>();
+  #heartbeat?: AbortController;
+  #delegate?: Delegate;
   #stopped = false;
 
-  constructor(private app: App) {}
+  constructor(private app: App) {
+    this.leases = new Leases(app);
+  }
 
   get isBusy(): boolean {
-    return this.#turns.size + this.#claims.size > 0;
+    return this.#pending.size > 0;
   }
 
   isRunning(id: string): boolean {
-    return this.#turns.has(id);
+    return this.#runs.has(id);
   }
 
-  newLease(): NonNullable<JobRecord["lease"]> {
-    return { holder: crypto.randomUUID(), until: this.app.clock.now() + LEASE_MS };
+  /** From now on this process runs no job itself, so that paid work does not end with it. */
+  delegateTo(delegate: Delegate): void {
+    this.#delegate = delegate;
   }
 
   /** Runs a job whose lease this process has just taken. */
   begin(kind: JobKind, job: JobRecord, credential?: string): void {
-    const stop = new AbortController();
-    if (this.#stopped) stop.abort();
-    const run = new JobRun(this.app, kind.data, job, stop.signal, credential);
-    const over = new AbortController();
-    const renewing = this.#renew(run, stop, over.signal);
-    const finished = this.#take(kind, run)
-      .catch((error: unknown) => void asFailure(this.app, error))
-      .then(async (next) => {
-        over.abort();
-        await renewing;
-        const turn = this.#turns.get(job.id);
-        if (turn?.stop === stop) this.#turns.delete(job.id);
-        if (next === "again") await this.resume(kind, run.record, { credential, late: true }).catch(() => {});
-        else if (turn?.woken && isOpen(run.record)) {
-          await this.resume(kind, run.record, { credential, early: true }).catch(() => {});
-        }
-      });
-    this.#turns.set(job.id, { holder: run.holder ?? "", stop, finished });
+    if (this.#delegate) {
+      const handed = this.#delegate(job.id, { credential, from: this.leases.holder });
+      this.track(handed).catch((error: unknown) => asFailure(this.app, error));
+      return;
+    }
+    if (this.#runs.has(job.id)) return;
+    const run = new JobRun(this.app, kind.data, job, credential);
+    if (this.#stopped) run.stop();
+    this.#runs.set(job.id, run);
+    if (!this.#heartbeat) this.track(this.leases.keepAlive((this.#heartbeat = new AbortController()).signal));
+    this.track(this.#see(kind, run)).catch((error: unknown) => asFailure(this.app, error));
   }
 
-  /** Carries a job on if nobody holds it and it is due. `early` wakes a suspended job before its time. */
-  async resume(
-    kind: JobKind,
-    seen: JobRecord,
-    { credential, early, late }: { credential?: string; early?: boolean; late?: boolean } = {},
-  ): Promise<void> {
-    const isDue = (job: JobRecord): boolean => {
-      const now = this.app.clock.now();
-      if (isHeld(job, now) || hasEnded(job)) return false;
-      return isOpen(job) ? early || late || (job.wakeAt ?? 0) <= now : Boolean(late || kind.recheckUnknown);
-    };
-    const turn = this.#turns.get(seen.id);
-    if (turn && early) turn.woken = true;
-    if (this.#stopped && !late || turn || !isDue(seen)) return;
-    if (kind.needsCredential && credential === undefined) return;
-    const lease = this.newLease();
-    const claim = changeJob(this.app.db, seen.id, (job) => {
-      if (!isDue(job)) return false;
-      Object.assign(job, { lease, wakeAt: undefined });
-    }).then((job) => {
-      if (job.lease?.holder === lease.holder) this.begin(kind, job, credential);
-    });
-    await this.track(claim);
+  /** Carries a job on if it is due and nobody holds it. */
+  async resume(kind: JobKind, seen: JobRecord, options: ResumeOptions = {}): Promise<void> {
+    const { credential, changed, late, from } = options;
+    const run = this.#runs.get(seen.id);
+    if (run) return changed ? await run.refresh() : undefined;
+    if ((this.#stopped && !late) || !this.#isDue(kind, seen, options)) return;
+    if (credential === undefined && kind.needsCredential?.(parseJob(kind, seen))) return;
+    const isHeld = seen.lease?.holder !== from && await this.leases.isHeldElsewhere(seen);
+    if (this.#delegate && (changed || !isHeld)) {
+      return await this.track(this.#delegate(seen.id, { ...options, from: this.leases.holder }));
+    }
+    if (!isHeld) await this.track(this.#claim(kind, seen, options));
   }
 
   /** Makes `idle` wait for work that is about to begin a job. */
-  async track<T>(claim: Promise<T>): Promise<T> {
-    this.#claims.add(claim);
+  async track<T>(work: Promise<T>): Promise<T> {
+    this.#pending.add(work);
     try {
-      return await claim;
+      return await work;
     } finally {
-      this.#claims.delete(claim);
+      this.#pending.delete(work);
     }
   }
 
-  /** Picks up queued and orphaned jobs, and ends those that can no longer be carried on. */
+  /** Picks up the jobs that nobody runs, and ends those that can no longer be carried on. */
   async sweep(kinds: JobKind[]): Promise<void> {
-    for await (const job of scanOpenJobs(this.app.db)) {
-      if (this.#stopped) return;
-      const kind = kinds.find(({ name }) => name === job.kind);
-      if (!kind || this.#turns.has(job.id)) continue;
-      // A stdio job may name that machine's paths, and a remote one needs this server's links.
-      const belongsHere = job.local === (this.app.transport === "stdio") ||
-        this.app.clock.now() > job.deadline;
-      if (kind.needsCredential) await this.expire(job);
-      else if (belongsHere) await this.resume(kind, job);
+    const work: Promise<unknown>[] = [];
+    for await (const { id, holder } of scanActiveJobs(this.app.db)) {
+      if (this.#stopped) break;
+      const run = this.#runs.get(id);
+      if (holder === this.leases.holder ? run : holder && !run && await this.leases.isAlive(holder)) continue;
+      work.push((run?.refresh() ?? this.#pickUp(kinds, id)).catch((error: unknown) => asFailure(this.app, error)));
     }
+    await Promise.all(work);
   }
 
   /** Ends a job that is past its deadline with nobody to run it. */
   async expire(seen: JobRecord): Promise<void> {
-    const isOverdue = (job: JobRecord): boolean => {
-      const now = this.app.clock.now();
-      return isOpen(job) && now > job.deadline && !isHeld(job, now);
-    };
-    if (!isOverdue(seen)) return;
+    if (!isOpen(seen) || !isOverdue(seen, this.app.clock.now()) || this.#runs.has(seen.id)) return;
+    if (await this.leases.isHeldElsewhere(seen)) return;
     await changeJob(this.app.db, seen.id, (job) => {
-      if (!isOverdue(job)) return false;
-      if (Object.values(job.steps).some(({ paid }) => paid)) endUnknown(job);
-      else end(job, jobExpired());
+      if (job.version !== seen.version) return false;
+      abandon(job, jobExpired());
     });
   }
 
   /** Resolves once no job is running here. */
   async idle(): Promise<void> {
-    while (this.isBusy) {
-      await Promise.allSettled([
-        ...this.#claims,
-        ...[...this.#turns.values()].map(({ finished }) => finished),
-      ]);
-    }
+    while (this.isBusy) await Promise.allSettled(this.#pending);
   }
 
   /** Sends nothing new, and frees whatever is still held after `graceMs`. Late replies are still recorded. */
   async handOver(graceMs: number): Promise<void> {
     this.#stopped = true;
-    for (const { stop } of this.#turns.values()) stop.abort();
+    for (const run of this.#runs.values()) run.stop();
     const isIdle = new AbortController();
     this.idle().then(() => isIdle.abort());
     await sleep(this.app.clock, graceMs, isIdle.signal);
-    await Promise.allSettled(
-      [...this.#turns].map(([id, { holder }]) =>
-        changeJob(this.app.db, id, (job) => job.lease?.holder === holder && void (job.lease = undefined))
-      ),
-    );
+    await Promise.allSettled([...this.#runs.values()].map((run) =>
+      changeJob(this.app.db, run.id, (job) => {
+        if (!run.holds(job)) return false;
+        job.lease = undefined;
+      })
+    ));
   }
 
-  async #renew(run: JobRun<unknown>, stop: AbortController, over: AbortSignal): Promise<void> {
-    while (true) {
-      await sleep(this.app.clock, RENEW_MS, over);
-      if (over.aborted) return;
-      const job = await changeJob(this.app.db, run.id, ({ lease }) => {
-        if (!lease || lease.holder !== run.holder) return false;
-        lease.until = this.app.clock.now() + LEASE_MS;
-      }).catch(() => undefined);
-      if (job && job.lease?.holder !== run.holder) return stop.abort();
-    }
+  #isDue(kind: JobKind, job: JobRecord, { changed, late, from }: ResumeOptions): boolean {
+    if (job.suspendedFor === "release" && !job.cancelled) return false;
+    if (isActive(job)) return Boolean(changed || late) || (job.wakeAt ?? 0) <= this.app.clock.now();
+    const isInDoubt = job.state === "unknown" || job.items.some(({ state }) => state === "unknown");
+    return isInDoubt && Boolean(late || kind.recheckUnknown || (from && job.lease?.holder === from));
   }
 
-  /** One pass through the job. "again" means that a reply came in which this pass could not act on. */
-  async #take(kind: JobKind, run: JobRun<unknown>): Promise<"again" | undefined> {
-    const { lateReplies } = run.record;
-    const thrown = await kind.run(run).then(
-      () => undefined,
-      (error: unknown) => error ?? new Error("Empty error"),
-    );
-    const stopped = thrown === undefined || thrown instanceof Suspended || thrown instanceof LeaseLost;
-    const failure = stopped ? undefined : asFailure(this.app, thrown);
-    let again = false;
-    const job = await changeJob(this.app.db, run.id, (job) => {
-      again = job.lateReplies !== lateReplies;
-      if (job.lease?.holder !== run.holder) return false;
-      job.lease = undefined;
-      if (again || hasEnded(job) || thrown instanceof LeaseLost) return;
-      if (!(thrown instanceof Suspended)) return end(job, failure);
-      if (!isOpen(job)) return;
-      const now = this.app.clock.now();
-      const { state = job.state, progress = job.progress, wakeInMs } = thrown.options;
-      Object.assign(job, { state, progress, wakeAt: wakeInMs === undefined ? undefined : now + wakeInMs });
-    });
-    run.record = job;
-    if (again) return "again";
-    if (!isOpen(job)) {
-      this.app.log("job_ended", { job: job.id, tool: job.tool, state: job.state, code: job.error?.code });
-    } else if (this.app.clock.now() > job.deadline) await this.expire(job);
-    else if (job.wakeAt !== undefined && !kind.needsCredential) this.#wakeLater(kind, job, job.wakeAt);
+  async #claim(kind: JobKind, seen: JobRecord, options: ResumeOptions): Promise<void> {
+    const { holder } = this.leases;
+    const job = await persist(this.app.clock, () =>
+      changeJob(this.app.db, seen.id, (job) => {
+        const isTaken = job.lease && job.lease.holder !== holder &&
+          (job.lease.holder !== seen.lease?.holder || job.lease.until !== seen.lease.until);
+        if (isTaken || !this.#isDue(kind, job, options)) return false;
+        Object.assign(job, { lease: this.leases.take(), wakeAt: undefined, suspendedFor: undefined });
+      }), 3);
+    if (job.lease?.holder === holder) this.begin(kind, job, options.credential);
   }
 
-  #wakeLater(kind: JobKind, job: JobRecord, wakeAt: number): void {
+  async #pickUp(kinds: JobKind[], id: string): Promise<void> {
+    const job = await getJob(this.app.db, id);
+    const kind = kinds.find(({ name }) => name === job?.kind);
+    if (!job || !kind || !isActive(job)) return;
+    const belongsHere = job.local === (this.app.transport === "stdio") ||
+      this.app.clock.now() > job.createdAt + OWN_SORT_MS;
+    if (kind.needsCredential?.(parseJob(kind, job)) || job.suspendedFor === "sign-in") await this.expire(job);
+    else if (belongsHere) await this.resume(kind, job);
+  }
+
+  /** Sees one run through, and starts whatever must follow it. */
+  async #see(kind: JobKind, run: JobRun<unknown>): Promise<void> {
     const { app } = this;
-    app.background("job_wake", async () => {
-      // Timers can fire a moment before the clock agrees.
-      while (!app.closing.aborted && app.clock.now() < wakeAt) {
-        await sleep(app.clock, wakeAt - app.clock.now(), app.closing);
-      }
-      if (!app.closing.aborted) await this.resume(kind, job);
+    const hasNews = await this.#runOnce(kind, run).finally(() => {
+      this.#runs.delete(run.id);
+      if (this.#runs.size > 0) return;
+      this.#heartbeat?.abort();
+      this.#heartbeat = undefined;
     });
+    const { record: job, credential } = run;
+    if (hasNews) return await this.resume(kind, job, { credential, late: true });
+    if (!isActive(job)) {
+      return app.log("job_ended", { job: job.id, tool: job.tool, state: job.state, code: job.error?.code });
+    }
+    await this.expire(job);
+    if (job.suspendedFor || job.lease || this.#stopped) return;
+    const wake = async (): Promise<void> => {
+      // Timers can fire a moment before the clock agrees.
+      for (let left; (left = (job.wakeAt ?? 0) - app.clock.now()) > 0 && !app.closing.aborted;) {
+        await sleep(app.clock, left, app.closing);
+      }
+      if (!app.closing.aborted) await this.resume(kind, job, { credential });
+    };
+    // A short wait keeps a process that would end when idle.
+    if ((job.wakeAt ?? 0) - app.clock.now() <= SECOND) await wake();
+    else app.background("job_wake", wake);
+  }
+
+  /** True if a reply came in which this run could not act on. */
+  async #runOnce(kind: JobKind, run: JobRun<unknown>): Promise<boolean> {
+    const { lateReplies } = run.record;
+    const thrown = await kind.run(run).then(() => undefined, (error: unknown) => error ?? new Error("Empty error"));
+    // A read that failed says nothing about the work, and a run can always start again from the top.
+    const suspension = thrown instanceof Suspended
+      ? thrown.options
+      : thrown instanceof StorageFailure
+      ? { wakeInMs: SECOND }
+      : undefined;
+    const failure = thrown === undefined || suspension ? undefined : asFailure(this.app, thrown);
+    if (!run.holds(run.record)) return run.record.lateReplies !== lateReplies;
+    await run.change((job) => {
+      if (!run.holds(job)) return false;
+      job.lease = undefined;
+      if (job.lateReplies !== lateReplies || job.state === "done" || job.state === "failed") return;
+      if (!suspension) return job.plan ? undefined : endRun(job, failure);
+      if (!isOpen(job)) return;
+      const { state = job.state, progress = job.progress, reason, wakeInMs } = suspension;
+      const wakeAt = wakeInMs === undefined ? undefined : this.app.clock.now() + wakeInMs;
+      Object.assign(job, { state, progress, suspendedFor: reason, wakeAt });
+    });
+    return run.record.lateReplies !== lateReplies;
   }
 }
 

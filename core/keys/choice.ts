@@ -1,18 +1,18 @@
 /** Which key of a pool to use: pure rules over the stored records. */
-import { MINUTE, nextUtcMidnight } from "../../common/clock.ts";
+import { DAY, isAhead, MINUTE, nextUtcMidnight, SECOND } from "../../common/clock.ts";
 import { liveHolds, type ProviderKey } from "./records.ts";
 
 const BALANCE_FRESH_MS = 10 * MINUTE;
 /** How long a key that has never given its balance is left alone after a probe that failed. */
 const PROBE_AGAIN_MS = MINUTE;
 const REFILL_MARGIN_MS = 2 * MINUTE;
+export const LONGEST_THROTTLE_MS = 5 * MINUTE;
 const MAX_PROBES = 12;
 const MAX_RECHECKS = 3;
 
 export interface Need {
   /** The estimate, in the provider's units. */
   cost: number;
-  slots: number;
 }
 
 export type KeyState = "ready" | "busy" | "throttled" | "empty" | "disabled";
@@ -25,22 +25,33 @@ export function slotsInUse(key: ProviderKey, now: number): number {
   return liveHolds(key, now).reduce((sum, { slots }) => sum + slots, 0);
 }
 
-/** Work wider than a key's whole limit fits only an idle key, where the upstream decides. */
-export function fits(key: ProviderKey, slots: number, fallback: number, now: number): boolean {
-  const limit = slotLimit(key, fallback);
-  return slotsInUse(key, now) + Math.min(slots, limit) <= limit;
+export function freeSlots(key: ProviderKey, fallback: number, now: number): number {
+  return Math.max(0, Math.max(1, slotLimit(key, fallback)) - slotsInUse(key, now));
+}
+
+export function isCooling({ cooldown }: ProviderKey, now: number): boolean {
+  return isAhead(cooldown?.until, now, cooldown?.reason === "throttled" ? LONGEST_THROTTLE_MS : 2 * DAY);
 }
 
 export function keyState(key: ProviderKey, fallbackSlots: number, now: number): KeyState {
   if (key.disabled) return "disabled";
-  if (key.cooldown && key.cooldown.until > now) return key.cooldown.reason;
-  return fits(key, 1, fallbackSlots, now) ? "ready" : "busy";
+  if (key.cooldown && isCooling(key, now)) return key.cooldown.reason;
+  return freeSlots(key, fallbackSlots, now) > 0 ? "ready" : "busy";
 }
 
 function isStale({ balance, probedAt = 0, workEndedAt = 0 }: ProviderKey, now: number): boolean {
-  if (!balance) return now - probedAt > PROBE_AGAIN_MS;
+  if (!balance) return Math.abs(now - probedAt) > PROBE_AGAIN_MS;
   // Work may be billed as it ends. Only on a key with credits can a balance that is too high cost money.
-  return now - probedAt > BALANCE_FRESH_MS || (balance.credits > 0 && workEndedAt >= probedAt);
+  return Math.abs(now - probedAt) > BALANCE_FRESH_MS || (balance.credits > 0 && workEndedAt >= probedAt);
+}
+
+/** Rejected keys that are worth asking about again: soon at first, and less often the longer it lasts. */
+export function dueForRevival(keys: ProviderKey[], now: number): ProviderKey[] {
+  return keys.filter(({ disabled, probedAt = 0 }) => {
+    if (disabled?.reason !== "rejected") return false;
+    const pauseMs = Math.min(BALANCE_FRESH_MS, Math.max(SECOND, (now - disabled.at) / 4));
+    return Math.abs(now - Math.max(probedAt, disabled.at)) >= pauseMs;
+  });
 }
 
 /** Keys whose balance is worth asking for now: unknown ones first, then the stalest, and a few empty ones. */
@@ -71,11 +82,15 @@ enum Tier {
 }
 
 /** Lower is better. */
-export function tier(key: ProviderKey, { cost }: Need, now: number): Tier {
+function tier(key: ProviderKey, { cost }: Need, now: number): Tier {
   if (key.cooldown?.reason === "empty") return Tier.Recheck;
   if (!key.balance) return Tier.Unchecked;
   if (quotaLeft(key, now) < cost) return key.balance.credits > 0 ? Tier.SpendsCredits : Tier.Short;
   return key.lastUsedAt === undefined ? Tier.NeverUsed : Tier.Enough;
+}
+
+export function spendsCredits(key: ProviderKey, need: Need, now: number): boolean {
+  return tier(key, need, now) === Tier.SpendsCredits;
 }
 
 /** The keys that could take new work, best first, busy ones included. */

@@ -5,15 +5,6 @@ import { refillTime } from "./choice.ts";
 import type { Provider } from "./provider.ts";
 import type { ProviderKey } from "./records.ts";
 
-interface FailedChoice {
-  keys: ProviderKey[];
-  /** Those that could take the call later. */
-  ranked: ProviderKey[];
-  /** The last one that the call met. */
-  refusal?: Failure;
-  now: number;
-}
-
 function lastWords(key: ProviderKey | undefined): string {
   return key?.lastError ? ` ${key.lastError.message}` : "";
 }
@@ -26,22 +17,18 @@ export function noKey({ label, setting }: Provider, disabled?: ProviderKey): Fai
 
 /** For the one key that can reach a resource, which is disabled or no longer stored. */
 export function keyIsGone({ label }: Provider, key: ProviderKey | undefined): Failure {
-  const [problem, cure] = key ? ["is disabled", "enable it"] : ["was removed", "add it again"];
+  const [problem, cure] = !key
+    ? ["was removed", "add it again"]
+    : key.disabled?.reason === "rejected"
+    ? [`is being rejected by ${label}`, "check it"]
+    : ["is disabled", "enable it"];
   const message = `The ${label} key that made this ${problem}. The server's owner should ${cure}.`;
   return new Failure("no_provider_key", message);
 }
 
-export function whyNoKey(provider: Provider, { keys, ranked, refusal, now }: FailedChoice): Failure {
+/** When waiting would not help. `refusal` is the last one that the request met. */
+export function whyNoKey(provider: Provider, keys: ProviderKey[], refusal: Failure | undefined, now: number): Failure {
   const { label, metered } = provider;
-  if (ranked.length > 0) {
-    const soonest = Math.min(...ranked.map((key) => (key.cooldown?.until ?? 0) - now));
-    const options = { retryable: true, retryAfterMs: soonest > 0 ? soonest : undefined, cause: refusal };
-    return new Failure(
-      "provider_keys_busy",
-      `Every suitable ${label} key is busy. Try again shortly.`,
-      options,
-    );
-  }
   // With no balance to go by, the provider's own reason is the most useful thing to say.
   if (!metered && refusal) return refusal;
   const enabled = keys.filter((key) => !key.disabled);

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
-import type { Database, Reader } from "../../store/database.ts";
+import type { Database, Reader, Transaction } from "../../store/database.ts";
 import { type ProviderName, PROVIDERS } from "./providers.ts";
 
 const balance = z.object({
@@ -12,8 +12,15 @@ const balance = z.object({
   plan: z.string().optional(),
 });
 
-/** Slots and quota set aside for work that is running on a key. It lapses by itself at `until`. */
-const hold = z.object({ id: z.string(), slots: z.number(), cost: z.number(), until: z.number() });
+/** Slots and quota set aside for one request's work on a key. It lapses by itself at `until`. */
+const hold = z.object({
+  id: z.string(),
+  slots: z.number(),
+  cost: z.number(),
+  until: z.number(),
+  /** While the request is unanswered, no other with this signature is sent on the key. */
+  signature: z.string().optional(),
+});
 
 const providerKey = z.object({
   id: z.string(),
@@ -61,19 +68,21 @@ export function listProviderKeys(db: Database, provider: ProviderName): Promise<
   return Array.fromAsync(db.scan({ prefix: ["provider_key", provider] }, providerKey));
 }
 
-/** Stores what `edit` returns, or leaves the key as it is on `undefined`. Lapsed holds are dropped first. */
-export function changeProviderKey(
-  db: Database,
-  provider: ProviderName,
-  id: string,
-  edit: (key: ProviderKey | undefined) => ProviderKey | undefined,
+export function putProviderKey(tx: Transaction, key: ProviderKey): void {
+  tx.set(["provider_key", key.provider, key.id], key);
+}
+
+/** Edits a key's record, unless `edit` returns false or the key has been removed. Lapsed holds are dropped. */
+export async function editProviderKey(
+  tx: Transaction,
+  { provider, id, now }: { provider: ProviderName; id: string; now: number },
+  edit: (key: ProviderKey) => boolean | void,
 ): Promise<ProviderKey | undefined> {
-  return db.transact(async (tx) => {
-    const key = await getProviderKey(tx, provider, id);
-    const changed = edit(key && { ...key, holds: liveHolds(key, db.clock.now()) });
-    if (changed) tx.set(["provider_key", provider, id], changed);
-    return changed;
-  });
+  const key = await getProviderKey(tx, provider, id);
+  if (!key) return undefined;
+  key.holds = liveHolds(key, now);
+  if (edit(key) !== false) putProviderKey(tx, key);
+  return key;
 }
 
 export function deleteProviderKey(db: Database, provider: ProviderName, id: string): Promise<void> {

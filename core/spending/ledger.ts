@@ -2,6 +2,8 @@ import { z } from "zod";
 import { DAY, utcDay } from "../../common/clock.ts";
 import type { Database, Page, PageOptions, Transaction } from "../../store/database.ts";
 import { PROVIDERS } from "../keys/providers.ts";
+import { type Money, money } from "../library/asset.ts";
+import { roundAmount } from "./amounts.ts";
 
 const ROWS_KEPT_MS = 90 * DAY;
 const TOTALS_KEPT_MS = 400 * DAY;
@@ -14,11 +16,14 @@ const charge = z.object({
   outcome: z.enum(["billed", "unknown", "refused"]),
   /** Generations or images. */
   count: z.number(),
-  /** What a billed request may have cost on top of `count`, when its receipt gave no figure. */
+  /** What a billed request may have cost on top of `count`, when a bill could not be read. */
   perhapsMore: z.number().optional(),
   prompt: z.string().optional(),
   durationMs: z.number().optional(),
-  cost: z.object({ amount: z.number(), currency: z.string() }).optional(),
+  tokens: z.number().optional(),
+  /** At list prices, and the part of that which is only an upper bound. */
+  cost: money.optional(),
+  unknownCost: money.optional(),
   errorCode: z.string().optional(),
 });
 
@@ -44,56 +49,48 @@ const usage = z.object({
   unknownCount: z.number(),
   /** Estimated spend by currency. */
   cost: z.record(z.string(), z.number()),
+  /** The part of `cost` that may not have been billed. */
+  unknownCost: z.record(z.string(), z.number()).optional(),
+  tokens: z.number().optional(),
 });
 
-export type Charge = z.infer<typeof charge>;
 export type LedgerRow = z.infer<typeof row>;
 export type Usage = z.infer<typeof usage>;
 
+function addMoney(sums: Record<string, number>, money: Money | undefined, sign: 1 | -1): void {
+  if (money) sums[money.currency] = roundAmount((sums[money.currency] ?? 0) + sign * money.amount);
+}
+
 function tally(total: Usage, entry: LedgerRow, sign: 1 | -1): void {
+  const [billed, unknown] = entry.outcome === "billed" ? [entry.count, entry.perhapsMore ?? 0] : [0, entry.count];
   total.calls += sign;
   if (entry.outcome === "refused") total.refused += sign;
-  else total[entry.outcome === "billed" ? "count" : "unknownCount"] += sign * entry.count;
-  total.unknownCount += sign * (entry.perhapsMore ?? 0);
-  if (entry.cost) {
-    const sum = (total.cost[entry.cost.currency] ?? 0) + sign * entry.cost.amount;
-    total.cost[entry.cost.currency] = Math.round(sum * 1e6) / 1e6;
-  }
+  total.count = roundAmount(total.count + sign * billed);
+  total.unknownCount = roundAmount(total.unknownCount + sign * unknown);
+  if (entry.tokens) total.tokens = (total.tokens ?? 0) + sign * entry.tokens;
+  addMoney(total.cost, entry.cost, sign);
+  if (entry.unknownCost) addMoney(total.unknownCost ??= {}, entry.unknownCost, sign);
 }
 
-function counted(entry: LedgerRow | undefined): number {
-  return entry && entry.outcome !== "refused" ? entry.count + (entry.perhapsMore ?? 0) : 0;
-}
-
-/**
- * Writes one request's row and its day's totals. A second row for the same step replaces the first, so a
- * replayed job counts nothing twice and a late reply corrects an unknown. Returns the change in units spent.
- */
-export async function writeLedgerRow(tx: Transaction, entry: LedgerRow): Promise<number> {
-  const { at, jobId, step, workspace, accessKeyId, tool, provider } = entry;
+/** Replaces one request's row, either version of which may be nothing, and keeps its day's totals in step. */
+export async function replaceLedgerRow(
+  tx: Transaction,
+  before: LedgerRow | undefined,
+  after: LedgerRow | undefined,
+): Promise<void> {
+  const either = after ?? before;
+  if (!either) return;
+  const { at, jobId, step, workspace, accessKeyId, tool, provider } = either;
   const day = utcDay(at);
   const rowKey = ["ledger", at, jobId, step];
   const totalKey = ["usage", day, workspace, accessKeyId ?? "", tool];
-  const earlier = await tx.get(rowKey, row);
-  if (earlier && earlier.outcome !== "unknown" && entry.outcome === "unknown") return 0;
   const total = await tx.get(totalKey, usage) ??
-    {
-      day,
-      workspace,
-      accessKeyId,
-      tool,
-      provider,
-      calls: 0,
-      refused: 0,
-      count: 0,
-      unknownCount: 0,
-      cost: {},
-    };
-  if (earlier) tally(total, earlier, -1);
-  tally(total, entry, 1);
-  tx.set(rowKey, { ...entry, prompt: entry.prompt?.slice(0, PROMPT_CHARACTERS) }, ROWS_KEPT_MS);
+    { day, workspace, accessKeyId, tool, provider, calls: 0, refused: 0, count: 0, unknownCount: 0, cost: {} };
+  if (before) tally(total, before, -1);
+  if (after) tally(total, after, 1);
+  if (after) tx.set(rowKey, { ...after, prompt: after.prompt?.slice(0, PROMPT_CHARACTERS) }, ROWS_KEPT_MS);
+  else tx.delete(rowKey);
   tx.set(totalKey, total, TOTALS_KEPT_MS);
-  return counted(entry) - counted(earlier);
 }
 
 /** Newest first. */

@@ -81,6 +81,7 @@ export class World {
       ATELIER_OUTPUT_DIR: join(this.folder, "output"),
       ATELIER_ADMIN_TOKEN: ADMIN_TOKEN,
       ATELIER_RATE_LIMIT: "0",
+      ATELIER_POLL_SECONDS: "0.05",
       DREAMBOOTH_API_URL: this.studio.url,
       MCP_UPSTREAM_URL: this.pixellab.mcpUrl,
       PIXELLAB_API_KEYS: this.pixellabAccount.key,
