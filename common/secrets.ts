@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createHmac, hash, randomBytes, timingSafeEqual } from "node:crypto";
 import { Failure } from "./errors.ts";
+import { SignedTokens } from "./signed_tokens.ts";
 
 const IV_BYTES = 12;
 
@@ -26,13 +27,13 @@ export class Secrets {
     this.#secret = secret;
   }
 
+  /** A name for `text` that only this server can work out. To hand one out and check it later, use `tokens`. */
   sign(purpose: string, text: string): string {
     return createHmac("sha256", this.#secret).update(`sign\n${purpose}\n${text}`).digest("base64url");
   }
 
-  verify(purpose: string, text: string, signature: string): boolean {
-    const [given, expected] = [Buffer.from(signature), Buffer.from(this.sign(purpose, text))];
-    return given.length === expected.length && timingSafeEqual(given, expected);
+  tokens(purpose: string): SignedTokens {
+    return new SignedTokens(this, purpose);
   }
 
   /** AES-GCM. With a session id in `purpose`, the database and the secret together still open nothing. */

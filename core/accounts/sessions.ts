@@ -18,7 +18,7 @@ const mailbox = z.array(blobRef);
 /** Signed and not stored, so a handshake costs nothing. One issued to an access key works for no other. */
 export function issueSession({ secrets }: Sessions, accessKeyId: string | undefined): string {
   const name = (accessKeyId ? "k" : "a") + randomToken(18);
-  return `${name}.${secrets.sign("session", `${name}\n${accessKeyId ?? ""}`)}`;
+  return secrets.tokens("session").issue(name, accessKeyId ?? "");
 }
 
 /** Tells whether a session is ours, the caller's, and not ended. */
@@ -35,10 +35,7 @@ export class SessionChecker {
   }
 
   #verify(id: string, holder: string): string | undefined {
-    const [name = "", signature = "", ...rest] = id.split(".");
-    if (rest.length > 0 || !this.store.secrets.verify("session", `${name}\n${holder}`, signature)) {
-      return undefined;
-    }
+    if (!this.store.secrets.tokens("session").read(id, holder)) return undefined;
     if (this.#verified.size >= MAX_VERIFIED) this.#verified.clear();
     const hash = digest(id);
     this.#verified.set(`${holder}\n${id}`, hash);

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { DAY, isoTime } from "../../common/clock.ts";
 import type { App } from "../app.ts";
 import { signedLink } from "../links.ts";
@@ -13,7 +12,7 @@ export async function linkTo(
   origin: string,
   wanted: Order,
 ): Promise<{ download_url: string; expires_at: string }> {
-  const sealed = Buffer.from(await app.secrets.seal(PURPOSE, JSON.stringify(wanted))).toString("base64url");
+  const sealed = await app.secrets.tokens(PURPOSE).seal(JSON.stringify(wanted));
   const expiresAt = app.clock.now() + LINK_LIFE;
   return {
     download_url: signedLink(app, origin, ["exports", sealed, `${wanted.name}.zip`], expiresAt),
@@ -22,6 +21,5 @@ export async function linkTo(
 }
 
 export async function orderIn(app: App, sealed: string): Promise<Order> {
-  const bytes = new Uint8Array(Buffer.from(sealed, "base64url"));
-  return order.parse(JSON.parse(await app.secrets.open(PURPOSE, bytes)));
+  return order.parse(JSON.parse(await app.secrets.tokens(PURPOSE).open(sealed)));
 }

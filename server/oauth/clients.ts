@@ -65,7 +65,7 @@ export function registerClient(app: App, metadata: unknown): OAuthClientInformat
   const hasSecret = method !== "none";
   const fields: z.infer<typeof packed> = [randomToken(12), hasSecret, name, uris];
   const body = Buffer.from(JSON.stringify(fields)).toString("base64url");
-  const id = `${body}.${app.secrets.sign("oauth-client", body)}`;
+  const id = app.secrets.tokens("oauth-client").issue(body);
   return {
     client_id: id,
     client_id_issued_at: Math.floor(app.clock.now() / SECOND),
@@ -79,8 +79,8 @@ export function registerClient(app: App, metadata: unknown): OAuthClientInformat
 }
 
 export function findClient(app: App, id: string): Client | undefined {
-  const [, body = "", signature = ""] = /^([\w-]+)\.([\w-]+)$/.exec(id) ?? [];
-  if (!app.secrets.verify("oauth-client", body, signature)) return undefined;
+  const body = app.secrets.tokens("oauth-client").read(id);
+  if (!body) return undefined;
   const [, hasSecret, name, uris] = packed.parse(parseJson(Buffer.from(body, "base64url").toString()));
   return { id, name, redirectUris: uris, hasSecret, grants: GRANT_TYPES };
 }

@@ -39,7 +39,7 @@ function showForm(
     sameSite: "Lax",
     secure: context.env.origin.startsWith("https:"),
   });
-  const token = app.secrets.sign("oauth-consent", formBinding(context, browser));
+  const token = app.secrets.tokens("oauth-consent").signature(formBinding(context, browser));
   return context.html(consentPage(context.env.origin, request, { ...state, token }));
 }
 
@@ -47,7 +47,8 @@ function isOwnForm(app: App, context: RouteContext, token = ""): boolean {
   const browser = getCookie(context, BROWSER_COOKIE) ?? "";
   // A neighbouring host or port can plant a cookie, but cannot make the browser say this.
   const isSameOrigin = (context.req.header("sec-fetch-site") ?? "same-origin") === "same-origin";
-  return isSameOrigin && app.secrets.verify("oauth-consent", formBinding(context, browser), token);
+  return isSameOrigin &&
+    app.secrets.tokens("oauth-consent").isSignature(token, formBinding(context, browser));
 }
 
 function returnToClient(
