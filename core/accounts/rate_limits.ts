@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MINUTE } from "../../common/clock.ts";
+import { Mutex, SingleFlight } from "../../common/exclusive.ts";
 import { digest } from "../../common/secrets.ts";
 import type { Database } from "../../store/database.ts";
 
@@ -19,8 +20,8 @@ interface Claimed {
 /** At most `limit` uses in a window for each subject, over all processes on the database. */
 export class RateLimiter {
   #claimed = new Map<string, Claimed>();
-  #claiming = new Map<string, Promise<void>>();
-  #turns = new Map<string, Promise<unknown>>();
+  #claiming = new SingleFlight<void>();
+  #attempts = new Mutex();
 
   constructor(private db: Database, private name: string, private limit: number, private windowMs = MINUTE) {}
 
@@ -34,10 +35,7 @@ export class RateLimiter {
         break;
       }
       if (claimed?.spent && remainingMs > 0) return remainingMs;
-      const claiming = this.#claiming.get(subject) ??
-        this.#claim(subject).finally(() => this.#claiming.delete(subject));
-      this.#claiming.set(subject, claiming);
-      await claiming;
+      await this.#claiming.run(subject, () => this.#claim(subject));
     }
     return 0;
   }
@@ -53,16 +51,12 @@ export class RateLimiter {
    * guesses would all be checked before the first was counted.
    */
   attempt<T>(subject: string, check: () => T | Promise<T>): Promise<{ found?: T; waitMs: number }> {
-    const attempt = Promise.resolve(this.#turns.get(subject)).then(async () => {
+    return this.#attempts.run(subject, async () => {
       const waitMs = await this.#storedWaitMs(subject);
       if (waitMs > 0) return { waitMs };
       const found = await check();
       return found ? { found, waitMs } : { waitMs: await this.take(subject) };
     });
-    const turn: Promise<unknown> = attempt.catch(() => {})
-      .then(() => this.#turns.get(subject) === turn && this.#turns.delete(subject));
-    this.#turns.set(subject, turn);
-    return attempt;
   }
 
   async #storedWaitMs(subject: string): Promise<number> {

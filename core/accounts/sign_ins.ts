@@ -1,6 +1,7 @@
 /** Where Studio sign-ins are kept: sealed in the database, or in memory alone. */
 import { z } from "zod";
 import { DAY, MINUTE, SECOND } from "../../common/clock.ts";
+import { Mutex } from "../../common/exclusive.ts";
 import { digest } from "../../common/secrets.ts";
 import { withLock } from "../../store/locks.ts";
 import type { Store } from "../../store/open.ts";
@@ -67,14 +68,10 @@ export function grantSlot<T>(vault: Vault, origin: string, schema: z.ZodType<T>)
 
 export function memorySlot<T>(): Slot<T> {
   let held: T | undefined;
-  let turn: Promise<unknown> = Promise.resolve();
+  const mutex = new Mutex();
   return {
     read: () => Promise.resolve(held),
     write: (value) => Promise.resolve(void (held = value)),
-    exclusively(work) {
-      const result = turn.then(work);
-      turn = result.catch(() => {});
-      return result;
-    },
+    exclusively: (work) => mutex.run("slot", work),
   };
 }

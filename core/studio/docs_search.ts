@@ -2,6 +2,7 @@ import type MiniSearch from "minisearch";
 import type { StudioClient } from "../../clients/studio/client.ts";
 import { type DocsLocale, type DocsPage, fetchDocs } from "../../clients/studio/docs.ts";
 import { HOUR, MINUTE } from "../../common/clock.ts";
+import { SingleFlight } from "../../common/exclusive.ts";
 
 const REFRESH_MS = HOUR;
 const RETRY_MS = MINUTE;
@@ -67,7 +68,7 @@ async function buildIndex(client: StudioClient, locale: DocsLocale): Promise<Ind
 /** One language's documentation. It is fetched again every hour, and the last good copy serves meanwhile. */
 export class DocsSearch {
   #index?: Index;
-  #loading?: Promise<Index>;
+  #loading = new SingleFlight<Index>();
   #refreshAt = 0;
 
   constructor(private client: StudioClient, private locale: DocsLocale) {}
@@ -82,8 +83,8 @@ export class DocsSearch {
 
   #current(): Index | Promise<Index> {
     if (this.#index && this.client.clock.now() < this.#refreshAt) return this.#index;
-    this.#loading ??= this.#load().finally(() => this.#loading = undefined);
-    return this.#index ?? this.#loading;
+    const loading = this.#loading.run("index", () => this.#load());
+    return this.#index ?? loading;
   }
 
   async #load(): Promise<Index> {

@@ -1,5 +1,6 @@
 /** The 2024 transport: replies arrive on a stream that the client opened earlier, perhaps with another process. */
 import { DAY, SECOND, sleep } from "../../common/clock.ts";
+import { Mutex } from "../../common/exclusive.ts";
 import { endSession, issueSession, postToSession, sessionMail } from "../../core/accounts/sessions.ts";
 import { type App, service } from "../../core/app.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
@@ -92,11 +93,9 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   if (requests.length === 0) return new Response(null, { status: 202 });
 
   const local = streams(app).bySession.get(id);
-  let delivered = Promise.resolve();
+  const inOrder = new Mutex();
   const deliver = (wire: Wire): Promise<void> =>
-    delivered = delivered.catch(() => {}).then(() =>
-      local ? local.send(wire) : postToSession(app, id, wireText(wire))
-    );
+    inOrder.run(id, () => local ? local.send(wire) : postToSession(app, id, wireText(wire)));
   const scope: RequestScope = { caller, signal: () => local?.ended ?? app.closing };
   const answered = new AbortController();
   const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}))
