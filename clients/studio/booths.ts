@@ -1,7 +1,7 @@
 /** The requests that turn a draft into a live booth. */
 import { z } from "zod";
 import { SECOND } from "../../common/clock.ts";
-import { Failure, UnknownOutcome } from "../../common/errors.ts";
+import { Failure, Refusal } from "../../common/errors.ts";
 import type { StudioAccount } from "./client.ts";
 import { flag, listOf, renamed, text } from "./lenient.ts";
 import { unreadable } from "./refusals.ts";
@@ -45,7 +45,7 @@ export async function drawDraftFrames(account: StudioAccount, draftId: string): 
   });
   if (status === "drawing") {
     const wait = { retryable: true, retryAfterMs: DRAWING_PAUSE_MS };
-    throw new Failure("still_drawing", "Studio was still drawing them.", wait);
+    throw new Refusal("still_drawing", "Studio was still drawing them.", wait);
   }
   if (status === "ready" || frames?.length) return { count: frames?.length };
   if (status === "unavailable") return { count: 0 };
@@ -68,11 +68,5 @@ const CreatedReply = z.object({ slug: text });
 export async function createBooth(account: StudioAccount, booth: NewBooth): Promise<string> {
   const { draftId, title, slug, captureMode, aiEffectId, frameIds, filterIds } = booth;
   const body = { mode: "creator", title, slug, draftId, captureMode, aiEffectId, frameIds, filterIds };
-  try {
-    return (await account.call(ROUTES.createBooth, CreatedReply, { body })).slug ?? slug;
-  } catch (error) {
-    // Studio does several things here, so even a worded server error may come after the booth exists.
-    if (error instanceof Failure && (error.status ?? 0) >= 500) throw new UnknownOutcome(error.message);
-    throw error;
-  }
+  return (await account.call(ROUTES.createBooth, CreatedReply, { body })).slug ?? slug;
 }

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { type Clock, SECOND } from "../../common/clock.ts";
-import { AuthFailure, invalidArgument } from "../../common/errors.ts";
+import { AuthFailure, Failure, Refusal } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import { retryAfterMs, send, type TextReply } from "../http.ts";
 import { errorBody, refusal, unreadable } from "./refusals.ts";
@@ -29,7 +29,7 @@ export interface Credential {
 
 function target({ path }: Route, { id, query }: Call): string {
   // A URL parser resolves these even when escaped, which would reach another route.
-  if (id === "." || id === "..") throw invalidArgument(`"${id}" is not an id.`);
+  if (id === "." || id === "..") throw new Refusal("invalid_arguments", `"${id}" is not an id.`);
   const filled = id === undefined ? path : path.replace(":id", encodeURIComponent(id));
   if (!query) return filled;
   const params = new URLSearchParams();
@@ -113,7 +113,12 @@ export class StudioAccount {
   /** A rejected request had no effect, so it is safe to send again with a renewed token. */
   async #afterRejection(route: Route, call: Call, token: string, reply: TextReply): Promise<TextReply> {
     await this.#throwIfOnlyScope(token, reply);
-    const renewed = await this.credential.renew?.(token);
+    const renewed = await this.credential.renew?.(token).catch((error: unknown) => {
+      // Whatever became of the renewal, the request itself was turned down.
+      throw error instanceof Failure && !(error instanceof Refusal)
+        ? new Refusal(error.code, error.message, error)
+        : error;
+    });
     if (!renewed) return reply;
     this.#token = renewed;
     const second = await this.#send(route, call, renewed);

@@ -1,6 +1,6 @@
 /** Booth drafts: designing, reading and editing one. */
 import { z } from "zod";
-import { Failure } from "../../common/errors.ts";
+import { Refusal } from "../../common/errors.ts";
 import type { StudioAccount } from "./client.ts";
 import { figure, flag, lenient, listOf, text, texts } from "./lenient.ts";
 import { unreadable } from "./refusals.ts";
@@ -124,7 +124,7 @@ function designBody(design: Design): Record<string, unknown> {
 /** Opens a new draft, rebuilds one, or redraws some of its images. */
 export async function designDraft(account: StudioAccount, design: Design): Promise<Draft> {
   const reply = await account.call(ROUTES.generateDraft, DraftReply, { body: designBody(design) });
-  if (reply.spec === null) throw new Failure("generation_failed", "Studio sent no design back. Try again.");
+  if (reply.spec === null) throw new Refusal("generation_failed", "Studio sent no design back. Try again.");
   const draftId = "draftId" in design ? design.draftId : reply.draftId;
   if (!draftId || (!reply.spec && !reply.assets)) throw unreadable(ROUTES.generateDraft);
   return toDraft(account, draftId, reply);

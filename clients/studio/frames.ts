@@ -1,6 +1,6 @@
 /** Frame design: a thread holds versions, and saving one makes a frame. */
 import { z } from "zod";
-import { Failure } from "../../common/errors.ts";
+import { Refusal } from "../../common/errors.ts";
 import type { StudioAccount } from "./client.ts";
 import { figure, flag, lenient, text, texts } from "./lenient.ts";
 import { asSentence, unreadable } from "./refusals.ts";
@@ -32,9 +32,9 @@ export const FrameVersion = z.object({ generationId: text, imageUrl: text, messa
 export type FrameVersion = z.infer<typeof FrameVersion>;
 
 /** Studio answers HTTP 200 whether or not it drew anything. */
-function turnRefusal(reply: z.infer<typeof TurnReply>): Failure | undefined {
-  const failure = (code: string, fallback: string, advice: string): Failure =>
-    new Failure(code, `${asSentence(reply.message?.content ?? fallback)} ${advice}`);
+function turnRefusal(reply: z.infer<typeof TurnReply>): Refusal | undefined {
+  const failure = (code: string, fallback: string, advice: string): Refusal =>
+    new Refusal(code, `${asSentence(reply.message?.content ?? fallback)} ${advice}`);
   if (reply.freeQuotaBlocked) {
     const reset = `The daily frame allowance resets ${
       reply.quotaResetAt ? `at ${reply.quotaResetAt}` : "tomorrow"

@@ -1,6 +1,6 @@
 /** Turns Studio's error replies into failures that say what happened and what to do. */
 import { z } from "zod";
-import { AuthFailure, Failure, UnknownOutcome } from "../../common/errors.ts";
+import { AuthFailure, Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import type { TextReply } from "../http.ts";
 import { text } from "./lenient.ts";
@@ -21,8 +21,8 @@ export function errorBody(reply: TextReply): { sentence?: string; code?: string 
   return { sentence: words && asSentence(words), code };
 }
 
-function notFound(route: Route, sentence: string | undefined): Failure {
-  const failure = (code: string, message: string): Failure => new Failure(code, message, { status: 404 });
+function notFound(route: Route, sentence: string | undefined): Refusal {
+  const failure = (code: string, message: string): Refusal => new Refusal(code, message, { status: 404 });
   if (!sentence) {
     return failure(
       "not_deployed",
@@ -62,16 +62,18 @@ const QUOTAS: [RegExp, (sentence: string) => string][] = [
 ];
 
 function serverError(route: Route, status: number, sentence: string | undefined): Failure {
-  // Only of this route is it known that these words mean nothing was spent.
-  if (route === ROUTES.generateDraft && sentence && /^generation failed/i.test(sentence)) {
-    return new Failure("generation_failed", `${sentence} No quota was spent.`, { status, retryable: true });
+  if (status === 500 && sentence && /^generation failed/i.test(sentence)) {
+    // Only of this route is it known that asking again is free.
+    if (route === ROUTES.generateDraft) {
+      return new Refusal("generation_failed", `${sentence} No quota was spent.`, { status, retryable: true });
+    }
+    if (route === ROUTES.drawFrame) return new Refusal("upstream_error", sentence, { status });
   }
   const problem = `Studio answered HTTP ${status}${sentence ? `: ${sentence}` : "."}`;
   if (!route.makes) {
     return new Failure("upstream_error", `${problem} Try again shortly.`, { status, retryable: true });
   }
-  // A gateway's answer, even a worded one, says nothing about the work behind it.
-  if (sentence && status !== 502 && status !== 504) return new Failure("upstream_error", problem, { status });
+  // A server error, even a worded one, may come after the work was done.
   return new UnknownOutcome(`${problem} The request may or may not have taken effect.`, { status });
 }
 
@@ -86,12 +88,12 @@ export function refusal(route: Route, reply: TextReply, retryAfterMs?: number): 
   }
   if (status === 429) {
     const quota = QUOTAS.find(([start]) => start.test(sentence ?? ""));
-    if (quota && sentence) return new Failure("quota_exceeded", quota[1](sentence), { status });
+    if (quota && sentence) return new Refusal("quota_exceeded", quota[1](sentence), { status });
     const message = `${sentence ?? "Studio is limiting requests."} Try again shortly.`;
-    return new Failure("rate_limited", message, { status, retryable: true, retryAfterMs });
+    return new Refusal("rate_limited", message, { status, retryable: true, retryAfterMs });
   }
   const code = status === 409 ? "conflict" : "refused";
-  return new Failure(code, sentence ?? `Studio refused the request with HTTP ${status}.`, { status });
+  return new Refusal(code, sentence ?? `Studio refused the request with HTTP ${status}.`, { status });
 }
 
 /** A success whose body is of no use. If the request makes something, it may well have. */

@@ -14,6 +14,7 @@ import {
   watchJob,
 } from "./records.ts";
 import type { ProviderName } from "../keys/providers.ts";
+import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import { type Job, type JobAccess, type JobKind, parseJob } from "./kind.ts";
 import { jobRunner } from "./runner.ts";
@@ -84,14 +85,18 @@ function fingerprintOf({ caller: { accessKey }, tool }: ToolContext, { owner, id
   return digest(canonical([owner, keyId, tool.name, identity]));
 }
 
+function currency<Data>(app: App, kind: JobKind<Data>): Admission["isCurrent"] {
+  return async (job) => await kind.isCurrent?.(parseJob(kind, job), app) ?? true;
+}
+
 /** The job that `startJob` would return for this call instead of making one. */
 export async function earlierJob<Data>(
   context: ToolContext,
   kind: JobKind<Data>,
   call: Call,
 ): Promise<Started<Data> | undefined> {
-  const { db, clock } = context.app;
-  const job = await repeatedJob(db, fingerprintOf(context, call), clock.now());
+  const { app } = context;
+  const job = await repeatedJob(app.db, fingerprintOf(context, call), app.clock.now(), currency(app, kind));
   return job && { ...parseJob(kind, job), repeated: true };
 }
 
@@ -127,7 +132,13 @@ export function startJob<Data>(
     deadline: createdAt + kind.deadlineMs,
   };
   const fingerprint = fingerprintOf(context, start);
-  const admission = { fingerprint, repeat, limit, spending: key && spending && { key, ...spending } };
+  const admission = {
+    fingerprint,
+    isCurrent: currency(app, kind),
+    repeat,
+    limit,
+    spending: key && spending && { key, ...spending },
+  };
   return runner.track(
     admitJob(app.db, draft, admission).then(async ({ job, repeated }) => {
       note({ job: job.id, repeated: repeated || undefined });
@@ -172,9 +183,9 @@ export async function waitForJob<Data>(
       // A job that waits for a poll has had this one, and would only stop at the same place again.
       hasRun ||= runner.isRunning(job.id);
       const waitsForPoll = !job.lease && job.wakeAt === undefined && hasRun;
-      if (waitsForPoll && kind.needsCredential) break;
+      if (waitsForPoll && kind.needsCredential?.(job)) break;
       if (access.drive && !waitsForPoll) await runner.resume(kind, job, access);
-      else if (kind.needsCredential) await runner.expire(job);
+      else if (kind.needsCredential?.(job)) await runner.expire(job);
       const [line, at] = [job.progress ?? job.state, app.clock.now()];
       if (signal.aborted || line === told.line && at - told.at < HEARTBEAT_MS) continue;
       told = { line, at };

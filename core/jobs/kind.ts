@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { JobRecord } from "./records.ts";
+import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import type { JobRun } from "./run.ts";
 
@@ -23,8 +24,10 @@ export interface JobKind<Data = unknown, Output extends z.ZodObject = z.ZodObjec
   output: Output;
   /** No paid request is sent later than this after the start. */
   deadlineMs: number;
-  /** It runs on its caller's credential, so only a poll can carry it on. */
-  needsCredential?: boolean;
+  /** Whether this job runs on its caller's credential, so that only a poll can carry it on. */
+  needsCredential?(job: Job<Data>): boolean;
+  /** Asked when an identical call finds this job. False makes new work, since the result has changed or gone. */
+  isCurrent?(job: Job<Data>, app: App): Promise<boolean>;
   /** A poll runs it again while it is `unknown`, so that `reconcile` can look once more. */
   recheckUnknown?: boolean;
   /**
@@ -46,4 +49,8 @@ export function defineJob<Data, Output extends z.ZodObject>(
 
 export function parseJob<Data>(kind: Pick<JobKind<Data>, "data">, record: JobRecord): Job<Data> {
   return { ...record, data: kind.data.parse(record.data) };
+}
+
+export function needsCredential(kind: JobKind, record: JobRecord): boolean {
+  return kind.needsCredential?.(parseJob(kind, record)) ?? false;
 }

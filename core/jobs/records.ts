@@ -51,6 +51,8 @@ export type JobRecord = z.infer<typeof jobRecord>;
 export interface Admission {
   /** Names the caller and the arguments. A job with the same one, running or just ended, is returned instead. */
   fingerprint: string;
+  /** Whether the result of that job still stands. */
+  isCurrent?(job: JobRecord): Promise<boolean>;
   /** Make another even so. */
   repeat?: boolean;
   /** At most `max` of the owner's jobs in `group` may be open. */
@@ -77,10 +79,12 @@ export async function repeatedJob(
   reader: Reader,
   fingerprint: string,
   now: number,
+  isCurrent?: Admission["isCurrent"],
 ): Promise<JobRecord | undefined> {
   const job = await read(reader, await reader.get(["job_call", fingerprint], z.string()));
   // A failed job made nothing, so asking again is a retry and not a double.
-  return job?.state !== "failed" && now < (job?.endedAt ?? Infinity) + REPEAT_WINDOW_MS ? job : undefined;
+  if (!job || job.state === "failed" || now >= (job.endedAt ?? Infinity) + REPEAT_WINDOW_MS) return undefined;
+  return await isCurrent?.(job) === false ? undefined : job;
 }
 
 export async function getJob(db: Database, id: string | undefined): Promise<JobRecord | undefined> {
@@ -107,12 +111,12 @@ export function jobConflict({ id }: JobRecord): Failure {
 export function admitJob(
   db: Database,
   draft: JobRecord,
-  { fingerprint, repeat, limit, spending }: Admission,
+  { fingerprint, isCurrent, repeat, limit, spending }: Admission,
 ): Promise<{ job: JobRecord; repeated: boolean }> {
   return db.transact(async (tx) => {
     const now = db.clock.now();
     const job = { ...draft, limitGroup: limit?.group };
-    const earlier = repeat ? undefined : await repeatedJob(tx, fingerprint, now);
+    const earlier = repeat ? undefined : await repeatedJob(tx, fingerprint, now, isCurrent);
     if (earlier) return { job: earlier, repeated: true };
     const kept = keepMs(job, now);
     if (job.lock) {

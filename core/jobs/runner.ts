@@ -3,7 +3,7 @@ import { type Failure, UnknownOutcome } from "../../common/errors.ts";
 import { changeJob, isOpen, type JobRecord, scanOpenJobs } from "./records.ts";
 import { type App, service } from "../app.ts";
 import { asFailure } from "../failures.ts";
-import type { JobKind } from "./kind.ts";
+import { type JobKind, needsCredential } from "./kind.ts";
 import { jobExpired, JobRun, LeaseLost, Suspended } from "./run.ts";
 
 export const LEASE_MS = 15 * SECOND;
@@ -101,7 +101,7 @@ export class JobRunner {
     const turn = this.#turns.get(seen.id);
     if (turn && early) turn.woken = true;
     if (this.#stopped && !late || turn || !isDue(seen)) return;
-    if (kind.needsCredential && credential === undefined) return;
+    if (needsCredential(kind, seen) && credential === undefined) return;
     const lease = this.newLease();
     const claim = changeJob(this.app.db, seen.id, (job) => {
       if (!isDue(job)) return false;
@@ -131,7 +131,7 @@ export class JobRunner {
       // A stdio job may name that machine's paths, and a remote one needs this server's links.
       const belongsHere = job.local === (this.app.transport === "stdio") ||
         this.app.clock.now() > job.deadline;
-      if (kind.needsCredential) await this.expire(job);
+      if (needsCredential(kind, job)) await this.expire(job);
       else if (belongsHere) await this.resume(kind, job);
     }
   }
@@ -212,7 +212,7 @@ export class JobRunner {
     if (!isOpen(job)) {
       this.app.log("job_ended", { job: job.id, tool: job.tool, state: job.state, code: job.error?.code });
     } else if (this.app.clock.now() > job.deadline) await this.expire(job);
-    else if (job.wakeAt !== undefined && !kind.needsCredential) this.#wakeLater(kind, job, job.wakeAt);
+    else if (job.wakeAt !== undefined && !needsCredential(kind, job)) this.#wakeLater(kind, job, job.wakeAt);
   }
 
   #wakeLater(kind: JobKind, job: JobRecord, wakeAt: number): void {

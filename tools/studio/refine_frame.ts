@@ -27,7 +27,7 @@ export default defineTool({
     const { prompt, threadId } = args;
     return await startStudioJob(context, session, frameJob, args, async () => {
       await verifyToken(session.account);
-      return { what: prompt, data: { prompt, thread: { threadId } } };
+      return { what: prompt, data: { prompt, threadId, thread: { threadId } } };
     });
   },
 });

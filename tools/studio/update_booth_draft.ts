@@ -10,6 +10,7 @@ import { captureMode, draftId, language, line, objectIds, slug } from "./_argume
 import { effectNamed, isNoEffect } from "../../core/studio/attachments.ts";
 import { palette, settings } from "./_draft_settings.ts";
 import { DraftResult, draftResult, NOT_CREATED, readDraft, withDraft } from "../../core/studio/drafts.ts";
+import { changing } from "../../core/studio/changes.ts";
 import { writeAccess } from "../../core/studio/session.ts";
 
 const changes = z.object({
@@ -59,7 +60,9 @@ export default defineTool({
     const aiEffectId = await effectId(account, aiEffectTitle);
     const { draft, ...report } = await withDraft(app, draftId, async (jobLock) => {
       const running = await lockHolder(app.db, jobLock, app.clock.now());
-      if (!running) return await patchDraft(account, draftId, { ...rest, cta, aiEffectId });
+      if (!running) {
+        return await changing(app, draftId, patchDraft(account, draftId, { ...rest, cta, aiEffectId }));
+      }
       // Only someone who may use the draft learns of its job.
       await readDraft(account, draftId);
       throw jobConflict(running);

@@ -5,7 +5,7 @@ import type { StudioAccount } from "../../../clients/studio/client.ts";
 import { Draft } from "../../../clients/studio/drafts.ts";
 import { listProjects, type Project } from "../../../clients/studio/projects.ts";
 import { MINUTE, SECOND } from "../../../common/clock.ts";
-import { Failure } from "../../../common/errors.ts";
+import { Failure, Refusal } from "../../../common/errors.ts";
 import { retry } from "../../../common/retry.ts";
 import type { JobRun } from "../../jobs/run.ts";
 import { effectNamed, isNoEffect } from "../attachments.ts";
@@ -64,14 +64,14 @@ async function ownBooth(account: StudioAccount, slug: string): Promise<Project |
 }
 
 /** A call that is resent under a refreshed token ends here, and must not be told to make a second booth. */
-async function slugTaken(account: StudioAccount, slug: string): Promise<Failure> {
+async function slugTaken(account: StudioAccount, slug: string): Promise<Refusal> {
   const own = await ownBooth(account, slug).catch(() => undefined);
   const message = own
     ? `This account already has a booth at ${account.urls.booth(slug)}, so no second one was made. ` +
       "Use another slug only if the operator wants two."
     : `The link "${slug}" is taken, so this made no booth. The draft is kept: unless list_projects shows ` +
       "that the booth is yours, call create_booth with another slug.";
-  return new Failure("slug_taken", message);
+  return new Refusal("slug_taken", message);
 }
 
 /** Everything that can stop the job, checked before anything is drawn. */

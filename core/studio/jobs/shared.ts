@@ -6,10 +6,12 @@ import { verifyToken } from "../../../clients/studio/figures.ts";
 import { sleep } from "../../../common/clock.ts";
 import { AuthFailure, Failure } from "../../../common/errors.ts";
 import { isOpen } from "../../jobs/records.ts";
-import { earlierJob, jobOutput, type JobStart, startJob, viewJob } from "../../jobs/calls.ts";
+import { earlierJob, jobOutput, type JobStart, type Started, startJob, viewJob } from "../../jobs/calls.ts";
 import { defineJob, type Job, type JobAccess, type JobKind } from "../../jobs/kind.ts";
 import { type JobRun, Suspended } from "../../jobs/run.ts";
+import type { App } from "../../app.ts";
 import type { ToolContext } from "../../context.ts";
+import { lastChange, recordChange } from "../changes.ts";
 import { studioClient } from "../client.ts";
 import { withDraft } from "../drafts.ts";
 import { accountFor, desktopAccount, ownerOf, requireSession, type StudioSession } from "../session.ts";
@@ -18,6 +20,10 @@ const MAX_RUNNING = 3;
 
 export const jobData = z.object({
   draftId: z.string().optional(),
+  /** The frame thread that it continues. */
+  threadId: z.string().optional(),
+  /** The last change to its draft or thread when it started. */
+  basedOn: z.string().optional(),
   /** Why the job waits for a poll that brings another token. */
   blocked: z.object({ problem: z.enum(["missing", "rejected", "scope"]), message: z.string() }).optional(),
 });
@@ -63,6 +69,13 @@ async function access({ owner, data }: Job<JobData>, context: ToolContext): Prom
   }
 }
 
+/** A result stands until something else changes its draft or thread. */
+async function isCurrent(job: Job<JobData>, app: App): Promise<boolean> {
+  const subject = job.data.draftId ?? job.data.threadId;
+  if (!subject || isOpen(job)) return true;
+  return [undefined, job.id, job.data.basedOn].includes(await lastChange(app, subject));
+}
+
 async function sharedView(
   job: Job<JobData>,
   context: ToolContext,
@@ -94,7 +107,8 @@ export function defineStudioJob<Data extends JobData, Shape extends z.ZodRawShap
   return defineJob<Data, z.ZodObject>({
     ...kind,
     output: z.object({ ...sharedOutput.shape, ...output.shape }),
-    needsCredential: true,
+    needsCredential: () => true,
+    isCurrent,
     access,
     view: async (job, context) => ({ kind: shownAs, ...await sharedView(job, context), ...view(job) }),
     async run(job) {
@@ -124,7 +138,7 @@ export async function startStudioJob<Data extends JobData>(
   context: ToolContext,
   session: StudioSession,
   kind: JobKind<Data>,
-  { repeat, ...identity }: { repeat?: boolean; draftId?: string },
+  { repeat, ...identity }: { repeat?: boolean; draftId?: string; threadId?: string },
   prepare: () => Promise<Pick<JobStart<Data>, "data" | "what">>,
 ): Promise<Record<string, unknown>> {
   const call = { owner: ownerOf(session), identity };
@@ -132,16 +146,23 @@ export async function startStudioJob<Data extends JobData>(
     "too_many_jobs",
     `${MAX_RUNNING} Studio jobs are running already. Wait for one with check_generation, then ask again.`,
   );
-  const begin = async (lock?: string): Promise<Job<Data>> =>
-    await startJob(context, kind, {
-      ...await prepare(),
+  const { app } = context;
+  const subject = identity.draftId ?? identity.threadId;
+  async function begin(lock?: string): Promise<Started<Data>> {
+    const { data, what } = await prepare();
+    const job = await startJob(context, kind, {
       ...call,
+      what,
+      data: { ...data, basedOn: subject && await lastChange(app, subject) },
       credential: credentialOf(session),
       repeat,
       lock,
       limit: { group: "studio", max: MAX_RUNNING, refusal },
     });
-  const started = identity.draftId ? withDraft(context.app, identity.draftId, begin) : begin();
+    if (subject && !job.repeated) await recordChange(app, subject, job.id);
+    return job;
+  }
+  const started = identity.draftId ? withDraft(app, identity.draftId, begin) : begin();
   const job = await started.catch(async (error: unknown) => {
     // A refused resend would come back under a new token, as a new call, and be paid for again.
     const earlier = error instanceof Failure && !repeat && await earlierJob(context, kind, call);
