@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Secrets } from "../../common/secrets.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 
