@@ -1,4 +1,4 @@
-import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/server";
+import type { CallToolResult, ContentBlock, RequestId } from "@modelcontextprotocol/server";
 import { MINUTE } from "../../common/clock.ts";
 import { AuthFailure, Failure } from "../../common/errors.ts";
 import type { LogFields } from "../../common/log.ts";
@@ -10,11 +10,14 @@ import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
 import { type Report, traceToolCall } from "../telemetry.ts";
 import { challengeHeader } from "./challenge.ts";
+import { PendingCall } from "./pending_calls.ts";
 import { noteSuccess } from "./rate_limit.ts";
 
 /** What a transport knows about one request. */
 export interface RequestScope {
   caller: Principal;
+  /** Whose request ids these are: a session, a stdio process or a credential. A secret. */
+  sender: string;
   /** A function, because making an HTTP request's signal costs time that most calls need not spend. */
   signal(): AbortSignal;
   /** Set by a call that failed on its credential, so that HTTP can answer with a challenge. */
@@ -22,6 +25,8 @@ export interface RequestScope {
 }
 
 export interface ToolCall {
+  /** As the client gave it. */
+  id: RequestId;
   name: string;
   args: unknown;
   scope: RequestScope;
@@ -44,19 +49,27 @@ class CallContext implements ToolContext {
   readonly attached: ContentBlock[] = [];
   readonly fields: LogFields = {};
   challenged?: AuthFailure;
-  readonly requestId = crypto.randomUUID();
-  onCancelled = (): void => {};
 
-  constructor(readonly app: App, private call: ToolCall, entry: CatalogueEntry | undefined) {
+  constructor(
+    readonly app: App,
+    call: ToolCall,
+    private pending: PendingCall,
+    entry: CatalogueEntry | undefined,
+  ) {
     this.caller = call.scope.caller;
     this.tool = { name: entry?.tool.name ?? "unknown", toolset: entry?.toolset };
     this.progress = call.progress;
   }
 
   get signal(): AbortSignal {
-    return this.call.scope.signal();
+    return this.pending.signal;
   }
 
+  get requestId(): string {
+    return this.pending.requestId;
+  }
+
+  onCancelled = (drop: () => void): void => this.pending.onCancelled(drop);
   attach = (block: ContentBlock): void => void this.attached.push(block);
   challenge = (failure: AuthFailure): void => void (this.challenged = failure);
   note = (fields: LogFields): void => void Object.assign(this.fields, fields);
@@ -93,7 +106,8 @@ async function runTool(
 ): Promise<CallToolResult> {
   const started = performance.now();
   const entry = endpoint.find(call.name);
-  const context = new CallContext(app, call, entry);
+  const pending = new PendingCall(app, call.scope.sender, call.id, call.scope.signal);
+  const context = new CallContext(app, call, pending, entry);
   const { caller } = context;
   let outcome = "ok";
   try {
@@ -122,6 +136,7 @@ async function runTool(
     if (failure instanceof AuthFailure) call.scope.authFailure = failure;
     return failureResult(failure, endpoint, caller);
   } finally {
+    pending.end();
     const ms = Math.round(performance.now() - started);
     const line = {
       tool: context.tool.name,

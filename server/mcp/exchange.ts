@@ -1,5 +1,11 @@
 import { Buffer } from "node:buffer";
-import type { JSONRPCMessage, JSONRPCRequest, RequestId, Transport } from "@modelcontextprotocol/server";
+import type {
+  JSONRPCMessage,
+  JSONRPCRequest,
+  RequestId,
+  ServerContext,
+  Transport,
+} from "@modelcontextprotocol/server";
 import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { RequestScope } from "./call_tool.ts";
@@ -9,6 +15,7 @@ import { EndpointServer } from "./protocol.ts";
 export type Wire = string | Uint8Array<ArrayBuffer>;
 
 interface Pending {
+  clientId: RequestId;
   scope: RequestScope;
   notify?: (notification: string) => void;
   resolve(reply: JSONRPCMessage): void;
@@ -35,11 +42,17 @@ export class Exchange {
   };
 
   constructor(app: App, private endpoint: Endpoint, era: "legacy" | "modern") {
-    const server = new EndpointServer(app, endpoint, ({ mcpReq }) => {
+    const pendingOf = ({ mcpReq }: ServerContext): Pending => {
       const pending = this.#pending.get(mcpReq.id);
       if (!pending) throw new Error("A request has no scope");
-      return pending.scope;
-    });
+      return pending;
+    };
+    const server = new EndpointServer(
+      app,
+      endpoint,
+      (context) => pendingOf(context).scope,
+      (context) => pendingOf(context).clientId,
+    );
     if (era === "modern") server.pinModern();
     this.#connected = server.connect(this.#transport);
   }
@@ -71,7 +84,7 @@ export class Exchange {
     await this.#connected;
     const id = this.#nextId++;
     const reply = await new Promise<JSONRPCMessage>((resolve) => {
-      this.#pending.set(id, { scope, notify, resolve });
+      this.#pending.set(id, { clientId: request.id, scope, notify, resolve });
       this.#transport.onmessage?.({ ...request, id });
     });
     this.#pending.delete(id);

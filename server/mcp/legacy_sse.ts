@@ -9,7 +9,7 @@ import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream, wireText } from "./event_stream.ts";
 import type { Wire } from "./exchange.ts";
 import { MAX_STREAMS, MAX_STREAMS_EACH } from "./limits.ts";
-import { answer, classify, requestsOf, throwChallenge } from "./messages.ts";
+import { answer, applyCancellations, classify, requestsOf, senderOf, throwChallenge } from "./messages.ts";
 import { countCall, subjectOf } from "./rate_limit.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -89,6 +89,8 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   if (classify(admitted).kind === "modern") {
     throw new Refusal(400, "This protocol version is served by POST at /mcp.");
   }
+  const sender = senderOf(admitted, caller);
+  applyCancellations(admitted, sender);
   const requests = await requestsOf(admitted, true);
   if (requests.length === 0) return new Response(null, { status: 202 });
 
@@ -96,7 +98,7 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   const inOrder = new Mutex();
   const deliver = (wire: Wire): Promise<void> =>
     inOrder.run(id, () => local ? local.send(wire) : postToSession(app, id, wireText(wire)));
-  const scope: RequestScope = { caller, signal: () => local?.ended ?? app.closing };
+  const scope: RequestScope = { caller, sender, signal: () => local?.ended ?? app.closing };
   const answered = new AbortController();
   const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}))
     .finally(() => answered.abort());

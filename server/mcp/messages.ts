@@ -5,13 +5,16 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
   UnsupportedProtocolVersionError,
 } from "@modelcontextprotocol/server";
+import { z } from "zod";
 import { isRecord } from "../../common/json.ts";
 import { service } from "../../core/app.ts";
+import type { Principal } from "../../core/context.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { type Admitted, challenge } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { wireText } from "./event_stream.ts";
 import { Exchange, type Wire } from "./exchange.ts";
+import { cancelCall } from "./pending_calls.ts";
 import { MODERN_VERSION } from "./protocol.ts";
 import { needsHttpChallenge } from "./quirks.ts";
 import { countCall, countMessage } from "./rate_limit.ts";
@@ -56,6 +59,24 @@ export async function requestsOf(admitted: Admitted, forStream = false): Promise
     else if (forStream || requests.length > 1) await countMessage(admitted);
   }
   return requests;
+}
+
+/** A session, or else the credential. A caller with neither cannot be told from the next, so shares nothing. */
+export function senderOf({ context }: Admitted, { sessionId, accessKey, studioBearer }: Principal): string {
+  if (sessionId) return JSON.stringify(["session", sessionId, accessKey?.id]);
+  const credential = accessKey?.id ?? context.req.header("authorization");
+  return credential ? JSON.stringify(["credential", credential, studioBearer]) : crypto.randomUUID();
+}
+
+const cancellation = z.object({ requestId: z.union([z.string(), z.number()]) });
+
+/** Acts on the `notifications/cancelled` in a classified body. */
+export function applyCancellations({ app, body }: Admitted, sender: string): void {
+  for (const message of [body].flat()) {
+    if (!isRecord(message) || message.method !== "notifications/cancelled") continue;
+    const named = cancellation.safeParse(message.params);
+    if (named.success) cancelCall(app, sender, named.data.requestId);
+  }
 }
 
 /** Throws the HTTP challenge that a call's credential problem asks for, if any. */

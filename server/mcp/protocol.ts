@@ -1,4 +1,10 @@
-import { ProtocolError, ProtocolErrorCode, Server, type ServerContext } from "@modelcontextprotocol/server";
+import {
+  ProtocolError,
+  ProtocolErrorCode,
+  type RequestId,
+  Server,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
 import { MINUTE } from "../../common/clock.ts";
 import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
@@ -13,7 +19,12 @@ const SHARED = { ttlMs: 10 * MINUTE, cacheScope: "public" } as const;
 
 /** The SDK's low-level server over a prebuilt catalogue. It keeps nothing about a caller between requests. */
 export class EndpointServer extends Server {
-  constructor(app: App, endpoint: Endpoint, scopeOf: (context: ServerContext) => RequestScope) {
+  constructor(
+    app: App,
+    endpoint: Endpoint,
+    scopeOf: (context: ServerContext) => RequestScope,
+    clientIdOf = (context: ServerContext): RequestId => context.mcpReq.id,
+  ) {
     super({ name: NAME, title: "Atelier", version: VERSION }, {
       instructions: endpoint.instructions,
       capabilities: {
@@ -42,7 +53,13 @@ export class EndpointServer extends Server {
         // A client that has gone away misses only the notice.
         context.mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
       };
-      return callTool(app, endpoint, { name, args, scope: scopeOf(context), progress });
+      return callTool(app, endpoint, {
+        id: clientIdOf(context),
+        name,
+        args,
+        scope: scopeOf(context),
+        progress,
+      });
     });
 
     this.setRequestHandler("resources/list", (_request, context) => ({

@@ -1,18 +1,29 @@
-import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/server";
+import {
+  type JSONRPCMessage,
+  parseJSONRPCMessage,
+  SdkError,
+  type Transport,
+} from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { type Body, checkMessages, ID_WINDOW, idAtEnds, parseBody } from "./body.ts";
 import { MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
+import { cancelCall } from "./pending_calls.ts";
 import { EndpointServer } from "./protocol.ts";
 import { Refusal } from "./refusal.ts";
 
 export function localServer(app: App, endpoint: Endpoint): EndpointServer {
-  return new EndpointServer(
-    app,
-    endpoint,
-    ({ mcpReq }) => ({ caller: { local: true }, signal: () => mcpReq.signal }),
-  );
+  const sender = crypto.randomUUID();
+  return new EndpointServer(app, endpoint, ({ mcpReq: { id, signal } }) => {
+    // The SDK aborts with the client's reason for a cancellation, and with an error of its own when it closes.
+    const passOn = (): void => {
+      if (!(signal.reason instanceof SdkError)) cancelCall(app, sender, id);
+    };
+    if (signal.aborted) queueMicrotask(passOn);
+    else signal.addEventListener("abort", passOn);
+    return { caller: { local: true }, sender, signal: () => signal };
+  });
 }
 
 /** Lines of text. Of one that is too long only enough is kept to show that it is, and its end. */
