@@ -1,24 +1,13 @@
+import { printFailure } from "./cli/output.ts";
+import { serve } from "./cli/serve.ts";
 import { flushLog } from "./common/log.ts";
-import { parseCommandLine } from "./cli/command_line.ts";
-import { print, printFailure } from "./cli/output.ts";
-
-async function serve(transport: "http" | "stdio"): Promise<void> {
-  const [{ readSettings }, { loadTools }, { runServer }] = await Promise.all([
-    import("./common/settings.ts"),
-    import("./server/catalogue/load.ts"),
-    import("./server/run.ts"),
-  ]);
-  await runServer(transport, readSettings(Deno.env.toObject()), await loadTools());
-}
 
 async function main(args: string[]): Promise<number> {
-  const line = parseCommandLine(args);
-  if (line.command || line.options.help || line.options.version) {
-    const { runCommand } = await import("./cli/run.ts");
-    return print(await runCommand(line), line.options.json);
-  }
-  await serve(line.options.stdio ? "stdio" : "http");
-  return 0;
+  // A plain start does not pay for loading the parser and the commands.
+  if (args.length === 0) return await serve("http");
+  if (args.length === 1 && args[0] === "--stdio") return await serve("stdio");
+  const { runCommandLine } = await import("./cli/program.ts");
+  return await runCommandLine(args);
 }
 
 const status = await main(Deno.args).catch((error) => printFailure(error, Deno.args.includes("--json")));

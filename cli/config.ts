@@ -9,11 +9,16 @@ import {
   type Local,
   type Remote,
 } from "../server/admin/configurations.ts";
-import type { CommandLine, Options } from "./command_line.ts";
 import type { Output } from "./output.ts";
 import { readSecrets } from "./secret_input.ts";
 
 const PLACEHOLDER = "YOUR_ACCESS_KEY";
+
+interface Options {
+  remote?: boolean;
+  url?: string;
+  file?: string;
+}
 
 /** Takes "VS Code" and "claude_code" too. */
 export function clientNamed(given: string): ClientName {
@@ -62,8 +67,8 @@ async function remoteServer(settings: Settings, { url: given, file }: Options): 
   return { url, token };
 }
 
-export async function config({ subject, options }: CommandLine): Promise<Output> {
-  const client = clientNamed(subject);
+export async function config(clientName: string, options: Options): Promise<Output> {
+  const client = clientNamed(clientName);
   const settings = readSettings(Deno.env.toObject());
   const isRemote = options.remote || options.url !== undefined || options.file !== undefined;
   const made = configuration(

@@ -1,6 +1,6 @@
+import type { Command } from "commander";
 import { CLIENT_NAMES } from "../server/admin/configurations.ts";
 import { NAME, VERSION } from "../server/version.ts";
-import { COMMAND_NAMES, COMMANDS } from "./command_line.ts";
 import type { Output } from "./output.ts";
 
 const SERVING = `Atelier is an MCP server for Dreambooth Studio, PixelLab and Seedream.
@@ -19,14 +19,27 @@ export function version(): Output {
   return { json: { name: NAME, version: VERSION }, text: `${NAME} ${VERSION}` };
 }
 
-/** The commands under `topic`, or everything if it is not one. */
-export function help(topic: string): Output {
-  const under = COMMAND_NAMES.filter((name) => name.split(" ")[0] === topic);
-  const commands = (under.length > 0 ? under : COMMAND_NAMES)
-    .map((name) => ({ usage: `${name} ${COMMANDS[name][0]}`.trim(), summary: COMMANDS[name][1] }));
+function fullName(command: Command): string {
+  return command.parent?.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
+}
+
+/** Such as `keys add PROVIDER [--file PATH]`. */
+export function usageOf(command: Command): string {
+  return [
+    fullName(command),
+    ...command.registeredArguments.map((word) => word.required ? word.name() : `[${word.name()}]`),
+    ...command.options.map(({ flags }) => `[${flags.replace(/[<>]/g, "")}]`),
+  ].join(" ");
+}
+
+/** A command with no description only leads to others, or is not for people. */
+function describedUnder(command: Command): Command[] {
+  return [...command.description() ? [command] : [], ...command.commands.flatMap(describedUnder)];
+}
+
+export function help(topic: Command): Output {
+  const commands = describedUnder(topic)
+    .map((command) => ({ usage: usageOf(command), summary: command.description() }));
   const lines = commands.map(({ usage, summary }) => `  ${usage}\n      ${summary}`);
-  return {
-    json: { commands },
-    text: [...under.length > 0 ? [] : [SERVING], ...lines, "", FOOTER].join("\n"),
-  };
+  return { json: { commands }, text: [...topic.parent ? [] : [SERVING], ...lines, "", FOOTER].join("\n") };
 }

@@ -42,11 +42,15 @@ function write(stream: typeof Deno.stdout, text: string | undefined): void {
   }
 }
 
+export function render({ json, text }: Output, asJson: boolean): string {
+  return asJson ? JSON.stringify(json, null, 2) : text;
+}
+
 /** Returns the exit code. */
-export function print({ json, text, note, failed }: Output, asJson = false): number {
-  write(Deno.stdout, asJson ? JSON.stringify(json, null, 2) : text);
-  if (!asJson) write(Deno.stderr, note);
-  return failed ? 1 : 0;
+export function print(output: Output, asJson = false): number {
+  write(Deno.stdout, render(output, asJson));
+  if (!asJson) write(Deno.stderr, output.note);
+  return output.failed ? 1 : 0;
 }
 
 /** Returns the exit code. Anything but an expected failure is left to crash with its stack. */

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { CLIENT_NAMES, configuration } from "../../server/admin/configurations.ts";
-import { parseCommandLine } from "../../cli/command_line.ts";
+import { runCommandLine } from "../../cli/program.ts";
 import { VERSION } from "../../server/version.ts";
 import { connectStdio, type Loose } from "../../dev/harness/client.ts";
 import { baseEnv, launch } from "../../dev/harness/process.ts";
@@ -34,19 +34,29 @@ Deno.test("help and the version need no valid settings, and wrong usage exits wi
   assert.match(wrong?.json().error.message, /keys add/);
 });
 
-Deno.test("a command takes only what its usage line shows", () => {
-  assert.equal(parseCommandLine(["keys"]).command, "keys list");
-  assert.equal(parseCommandLine(["--stdio"]).command, undefined);
+Deno.test("a command takes only what its usage line shows, and a refusal repeats no key", async () => {
   const refusals: [string, RegExp][] = [
     ["--stido", /Unknown option '--stido'/],
     ["--json", /needs a command/],
     ["keys remove", /Usage: keys remove ID/],
     ["access-keys create a --ark-limit=", /--ark-limit needs a value/],
+    ["access-keys create a --workspace --client=cursor", /--workspace needs a value/],
+    ["access-keys create a --workspace", /--workspace needs a value/],
+    ["jobs --stdio", /--stdio does not go with/],
+    ["0123456789abcdef", /no such command/],
+    ["keys 0123456789abcdef", /no such command. Use keys list/],
+    ["keys add ark --key=0123456789abcdef", /--key does not go with/],
+    ["keys refresh id 0123456789abcdef", /Usage: keys refresh ID/],
     ["doctor now", /Usage: doctor/],
     ["access-keys create a --limit 5", /--limit does not go with.*--ark-limit/],
     ["keys add ark 0123456789abcdef", /out of the shell's history/],
   ];
-  for (const [line, message] of refusals) assert.throws(() => parseCommandLine(line.split(" ")), { message });
+  for (const [line, message] of refusals) {
+    const failure = await runCommandLine(line.split(" ")).catch((error) => error);
+    assert.equal(failure.code, "invalid_arguments", line);
+    assert.match(failure.message, message);
+    assert.doesNotMatch(failure.message, /0123456789abcdef/);
+  }
 });
 
 Deno.test("commands set up a running server, from provider key to revoked access key", async () => {
