@@ -2,7 +2,7 @@ import { type Clock, MINUTE, SECOND, sleep, systemClock } from "../common/clock.
 import { type Log, stderrLog } from "../common/log.ts";
 import { secretChanged } from "../common/secrets.ts";
 import type { Settings } from "../common/settings.ts";
-import { openStore } from "../store/open.ts";
+import { openStore, type StoreOptions } from "../store/open.ts";
 import type { App } from "../core/app.ts";
 import { asFailure } from "../core/failures.ts";
 import { jobRunner } from "../core/jobs/runner.ts";
@@ -13,7 +13,7 @@ import { startTelemetry } from "./telemetry.ts";
 const FIRST_SWEEP_MS = SECOND;
 const JOB_SWEEP_MS = 15 * SECOND;
 
-export interface AppOptions {
+export interface AppOptions extends StoreOptions {
   clock?: Clock;
   log?: Log;
 }
@@ -29,13 +29,13 @@ export interface Host extends App {
 export async function openApp(
   settings: Settings,
   transport: App["transport"],
-  { clock = systemClock, log = stderrLog }: AppOptions = {},
+  { clock = systemClock, log = stderrLog, wrapEngine }: AppOptions = {},
 ): Promise<Host> {
   await startTelemetry();
   const closing = new AbortController();
   const pending = new Set<Promise<unknown>>();
   const app: Host = {
-    ...await openStore(settings, clock),
+    ...await openStore(settings, clock, { wrapEngine }),
     settings,
     clock,
     log,
@@ -55,7 +55,7 @@ export async function openApp(
         await Promise.all(pending);
         await jobRunner(app).idle();
       } while (pending.size > 0);
-      app.db.close();
+      await app.db.close();
     },
   };
   if (app.secretChanged) log("secret_changed", { message: secretChanged().message });

@@ -1,11 +1,16 @@
 import type { z } from "zod";
-import { type Clock, sleep, systemClock } from "../common/clock.ts";
-import { Failure, invalidArgument } from "../common/errors.ts";
-import { retry } from "../common/retry.ts";
-import { ReadBatcher } from "./read_batcher.ts";
-import type { Kv } from "./scratch_kv.ts";
+import type { Clock } from "../common/clock.ts";
+import type { Engine } from "./engine.ts";
+import { openKv } from "./engines/kv.ts";
+import { Entries } from "./entries.ts";
+import { compareKeys, cursorAt, type Key, rangeAfter, rangeOf, type Selector } from "./keys.ts";
+import type { Reader, Transaction } from "./transactions/attempt.ts";
+import { Committer } from "./transactions/committer.ts";
+import { decode, valueOf } from "./values.ts";
+import { Watchers, type WatchOptions } from "./watchers.ts";
 
-export type Key = readonly (string | number)[];
+export { badCursor } from "./keys.ts";
+export type { Key, Reader, Selector, Transaction, WatchOptions };
 
 export interface Page<T> {
   items: T[];
@@ -19,57 +24,40 @@ export interface PageOptions {
   reverse?: boolean;
 }
 
-export type Selector = { prefix: Key; start?: Key } | { start: Key; end: Key };
-
-/** What reads can be made through, inside a transaction or outside one. */
-export interface Reader {
-  get<T>(key: Key, schema: z.ZodType<T>): Promise<T | undefined>;
-}
-
-export interface Transaction extends Reader {
-  /** `keepMs` lets the database drop the key later. Expired keys stay readable, so keep deadlines in values. */
-  set(key: Key, value: unknown, keepMs?: number): void;
-  delete(key: Key): void;
-}
-
-const CONFLICT = Symbol("conflict");
-const MAX_CONFLICTS = 200;
-/** The most that a self-hosted KV server accepts. */
-const MAX_CHECKS = 10;
-
-/** Two processes on one file contend for its lock, and the loser's operation has had no effect. */
-function whenUnlocked<T>(action: () => Promise<T>): Promise<T> {
-  return retry(systemClock, () =>
-    action().catch((error: unknown) => {
-      if (!(error instanceof Error && error.message.includes("database is locked"))) throw error;
-      throw new Failure("database_busy", "The server's database is busy. Try again.", { retryable: true });
-    }), { attempts: 400, baseMs: 1, maxMs: 40 });
-}
-
-/** Deno KV with validated reads, transactions that retry by themselves, and change notices. */
+/** Validated reads, transactions that retry by themselves, and change notices, over any engine. */
 export class Database implements Reader {
-  /** Keys read and written so far, since hosted KV bills them. */
-  readonly operations = { reads: 0, writes: 0 };
-  #watchers = new Map<string, Set<() => void>>();
-  #reads = new ReadBatcher((keys) => {
-    this.operations.reads += keys.length;
-    return whenUnlocked(() => this.kv.getMany(keys));
-  });
-  #retries: Promise<unknown> = Promise.resolve();
+  #entries: Entries;
+  #committer: Committer;
+  #watchers: Watchers;
+  #writeListeners = new Set<(keys: Key[]) => void>();
 
-  constructor(private kv: Kv, readonly clock: Clock) {}
+  constructor(readonly engine: Engine, readonly clock: Clock) {
+    this.#entries = new Entries(engine, (keys) => {
+      for (const key of keys) this.#watchers.wake(key);
+      // Apart from the commit, so that a listener's error cannot make it look failed.
+      for (const listener of this.#writeListeners) queueMicrotask(() => listener(keys));
+    });
+    this.#committer = new Committer(this.#entries);
+    this.#watchers = new Watchers(this.#entries, clock);
+  }
 
+  /** A bare Deno KV database. `openStore` opens the one that the settings name, and checks its format. */
   static async open(location: string | undefined, clock: Clock): Promise<Database> {
-    return new Database(await whenUnlocked(() => Deno.openKv(location)), clock);
+    return new Database(await openKv(location), clock);
   }
 
-  close(): void {
-    this.kv.close();
+  /** Keys read and written so far, since hosted KV bills them. */
+  get operations(): { reads: number; writes: number } {
+    return this.#entries.operations;
   }
 
-  async get<T>(key: Key, schema: z.ZodType<T>): Promise<T | undefined> {
-    const { value } = await this.#reads.read(key);
-    return value === null ? undefined : schema.parse(value);
+  close(): Promise<void> {
+    return this.engine.close();
+  }
+
+  /** With `cached`, it may give what this process last read or wrote, however long ago, and make no trip. */
+  async get<T>(key: Key, schema: z.ZodType<T>, options?: { cached?: boolean }): Promise<T | undefined> {
+    return valueOf(options?.cached && this.#entries.cached(key) || await this.#entries.read(key), schema);
   }
 
   set(key: Key, value: unknown, keepMs?: number): Promise<void> {
@@ -81,16 +69,16 @@ export class Database implements Reader {
   }
 
   async page<T>(selector: Selector, schema: z.ZodType<T>, options: PageOptions): Promise<Page<T>> {
-    if (options.cursor && !/^[\w-]+={0,2}$/.test(options.cursor)) throw badCursor();
-    return await whenUnlocked(async () => {
-      const entries = this.kv.list(selector, { ...options, batchSize: Math.min(options.limit, 1000) });
-      const found = await Array.fromAsync(entries).catch((error: unknown) => {
-        throw error instanceof Error && /cursor/i.test(error.message) ? badCursor() : error;
-      });
-      this.operations.reads += Math.max(1, found.length);
-      const items = found.map(({ value }) => schema.parse(value));
-      return { items, cursor: items.length === options.limit ? entries.cursor || undefined : undefined };
-    });
+    const { limit, cursor, reverse = false } = options;
+    const whole = rangeOf(selector);
+    const range = cursor ? rangeAfter(whole, cursor, reverse) : whole;
+    if (compareKeys(range.start, range.end) >= 0) return { items: [], cursor: undefined };
+    const entries = await this.#entries.list(range, { limit, reverse });
+    const last = entries[limit - 1];
+    return {
+      items: entries.map(({ bytes }) => schema.parse(bytes && decode(bytes).value)),
+      cursor: last && cursorAt(whole, last.key),
+    };
   }
 
   /** Every value in a range, read a page at a time. A reader that may stop early can ask for a small first page. */
@@ -105,83 +93,31 @@ export class Database implements Reader {
   }
 
   /**
-   * Commits the writes of `body` only if nothing it read has changed, and otherwise runs it again. So it must
-   * have no other effect and start no other transaction. It does not see its own writes. Reruns take turns,
-   * or a burst on one key would take quadratic time.
+   * Commits the writes of `body` only if nothing it read has changed, and otherwise runs it again. A run may see
+   * values that are out of date, and is then discarded, so the body must have no other effect and start no other
+   * transaction. It sees its own writes, and may read ten keys.
    */
-  async transact<T>(body: (tx: Transaction) => T | Promise<T>): Promise<T> {
-    const first = await this.#attempt(body);
-    if (first !== CONFLICT) return first;
-    const turn = this.#retries.then(async () => {
-      for (let conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
-        const result = await this.#attempt(body);
-        if (result !== CONFLICT) return result;
-        await sleep(systemClock, Math.random() * Math.min(conflicts, 20));
-      }
-      throw new Failure("database_busy", "The server's database is busy. Try again.", { retryable: true });
-    });
-    this.#retries = turn.catch(() => {});
-    return await turn;
+  transact<T>(body: (tx: Transaction) => T | Promise<T>): Promise<T> {
+    return this.#committer.transact(body);
   }
 
   /**
-   * Yields the value now, after each write by this process, and every `pollMs()` for writes by others, until
-   * `signal` aborts. KV's own watch does not see other processes on one file.
+   * Yields the value now, after each write by this process or `notify`, and at least every `pollMs()` for writes by
+   * others, until `signal` aborts. All watchers of a key share one poll.
    */
-  async *watch<T>(
-    key: Key,
-    schema: z.ZodType<T>,
-    { pollMs, signal }: { pollMs: () => number; signal: AbortSignal },
-  ): AsyncGenerator<T | undefined> {
-    const name = JSON.stringify(key);
-    let changed = new AbortController();
-    const wake = (): void => changed.abort();
-    const watchers = this.#watchers.get(name) ?? new Set();
-    this.#watchers.set(name, watchers.add(wake));
-    signal.addEventListener("abort", wake);
-    try {
-      do {
-        changed = new AbortController();
-        yield await this.get(key, schema);
-        if (!signal.aborted) await sleep(this.clock, pollMs(), changed.signal);
-      } while (!signal.aborted);
-    } finally {
-      signal.removeEventListener("abort", wake);
-      watchers.delete(wake);
-      if (watchers.size === 0) this.#watchers.delete(name);
-    }
+  async *watch<T>(key: Key, schema: z.ZodType<T>, options: WatchOptions): AsyncGenerator<T | undefined> {
+    for await (const entry of this.#watchers.watch(key, options)) yield valueOf(entry, schema);
   }
 
-  async #attempt<T>(body: (tx: Transaction) => T | Promise<T>): Promise<T | typeof CONFLICT> {
-    const atomic = this.kv.atomic();
-    const written: Key[] = [];
-    let checks = 0;
-    const result = await body({
-      get: async (key, schema) => {
-        if (++checks > MAX_CHECKS) throw new Error(`A transaction may read at most ${MAX_CHECKS} keys`);
-        const entry = await this.#reads.read(key);
-        atomic.check(entry);
-        return entry.value === null ? undefined : schema.parse(entry.value);
-      },
-      set: (key, value, keepMs) => {
-        atomic.set(key, value, {
-          expireIn: keepMs === undefined ? undefined : Math.max(1, Math.ceil(keepMs)),
-        });
-        written.push(key);
-      },
-      delete: (key) => {
-        atomic.delete(key);
-        written.push(key);
-      },
-    });
-    if (written.length === 0) return result;
-    if (!(await whenUnlocked(() => atomic.commit())).ok) return CONFLICT;
-    this.operations.writes += written.length;
-    for (const key of written) this.#watchers.get(JSON.stringify(key))?.forEach((wake) => wake());
-    return result;
+  /** Tells `listener` the keys of each commit made here that landed, or may have. Returns a way to stop. */
+  onWrite(listener: (keys: Key[]) => void): () => void {
+    this.#writeListeners.add(listener);
+    return () => this.#writeListeners.delete(listener);
   }
-}
 
-export function badCursor(): Failure {
-  return invalidArgument("That cursor is not one from this list. Start again without it.");
+  /** Another process has changed this key, so its watchers read it now. */
+  notify(key: Key): void {
+    this.#entries.forget(key);
+    this.#watchers.wake(key);
+  }
 }

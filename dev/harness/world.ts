@@ -10,6 +10,7 @@ import { localServer } from "../../server/mcp/stdio.ts";
 import { type HttpServer, startHttp } from "../../server/start.ts";
 import { createAccessKey, type NewAccessKey } from "../../core/accounts/access_keys.ts";
 import { jobRunner } from "../../core/jobs/runner.ts";
+import type { EngineWrapper } from "../../store/engine.ts";
 import { startArk } from "../simulators/ark/mod.ts";
 import { startPixelLab } from "../simulators/pixellab/mod.ts";
 import { startStudio } from "../simulators/studio/mod.ts";
@@ -26,6 +27,8 @@ export interface WorldOptions {
   /** Jobs take no time unless `durations` says so. */
   pixellab?: Parameters<typeof startPixelLab>[0];
   ark?: Parameters<typeof startArk>[0];
+  /** For every server in this process. See `EngineProbe`. */
+  wrapEngine?: EngineWrapper;
 }
 
 export interface Connection {
@@ -68,7 +71,10 @@ export class World {
   #clients: TestClient[] = [];
   #stops: (() => Promise<unknown>)[] = [];
 
+  #wrapEngine?: EngineWrapper;
+
   constructor(options: WorldOptions) {
+    this.#wrapEngine = options.wrapEngine;
     const { now } = this.clock;
     this.studio = startStudio({ now, ...options.studio });
     this.pixellab = startPixelLab({ now, durations: { create: 0, animate: 0 }, ...options.pixellab });
@@ -93,6 +99,7 @@ export class World {
   get #options() {
     return {
       clock: this.clock,
+      wrapEngine: this.#wrapEngine,
       log: (event: string, fields?: LogFields) => void this.logs.push({ event, ...fields }),
     };
   }

@@ -18,8 +18,8 @@ export function storedKeys(world: World): StoredKey[] {
     timeout: 10_000,
   });
   return file.prepare("select k, length(v) as bytes, expiration_ms as expiry from kv").all().map((row) => {
-    // A text part is the byte 2, the text, and the byte 0.
-    const key = Buffer.from(row.k as Uint8Array);
+    // After the nine bytes of the format's number, a text part is the byte 2, the text, and the byte 0.
+    const key = Buffer.from(row.k as Uint8Array).subarray(9);
     const keptMs = Number(row.expiry) < 0 ? Infinity : Number(row.expiry) - Date.now();
     return { type: key.toString("utf8", 1, key.indexOf(0)), bytes: Number(row.bytes), keptMs };
   });

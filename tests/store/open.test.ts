@@ -3,6 +3,7 @@ import { z } from "zod";
 import { systemClock } from "../../common/clock.ts";
 import { readSettings } from "../../common/settings.ts";
 import { getBlob, putBlob } from "../../store/blobs.ts";
+import { openSqlite } from "../../store/data_folder.ts";
 import { FORMAT_VERSION, openStore } from "../../store/open.ts";
 
 function dataFolder() {
@@ -113,5 +114,25 @@ Deno.test("settings are read as people write them", () => {
     }]
   ) {
     assert.throws(() => readSettings(env), new RegExp(Object.keys(env).join()));
+  }
+});
+
+Deno.test("damage to any page of the file is reported with the way to a backup, and never ends the process", async () => {
+  using folder = dataFolder();
+  const { db } = await folder.open();
+  await Promise.all(Array.from({ length: 100 }, (_, n) => db.set(["row", n], "x".repeat(300), 1)));
+  await db.close();
+  const file = `${folder.path}/atelier.sqlite`;
+  {
+    using sqlite = openSqlite(file);
+    sqlite.exec("vacuum; pragma wal_checkpoint(truncate)");
+  }
+  const whole = Deno.readFileSync(file);
+  assert.ok(whole.length > 10 * 4096);
+  for (let page = 0; page < whole.length; page += 4096) {
+    using copy = dataFolder();
+    Deno.mkdirSync(copy.path);
+    Deno.writeFileSync(`${copy.path}/atelier.sqlite`, whole.slice().fill(0xab, page, page + 4096));
+    await assert.rejects(copy.open(), /is damaged.*atelier restore/);
   }
 });

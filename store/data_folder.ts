@@ -1,0 +1,70 @@
+import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { Failure } from "../common/errors.ts";
+import { randomToken } from "../common/secrets.ts";
+
+/** Linking a finished file into place lets two first starts agree on one. */
+function createOnce(path: string, text: string): void {
+  if (existsSync(path)) return;
+  const draft = `${path}.${crypto.randomUUID()}`;
+  writeFileSync(draft, text, { mode: 0o600 });
+  try {
+    linkSync(draft, path);
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  } finally {
+    rmSync(draft);
+  }
+}
+
+/** A secret that is made at the first start and kept in the folder. */
+export function generatedSecret(folder: string, name: string): string {
+  const path = join(folder, name);
+  createOnce(path, randomToken() + "\n");
+  const value = readFileSync(path, "utf8").trim();
+  if (value) return value;
+  throw new Failure("bad_setting", `${path} is empty. Restore it, or delete it to have a new one made.`);
+}
+
+/** Where the file is copied before it is migrated. */
+export function format1Backup(file: string): string {
+  return join(dirname(file), "atelier-format-1.sqlite");
+}
+
+export function openSqlite(file: string): DatabaseSync {
+  return new DatabaseSync(file, { timeout: 10_000 });
+}
+
+/** Deno KV ends the whole process when its own threads meet a damaged page, so this looks first. */
+function isDamaged(file: string): boolean {
+  try {
+    using sqlite = openSqlite(file);
+    return sqlite.prepare("pragma quick_check(1)").get()?.quick_check !== "ok";
+  } catch (error) {
+    // Any other trouble, such as a lock, is for the engine to wait out or report.
+    return /malformed|not a database/.test(String(error));
+  }
+}
+
+/** The path of the database file, which is made if it is missing and checked if it is not. */
+export function databaseFile(folder: string): string {
+  const file = join(folder, "atelier.sqlite");
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // Made here so that it is private even in a folder that is not.
+    createOnce(file, "");
+  } catch (error) {
+    throw new Failure("bad_setting", `ATELIER_DATA_DIR must be a folder that can be written: ${error}`);
+  }
+  if (!isDamaged(file)) return file;
+  const backup = format1Backup(file);
+  throw new Failure(
+    "database_unavailable",
+    `The database ${file} is damaged, and was left as it is. Move it and its -wal and -shm files away, then run ` +
+      "`atelier restore <file>` with your latest backup." +
+      (existsSync(backup)
+        ? ` With none, copy ${backup}, the backup from before the upgrade, in its place.`
+        : ""),
+  );
+}

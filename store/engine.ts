@@ -1,0 +1,79 @@
+import { StorageFailure } from "../common/errors.ts";
+import type { Key, Range } from "./keys.ts";
+
+/** A key as it stood at one moment. An absent key has neither bytes nor version. */
+export interface Entry {
+  key: Key;
+  bytes?: Uint8Array;
+  /** Changes with every write. A later version of a key sorts after an earlier one. */
+  version?: string;
+}
+
+/** With no bytes, it deletes the key. */
+export interface Write {
+  key: Key;
+  bytes?: Uint8Array;
+  /** The real time from which the engine may drop the key. */
+  expiresAt?: number;
+}
+
+export interface Commit {
+  /** Each of these keys must still have this version, or still be absent. */
+  checks: Entry[];
+  writes: Write[];
+}
+
+/** What a database must offer. Each call is one round trip. */
+export interface Engine {
+  /** The most checks that one commit may hold. */
+  readonly maxChecks: number;
+  /** One entry for each key, in the same order. */
+  read(keys: Key[]): Promise<Entry[]>;
+  list(range: Range, options: { limit: number; reverse: boolean }): Promise<Entry[]>;
+  /** Writes everything and returns its version, or writes nothing because a check failed. */
+  commit(commit: Commit): Promise<string | undefined>;
+  close(): Promise<void>;
+}
+
+/** Lets a test put delays, counters or faults between the store and its engine. */
+export type EngineWrapper = (engine: Engine) => Engine;
+
+/** Deno KV's limits, kept on every engine so that data can move between them. */
+export const LIMITS = {
+  keyBytes: 2000,
+  valueBytes: 65_536,
+  commitWrites: 1000,
+  commitBytes: 800_000,
+  commitKeyBytes: 80_000,
+};
+
+export function databaseBusy(): StorageFailure {
+  return new StorageFailure("database_busy", "The server's database is busy. Try again.");
+}
+
+const REASONS: [RegExp, string][] = [
+  [/malformed|not a database|corrupt/i, "it is damaged, so its owner should restore a backup"],
+  [/disk is full|no space left/i, "its disk is full"],
+  [/readonly|read-only|permission denied/i, "it may not be written"],
+  [/certificate/i, "its certificate is not trusted"],
+  [/unauthorized|authentication|access.token/i, "it refused the credentials"],
+  [/connect|timed? ?out|ENOTFOUND|EAI_AGAIN/i, "it cannot be reached"],
+];
+
+/** A driver's error may quote a URL, a password or a stored value, so none of its text is passed on. */
+export function failureDetail(error: unknown): string {
+  const code = error instanceof Error && "code" in error ? String(error.code) : "";
+  const reason = REASONS.find(([pattern]) => pattern.test(`${error} ${code}`))?.[1];
+  return (reason ? `: ${reason}` : "") + (/^[A-Z\d_]{1,40}$/.test(code) ? ` (${code})` : "");
+}
+
+/** Makes one call to an engine, so that whatever goes wrong is a `StorageFailure`. */
+export async function trip<T>(call: () => Promise<T>): Promise<T> {
+  try {
+    return await call();
+  } catch (error) {
+    if (error instanceof StorageFailure) throw error;
+    const message = `The server's database failed${failureDetail(error)}. Try again later.`;
+    throw new StorageFailure("database_unavailable", message);
+  }
+}

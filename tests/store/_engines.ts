@@ -1,0 +1,32 @@
+import { TestClock } from "../../dev/harness/clock.ts";
+import { EngineProbe } from "../../dev/harness/engine_probe.ts";
+import { readSettings } from "../../common/settings.ts";
+import type { Database } from "../../store/database.ts";
+import { openStore } from "../../store/open.ts";
+
+export interface Bench {
+  db: Database;
+  /** Sees the trips of `db` only. */
+  probe: EngineProbe;
+  clock: TestClock;
+  /** The same database, as another process has it. */
+  other: Database;
+}
+
+/** Runs a test once on each engine. */
+export function storeTest(name: string, test: (bench: Bench) => Promise<void>): void {
+  Deno.test(`Deno KV: ${name}`, async () => {
+    const folder = Deno.makeTempDirSync();
+    const settings = readSettings({ ATELIER_DATA_DIR: folder });
+    const [probe, clock] = [new EngineProbe(), new TestClock()];
+    const { db } = await openStore(settings, clock, { wrapEngine: probe.wrap });
+    const { db: other } = await openStore(settings, clock);
+    probe.reset();
+    try {
+      await test({ db, probe, clock, other });
+    } finally {
+      await Promise.all([db.close(), other.close()]);
+      Deno.removeSync(folder, { recursive: true });
+    }
+  });
+}
