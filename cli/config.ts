@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { invalidArgument } from "../common/errors.ts";
 import { isLoopback, readSettings, type Settings } from "../common/settings.ts";
 import {
@@ -33,18 +32,23 @@ export function serverOrigin({ PUBLIC_HOST, PORT }: Settings): string {
   return PUBLIC_HOST?.origin ?? `http://127.0.0.1:${PORT}`;
 }
 
-/** Desktop clients start a server from any folder and with a bare PATH, so every path is absolute. */
+/** Desktop clients start a server from any folder and with a bare environment, so every path is absolute. */
 function localServer(settings: Settings): Local {
   const root = import.meta.dirname && join(import.meta.dirname, "..");
   const launch = root
     ? [
       "-P=atelier",
       `--config=${join(root, "deno.json")}`,
-      ...existsSync(join(root, ".env")) ? [`--env-file=${join(root, ".env")}`] : [],
+      `--env-file=${join(root, ".env")}`,
       join(root, "main.ts"),
     ]
     : ["-A", "--unstable-kv", Deno.mainModule];
-  const env = Deno.env.get("ATELIER_DATA_DIR") ? { ATELIER_DATA_DIR: settings.ATELIER_DATA_DIR } : undefined;
+  const carried = Object.entries({
+    ATELIER_DATA_DIR: Deno.env.get("ATELIER_DATA_DIR") && settings.ATELIER_DATA_DIR,
+    DENO_CERT: settings.DENO_CERT && resolve(settings.DENO_CERT),
+    DENO_TLS_CA_STORE: settings.DENO_TLS_CA_STORE,
+  }).flatMap(([name, value]) => value ? [[name, value] as const] : []);
+  const env = carried.length > 0 ? Object.fromEntries(carried) : undefined;
   return { command: Deno.execPath(), args: ["run", ...launch, "--stdio"], env };
 }
 

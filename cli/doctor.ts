@@ -40,6 +40,8 @@ const failed = (name: string, detail: string, fix: string): Check => ({
   fix,
 });
 
+const AFTER_CERTIFICATE = "Settings go in .env. For a desktop client, then run: config CLIENT";
+
 const healthReply = z.object({ hostAllowed: z.boolean() });
 
 async function database({ db, settings, notReady }: App): Promise<Check> {
@@ -88,6 +90,9 @@ async function hosts({ settings, clock }: App): Promise<Check> {
     timeoutMs: 10 * SECOND,
   };
   const reply = await send(clock, request).catch(expectedFailure);
+  if (reply instanceof Failure && reply.code === "certificate_untrusted") {
+    return warning("hosts", reply.message, AFTER_CERTIFICATE);
+  }
   const health = healthReply.safeParse(reply instanceof Failure ? undefined : parseJson(reply.text)).data;
   if (!health) {
     const fix = "Start the server. If it is running, check PUBLIC_HOST, its DNS record and the proxy.";
@@ -134,6 +139,7 @@ async function upstream(app: App, toolset: ToolsetName): Promise<Check> {
   const { setting, reach } = UPSTREAMS[toolset];
   const reply = await reach(app).catch(expectedFailure);
   if (!(reply instanceof Failure) || reply.status === 401) return ok(toolset, `${setting} answers.`);
+  if (reply.code === "certificate_untrusted") return failed(toolset, reply.message, AFTER_CERTIFICATE);
   return failed(toolset, reply.message, `Check ${setting}, and this machine's network or HTTPS_PROXY.`);
 }
 

@@ -1,4 +1,3 @@
-import { Buffer } from "node:buffer";
 import { type Clock, MINUTE } from "../common/clock.ts";
 import { Failure } from "../common/errors.ts";
 import { exchange, retryAfterMs } from "./http.ts";
@@ -14,25 +13,14 @@ export interface DownloadRequest {
   timeoutMs?: number;
 }
 
-async function readCapped(response: Response, { service, maxBytes }: DownloadRequest): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) {
-      throw new Failure(
-        "download_too_large",
-        `A file from ${service} is over the limit of ${maxBytes} bytes.`,
-      );
-    }
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+function asDownloadFailure(error: unknown, { service, maxBytes }: DownloadRequest): never {
+  if (!(error instanceof Failure) || error.code !== "reply_too_large") throw error;
+  throw new Failure("download_too_large", `A file from ${service} is over the limit of ${maxBytes} bytes.`);
 }
 
 /** Fetches an upstream's file with no credential. A failure keeps the HTTP status and any `Retry-After`. */
 export async function download(clock: Clock, request: DownloadRequest): Promise<Uint8Array> {
-  const { service, allowed, timeoutMs = MINUTE } = request;
+  const { service, allowed, maxBytes, timeoutMs = MINUTE } = request;
   let url = URL.parse(request.url);
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     if (!url || url.username || !allowed(url)) {
@@ -43,8 +31,8 @@ export async function download(clock: Clock, request: DownloadRequest): Promise<
     }
     const from: URL = url;
     const headers = { "user-agent": "Atelier" };
-    const result = await exchange(clock, { service, url, headers, timeoutMs }, async (response) => {
-      if (response.ok) return await readCapped(response, request);
+    const result = await exchange(clock, { service, url, headers, timeoutMs, maxBytes }, async (response) => {
+      if (response.ok) return await response.bytes();
       const { status } = response;
       const location = response.headers.get("location");
       if (location && status < 400) {
@@ -56,7 +44,7 @@ export async function download(clock: Clock, request: DownloadRequest): Promise<
         retryable: status === 423 || status === 429 || status >= 500,
         retryAfterMs: retryAfterMs(clock, response.headers),
       });
-    });
+    }).catch((error: unknown) => asDownloadFailure(error, request));
     if (result instanceof Uint8Array) return result;
     url = result;
   }

@@ -1,15 +1,20 @@
 import type { Clock } from "../common/clock.ts";
-import { Failure, UnknownOutcome, Unreachable } from "../common/errors.ts";
+import { Failure, Refusal, UnknownOutcome, Unreachable } from "../common/errors.ts";
+
+const MEGABYTE = 1024 * 1024;
+const MAX_REPLY_BYTES = 16 * MEGABYTE;
 
 export interface UpstreamRequest {
   /** The upstream's name, as messages show it. */
   service: string;
   url: string | URL;
-  method?: "GET" | "POST" | "PATCH";
+  method?: "GET" | "POST" | "PATCH" | "DELETE";
   headers?: Record<string, string>;
   body?: BodyInit;
   /** Covers the whole exchange, the body included. */
   timeoutMs: number;
+  /** The most that the reply may hold once decompressed, whether read whole or as a stream. Default 16 MB. */
+  maxBytes?: number;
   /** The request pays for or makes something, so a lost reply is an `UnknownOutcome` and not retryable. */
   write?: boolean;
   /** Gives up early. Only for a free request that nobody waits for. */
@@ -23,10 +28,66 @@ export interface TextReply {
   text: string;
 }
 
-/** The runtime reports a failure to connect, the one case where nothing was sent, only in words. */
-function neverConnected(error: unknown): boolean {
-  return error instanceof Error &&
-    (/client error \(Connect\)/.test(error.message) || neverConnected(error.cause));
+function wordsOf(error: unknown): string {
+  return error instanceof Error ? `${error.message}\n${wordsOf(error.cause)}` : "";
+}
+
+function untrusted(message: string): Refusal {
+  return new Refusal("certificate_untrusted", message);
+}
+
+/** The failures that come before anything is sent, which the runtime reports only in words. */
+function failureToConnect(service: string, error: unknown): Refusal | undefined {
+  const words = wordsOf(error);
+  if (/^(Failed opening CA file|Unable to add pem file|Unknown certificate store)/m.test(words)) {
+    return untrusted(
+      `The certificates to trust could not be loaded, so nothing was sent to ${service}. Correct or remove ` +
+        "DENO_CERT (the full path of a PEM file) and DENO_TLS_CA_STORE, and restart the server.",
+    );
+  }
+  const cause = /client error \(Connect\)(.*)/.exec(words)?.[1];
+  if (cause === undefined) return undefined;
+  if (!cause.includes("invalid peer certificate")) {
+    return new Unreachable(`${service} could not be reached, so nothing was sent. Try again shortly.`);
+  }
+  if (/expired|not ?valid ?yet/i.test(cause)) {
+    return untrusted(
+      `${service}'s certificate has expired or is not valid yet, so nothing was sent. Check the server's clock.`,
+    );
+  }
+  if (/not ?valid ?for ?name/i.test(cause)) {
+    return untrusted(
+      `${service}'s certificate is for another host name, so nothing was sent. Check its URL in the server's ` +
+        "settings, and whether the network wants a sign-in first.",
+    );
+  }
+  return untrusted(
+    `${service}'s certificate is not trusted, as happens behind a company proxy, so nothing was sent. Set ` +
+      "DENO_CERT to the full path of the proxy's root certificate (PEM), or DENO_TLS_CA_STORE=system to trust " +
+      "what the operating system does, and restart the server.",
+  );
+}
+
+function tooLarge({ service, write, maxBytes = MAX_REPLY_BYTES }: UpstreamRequest): Failure {
+  const problem = `${service}'s reply was over the limit of ${Number((maxBytes / MEGABYTE).toFixed(1))} MB`;
+  return write
+    ? new UnknownOutcome(`${problem}, so the request may or may not have taken effect.`)
+    : new Failure("reply_too_large", `${problem}. Check its URL in the server's settings.`);
+}
+
+/** The same response, with a body that fails as soon as it is too large. */
+function capped(response: Response, request: UpstreamRequest): Response {
+  const { maxBytes = MAX_REPLY_BYTES } = request;
+  if (!response.body) return response;
+  let size = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      size += chunk.length;
+      if (size > maxBytes) throw tooLarge(request);
+      controller.enqueue(chunk);
+    },
+  });
+  return new Response(response.body.pipeThrough(counter), response);
 }
 
 /**
@@ -44,16 +105,14 @@ export async function exchange<T>(
   const signal = request.signal ? AbortSignal.any([request.signal, controller.signal]) : controller.signal;
   try {
     return await read(
-      await fetch(url, { method, headers, body, redirect: "manual", signal }),
+      capped(await fetch(url, { method, headers, body, redirect: "manual", signal }), request),
     );
   } catch (error) {
     const timedOut = controller.signal.aborted;
     controller.abort();
     if (error instanceof Failure) throw error;
-    if (neverConnected(error)) {
-      const message = `${service} could not be reached, so nothing was sent. Try again shortly.`;
-      throw new Unreachable(message);
-    }
+    const refusal = failureToConnect(service, error);
+    if (refusal) throw refusal;
     const problem = timedOut
       ? `${service} did not answer within ${Math.round(timeoutMs / 1000)} s`
       : `The connection to ${service} broke before its reply was complete`;

@@ -99,6 +99,12 @@ export const settingsSchema = z.object({
     "The model behind describe_image: the region's Seed lite.",
   ),
   ARK_MAX_IMAGES: whole(1, 15).prefault("3").describe("The most images that one call may make, up to 15."),
+  DENO_CERT: z.string().optional().describe(
+    "The full path of a PEM file of further root certificates to trust, as behind a company proxy. Deno reads it.",
+  ),
+  DENO_TLS_CA_STORE: z.string().optional().describe(
+    "With system, the operating system's root certificates are trusted in place of Deno's own. Deno reads it.",
+  ),
   MCP_ENABLED: flag.prefault("on").describe("Off makes every MCP path answer 404."),
   MCP_SSE_RESPONSES: flag.prefault("off").describe("Answer every POST as an event stream."),
   MCP_STANDALONE_SSE: flag.prefault("off").describe("Allow the idle GET stream on /mcp."),

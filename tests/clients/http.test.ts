@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { gzipSync } from "node:zlib";
+import { download } from "../../clients/download.ts";
+import { exchange, send } from "../../clients/http.ts";
+import { MINUTE, systemClock } from "../../common/clock.ts";
+
+const MEGABYTE = 1024 * 1024;
+
+function upstream(handler: (request: Request) => Response) {
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, handler);
+  const request = { service: "Upstream", url: `http://127.0.0.1:${server.addr.port}`, timeoutMs: MINUTE };
+  return { request, [Symbol.asyncDispose]: () => server.shutdown() };
+}
+
+Deno.test("a 300 MB reply is given up early, and leaves a paid request's outcome unknown", async () => {
+  for (const headers of [new Headers(), new Headers({ "content-length": String(300 * MEGABYTE) })]) {
+    let mostSent = 0;
+    await using huge = upstream(() => {
+      const megabytes = Array.from({ length: 300 }).keys().map((sent) => {
+        mostSent = Math.max(mostSent, sent);
+        return new Uint8Array(MEGABYTE);
+      });
+      return new Response(ReadableStream.from(megabytes), { headers });
+    });
+    const { request } = huge;
+    await assert.rejects(send(systemClock, request), { code: "reply_too_large", retryable: false });
+    await assert.rejects(send(systemClock, { ...request, write: true }), { name: "UnknownOutcome" });
+    await assert.rejects(
+      exchange(
+        systemClock,
+        { ...request, write: true },
+        async ({ body }) => await body?.pipeTo(new WritableStream()),
+      ),
+      { name: "UnknownOutcome", message: /over the limit of 16 MB/ },
+    );
+    await assert.rejects(download(systemClock, { ...request, allowed: () => true, maxBytes: MEGABYTE }), {
+      code: "download_too_large",
+    });
+    assert.ok(mostSent < 60, `${mostSent} MB were sent`);
+  }
+});
+
+Deno.test("the cap counts a reply's bytes once decompressed, to the byte", async () => {
+  const body = new Uint8Array(gzipSync("x".repeat(100_000)));
+  await using packed = upstream(({ method }) =>
+    new Response(body, { status: 202, headers: { "content-encoding": "gzip", "x-method": method } })
+  );
+  const reply = await send(systemClock, { ...packed.request, method: "DELETE", maxBytes: 100_000 });
+  assert.deepEqual([reply.status, reply.headers.get("x-method"), reply.text.length], [
+    202,
+    "DELETE",
+    100_000,
+  ]);
+  await assert.rejects(send(systemClock, { ...packed.request, maxBytes: 99_999 }), {
+    code: "reply_too_large",
+  });
+});
