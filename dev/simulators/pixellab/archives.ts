@@ -2,8 +2,8 @@
 import { strToU8, zipSync } from "fflate";
 import { encodePng } from "./art/png.ts";
 import { blank, paste } from "./art/stage.ts";
-import type { Asset, Clip } from "./model.ts";
-import { type Picture, pictureOf } from "./pictures.ts";
+import type { Asset } from "./model.ts";
+import { framesOf, type Picture, pictureOf } from "./pictures.ts";
 import { finishedAnimations } from "./storage.ts";
 import type { World } from "./world.ts";
 
@@ -23,10 +23,6 @@ function claim(taken: Set<string>, name: string, id: string): string {
   return folder;
 }
 
-function framesOf(asset: Asset, clip: Clip): Picture[] {
-  return Array.from({ length: clip.frames }, (_, frame) => pictureOf(asset, { clip, frame }));
-}
-
 /** Adds one state's images to `files` and returns its entry in the metadata. */
 function addState(world: World, asset: Asset, prefix: string, files: Files): object {
   const add = (path: string, { png }: Picture) => {
@@ -37,7 +33,13 @@ function addState(world: World, asset: Asset, prefix: string, files: Files): obj
   const folders = finishedAnimations(world, asset)
     .map(({ name, groupId, clips }) => ({ folder: claim(taken, name, groupId), clips }));
   if (world.switches.hostileZipNames) {
-    const clip = { direction: asset.directions[0] ?? "", storageId: "", action: "", frames: 1, margin: 0 };
+    const clip = {
+      direction: asset.directions[0] ?? "",
+      storageId: "",
+      action: "",
+      frames: 1,
+      canvas: asset,
+    };
     folders.push({ folder: "../../escape", clips: [{ ...clip, job: asset.job }] });
     for (const name of HOSTILE_ENTRIES) files[name] = pictureOf(asset, {}).png;
   }
@@ -64,7 +66,7 @@ function addState(world: World, asset: Asset, prefix: string, files: Files): obj
       template_id: asset.body,
       directions: asset.directions.length,
       view: asset.view,
-      created_at: new Date(asset.job.startsAt).toISOString(),
+      created_at: world.timestamp(asset.createdAt),
     },
     frames: { rotations: Object.fromEntries(rotations), animations: Object.fromEntries(animations) },
   };

@@ -1,6 +1,7 @@
 /** The routes that need no token, where knowing the id is enough: downloads and the image host. */
 import { Hono } from "hono";
 import { downloadZip, spritesheetZip } from "./archives.ts";
+import { problem } from "./faults.ts";
 import type { Asset } from "./model.ts";
 import { type Picture, pictureOf } from "./pictures.ts";
 import { finishedAnimations, folderOf } from "./storage.ts";
@@ -9,10 +10,6 @@ import type { World } from "./world.ts";
 const png = ({ png }: Picture): Response => new Response(png, { headers: { "content-type": "image/png" } });
 const zip = (body: Uint8Array<ArrayBuffer>): Response =>
   new Response(body, { headers: { "content-type": "application/zip" } });
-
-export function problem(status: number, detail: unknown, headers?: HeadersInit): Response {
-  return Response.json({ detail }, { status, headers });
-}
 
 function whenReady(
   world: World,
@@ -24,10 +21,7 @@ function whenReady(
   if (asset?.kind !== kind) return problem(404, `${kind} not found`);
   const jobs = [asset.job, ...asset.animations.flatMap(({ clips }) => clips.map(({ job }) => job))];
   const running = jobs.filter((job) => world.stateOf(job) === "processing");
-  if (running.length > 0) {
-    const seconds = Math.min(30, Math.max(1, ...running.map((job) => world.progressOf(job).eta)));
-    return problem(423, `${kind} is still being generated`, { "retry-after": String(seconds) });
-  }
+  if (running.length > 0) return world.stillDrawing(running);
   if (asset.job.failure) return problem(410, asset.job.failure);
   return asset.candidates ? problem(400, "object is in review; select frames first") : serve(asset);
 }
@@ -71,12 +65,18 @@ export function downloadRoutes(world: World): Hono {
     (c) => characterZip(c.req.param("id"), c.req.query("states")?.split(",")),
   );
   app.get("/mcp/characters/:id/spritesheet", (c) => whenReady(world, "character", c.req.param("id"), sheet));
+  app.get("/v2/characters/:id/spritesheet", (c) => whenReady(world, "character", c.req.param("id"), sheet));
   app.get("/mcp/objects/:id/spritesheet", (c) => whenReady(world, "object", c.req.param("id"), sheet));
   app.get("/mcp/objects/:id/download", (c) => whenReady(world, "object", c.req.param("id"), objectFile));
   app.get(
     "/mcp/map-objects/:id/download",
     (c) => whenReady(world, "object", c.req.param("id"), (asset) => png(pictureOf(asset, {}))),
   );
+  return app;
+}
+
+export function imageRoutes(world: World): Hono {
+  const app = new Hono();
   app.get("/file/*", (c) => {
     const isBanned = /^(Python-urllib|$)/.test(c.req.header("user-agent") ?? "");
     if (isBanned || c.req.header("authorization")) return c.text("Forbidden", 403);

@@ -1,49 +1,54 @@
 /**
- * A stateful PixelLab on loopback: its MCP endpoint, REST getters, downloads and image host.
+ * A strict, stateful PixelLab on loopback: REST v2 and MCP on one state, and an image host on a second port.
  *
  * ```ts
  * const pixellab = startPixelLab({ now: clock.now, durations: { create: 0, animate: 0 } });
  * const { key } = pixellab.addAccount({ generations: 100, slots: 8 });
  * // Start the server with MCP_UPSTREAM_URL = pixellab.mcpUrl and PIXELLAB_API_KEYS = key.
- * pixellab.failNext("create-slots");
+ * pixellab.failNext("heavy-load", { tool: "animate_character", direction: ["north", "west"] });
+ * pixellab.network.inject(toolCall("create_character"), { kind: "lose-reply" });
+ * pixellab.outage({ ms: 60_000, only: "POST" });
  * assert.deepEqual(pixellab.wrongKeyCalls, []);
  * await pixellab.close();
  * ```
  *
- * It runs no timers: a job is finished once `now()` has passed its end.
+ * It runs no timers: a job is finished once `now()` has passed its end, and forgotten 8 hours later.
  *
- * Prices in generations. Character: standard 1, v3 2 up to 88 px (9 at most). Pro characters, states and
- * 1- or 8-direction objects: 10 up to 64 px, 15 up to 128, else 25. Map object 1. Animation: 1 a direction
- * on small sprites. Generations go first, then credits at $0.005 each. A job that is going to fail is free.
+ * Each file in `rest/` ends with its routes. A route has the name of the MCP tool that does the same
+ * (`create_character` for every character route), so `failNext`, `toolCall` and the ledger treat both alike.
+ * Prices are in `prices.ts`. Generations are spent first, then credits at $0.005 each.
  *
- * Routes, for `network.inject`, `hold` and `seen`:
- * - `POST /mcp` (`toolCall(name)` matches one tool)
- * - `GET /v2/balance`, `/v2/characters[/<id>[/zip]]`, `/v2/objects[/<id>]`; `POST /v2/objects/<id>/select-frames`
- * - `GET /mcp/{characters,objects}/<id>/{download,spritesheet}`, `/mcp/map-objects/<id>/download`:
- *   423 with `Retry-After` while anything runs, 410 for a failed asset
- * - `GET /file/pixellab-characters/...`, the image host: 403 if sent an `Authorization` header
+ * Without a token:
+ * - `GET /v2/characters/<id>/{zip,spritesheet}`, `/mcp/{characters,objects}/<id>/{download,spritesheet}`,
+ *   `/mcp/map-objects/<id>/download`: 423 with `Retry-After` while anything runs, 410 for a failed asset
+ * - `GET /file/...` on the image host: 403 with an `Authorization` header, or without a `User-Agent`
  */
 import { Hono } from "hono";
 import { type Match, Network } from "../kit.ts";
 import type { Pixels } from "./art/stage.ts";
-import { downloadRoutes } from "./downloads.ts";
-import { callTool, mcpRoutes } from "./mcp.ts";
+import { downloadRoutes, imageRoutes } from "./downloads.ts";
+import { httpFailure } from "./faults.ts";
+import { callTool, mcpRoutes } from "./mcp/mod.ts";
+import type { Schema } from "./mcp/schemas/dialect.ts";
 import type * as Model from "./model.ts";
 import { pictureOf } from "./pictures.ts";
-import { restRoutes } from "./rest.ts";
-import type { Schema } from "./schemas/dialect.ts";
-import { World } from "./world.ts";
+import { findRoute, restRoutes, runRoute } from "./rest/mod.ts";
+import type { Switches } from "./switches.ts";
+import { bearerOf, World } from "./world.ts";
 
-export type { Account, Asset, Call, Charge, Fault, PixelLabOptions, Switches } from "./model.ts";
-export type { Pixels, Schema };
+export type { Account, Asset, Call, Charge, Fault, Job, PixelLabOptions } from "./model.ts";
+export { SWITCH_VALUES } from "./switches.ts";
+export type { Pixels, Schema, Switches };
 
 export interface PixelLabSimulator {
-  /** The origin of REST, downloads and images. */
+  /** The origin of REST, MCP and downloads. */
   url: string;
   /** The value for `MCP_UPSTREAM_URL`. */
   mcpUrl: string;
   /** The request log, lost replies, stalls and holds. */
   network: Network;
+  /** The same for the image host, whose origin is `imageHost.url`. */
+  imageHost: Network;
   close(): Promise<void>;
 
   /**
@@ -59,63 +64,76 @@ export interface PixelLabSimulator {
   /** Balance requests on all keys, bad ones included. Assign 0 to start counting afresh. */
   balanceProbes: number;
 
-  /** Milliseconds that jobs submitted from now on take: `create` (120,000) and `animate` (45,000). */
+  /**
+   * Milliseconds that jobs submitted from now on take: `create` (120,000) and `animate` (45,000), after
+   * waiting `queue` (0), during which cancelling is free. On REST, a finished animation is missing from its
+   * asset for `listLag` (0), and a bill from the balance for `balanceLag` (0).
+   */
   durations: Model.Durations;
   /** Ends every running job now, hung ones too. */
   finishJobs(): void;
 
-  /**
-   * Forms that the service has had or may have. Assign at any time; the first value is the default.
-   * - `helpTool`: `search_help`, `agent_help`
-   * - `framing`: `sse`, `json`, `noisy-sse` (CRLF, a comment and a notification before the answer)
-   * - `prose`: false, true (the emoji wording of 2025 for character receipts, progress and failures)
-   * - `animationUrls`: `template` (`{i}`), `listed` (every URL), `per-direction` (`walk (south, 6f)`)
-   * - `reviewUrls`: `listed`, `template`
-   * - `groupInReceipt`: true, false (`animate_character` does not name its animation group)
-   * - `idInStateReceipt`: true, false (the new id follows the source's, on no `id:` line)
-   * - `sizeSign`: `x`, `×`
-   * - `imagesFirst`: false, true (image blocks come before the text)
-   * - `flagRefusals`: false, true (`isError` on quota, not-found, not-ready and bad-argument texts)
-   * - `renumberCandidates`: false, true (frames left in review close ranks after a selection)
-   * - `zipLayout`: `states` (export 3.1), `flat` (the older one)
-   * - `hostileZipNames`: false, true (adds `../`, absolute and backslash entries, and an animation named
-   *   `../../escape` that the metadata points to)
-   * - `largerFrames`: false, true (animations made from now on have 8 more pixels on each side)
-   * - `emptyToolList`: false, true
-   */
-  switches: Model.Switches;
-  /** Changes a tool's input schema, as listed and as enforced: `(s) => s.properties.seed = {type: "integer"}`. */
+  /** Milliseconds that the service's clock is ahead of `now()`, in its timestamps and its `Date` header. */
+  clockSkew: number;
+
+  /** Forms that the service has had or may have, listed in `switches.ts`. Assign at any time. */
+  switches: Switches;
+  /** Changes an MCP tool's input schema, as listed and as enforced: `(s) => s.properties.seed = {type: "integer"}`. */
   editSchema(tool: string, edit: (schema: Schema & Required<Pick<Schema, "properties">>) => unknown): void;
 
   /**
-   * Spoils the next tool call that fits `times` (1), `key`, `tool`; `direction` picks one animation job.
-   * - Any tool, nothing done, HTTP 200 text: `no-token`, `bad-key`, `not-found`, `not-ready`, `bad-argument`
-   * - Any tool, nothing done, real status: 401, 429, 500, 502, 503, 529, with `retryAfter` seconds if given
-   * - Paid tools, nothing done, HTTP 200 text: `create-slots`, `animation-slots`, `quota`, `duplicate`
-   * - Paid tools, accepted, then the job fails unbilled: `quota-in-flight`, `heavy-load`, `worker-hiccup`
-   * - Paid tools, billed: `hang` (stays at 95% and keeps its slot), `garbled` (the receipt names no id)
+   * Spoils the next call that fits `times` (1), `key` and `tool`; `direction` picks one or more of an
+   * animation's jobs. A REST GET is spoilt only if `tool` names it, such as `get_job` or `get_character`.
+   * Refusals are a status on REST, and text in an HTTP 200 on MCP.
+   * - Any call, nothing done: `no-token`, `bad-key`, `not-found`, `not-ready`, `bad-argument`
+   * - Any call, nothing done, this status: 401, 429, 500, 502, 503, 529, with `retryAfter` seconds if given
+   * - Paid calls, nothing done: `create-slots`, `animation-slots`, `quota`, `duplicate`
+   * - The job fails unbilled: `heavy-load`, `high-demand`, `worker-hiccup`, `quota-in-flight`
+   * - The job fails and is billed: `billed-failure`
+   * - Billed: `hang` (stays at 95% and keeps its slot), `garbled` (the receipt names no id),
+   *   `short-images` (the first two reads of the completed job lack an image), `expired` (the job is 404 from
+   *   the moment that it ends), `unknown-status` (`finalizing` while it runs), `ends-during-cancel` (409)
    */
   failNext(fault: Model.Fault, target?: Model.FaultTarget): void;
-  /** Asks `choose` about every tool call, for random faults in long runs. A fault that does not fit is ignored. */
+  /** Asks `choose` about every call, for random faults in long runs. A fault that does not fit is ignored. */
   setChaos(choose: Model.Chaos | undefined): void;
-  /** Drops pending faults and chaos, the network's too. */
+  /**
+   * Answers every request to `url` with `status` (503) for `ms`, or until the returned function is called.
+   * `only: "POST"` spares reads, `key` spares other keys, and with `takesEffect` the work is done and billed
+   * all the same. A run of 401s is `outage({ status: 401, ms })`. The image host stays up.
+   */
+  outage(outage?: Model.Outage): () => void;
+  /** Drops pending faults, outages and chaos, the network's too. */
   clearFaults(): void;
 
   /**
    * One entry per call that made something, oldest first:
-   * `{ account (its key), tool, description, ids (new assets), generations, usd, at }`, and for an animation
-   * `{ parentId, animationGroupId, directions }` with empty `ids`.
+   * `{ account (its key), tool, route, description, ids (new assets), jobIds, at }`, and for an animation
+   * `{ parentId, animationGroupId, directions }` with empty `ids`. `price` is the bill in generations, paid
+   * as `generations` and `usd`. It leaves out what was `refunded` for cancelled jobs and, from the start, for
+   * those that are going to fail.
    */
   ledger: Model.Charge[];
-  /** Every tool call, refused ones too, as `{ key, tool, args }`. Empty with `recordRequests: false`. */
+  /** Every call but REST GETs, refused ones too: `{ key, tool, args, route }`. Empty with `recordRequests: false`. */
   calls: Model.Call[];
   /** Calls that named another account's asset, as `{ key, tool, args }`. They were told "not found". */
   wrongKeyCalls: Model.Call[];
   /** Undeleted assets by id: `{ kind, account, name, description, tags, directions, animations, ... }`. */
   assets: ReadonlyMap<string, Model.Asset>;
+  /** Every background job by id, expired ones too. */
+  jobs: ReadonlyMap<string, Model.Job>;
 
   /**
-   * Calls a tool without HTTP, as the account's owner might on the website. `id` is the receipt's. It is not
+   * Makes something as the account's owner might on the website: finished at once, free, and in no log.
+   * Takes a REST create, and returns the new id:
+   * `addFromWebsite(key, "/create-character-v3", { description: "knight" })`.
+   */
+  addFromWebsite(key: string, path: string, body: Model.Args): string;
+  /** Stores an image in the account, and returns the `upload:<id>` or `gallery:<id>` that MCP tools take. */
+  addReference(key: string, scheme: "upload" | "gallery", size?: Model.Size): string;
+
+  /**
+   * Calls an MCP tool without HTTP, as another client of the account might. `id` is the receipt's. It is not
    * in `calls` and escapes `failNext` and chaos; `spoil` gives it a fault of its own.
    */
   call(
@@ -131,27 +149,68 @@ export interface PixelLabSimulator {
   pixels(id: string, which?: { direction?: string; animation?: string; frame?: number }): Pixels;
 }
 
-/** Matches calls of one tool: `network.inject(toolCall("create_character"), { kind: "lose-reply" })`. */
+/** Matches the MCP calls and REST writes of one tool. For a REST read, match on `"GET /v2/characters"`. */
 export function toolCall(tool: string): Match {
-  return ({ path, body }) => path === "/mcp" && new RegExp(`"name":\\s*"${tool}"`).test(body);
+  return ({ method, path, body }) => {
+    if (path === "/mcp") return new RegExp(`"name":\\s*"${tool}"`).test(body);
+    return method !== "GET" && findRoute(method, path)?.[0].tool === tool;
+  };
 }
 
-/** Options: `now`, `port`, `recordRequests`, and starting values of `durations` and `switches`. */
+/** Puts outages and the service's own `Date` in front of its routes. */
+async function answer(world: World, api: Hono, request: Request): Promise<Response> {
+  const key = bearerOf(request.headers.get("authorization") ?? undefined);
+  const outage = world.faults.outageFor(request.method, key, world.now());
+  if (outage?.takesEffect) await api.fetch(request);
+  const response = outage ? httpFailure(outage.status ?? 503) : await api.fetch(request);
+  response.headers.set("date", new Date(world.now() + world.clockSkew).toUTCString());
+  return response;
+}
+
+function addFromWebsite(world: World, key: string, path: string, args: Model.Args): string {
+  const account = required(world.accounts.get(key), "account");
+  const [route, params] = required(findRoute("POST", `/v2${path}`), `route ${path}`);
+  const { generations, usd, slots, peakSlots } = account;
+  const entries = world.ledger.length;
+  try {
+    Object.assign(account, { usd: 1e6, slots: Infinity });
+    runRoute(
+      { world, account, call: { key, tool: route.tool, args, route: `POST /v2${path}` } },
+      route,
+      args,
+      params,
+    );
+  } finally {
+    Object.assign(account, { generations, usd, slots, peakSlots });
+  }
+  const charge = required(world.ledger.splice(entries)[0], `create ${path}`);
+  for (const id of charge.jobIds) world.finish(required(world.jobs.get(id), "job"));
+  return required(charge.ids[0] ?? charge.animationGroupId ?? charge.jobIds[0], `create ${path}`);
+}
+
+/** Options: `now`, `port`, `recordRequests`, and starting values of `durations`, `switches` and `clockSkew`. */
 export function startPixelLab(options: Model.PixelLabOptions = {}): PixelLabSimulator {
   const world = new World(options);
-  const app = new Hono()
+  const images = imageRoutes(world);
+  const api = new Hono()
     .route("/", mcpRoutes(world))
     .route("/", downloadRoutes(world))
+    .route("/", images)
     .route("/v2", restRoutes(world))
     .notFound((c) => c.json({ detail: "Not Found" }, 404));
-  const network = new Network((request) => app.fetch(request), options);
+  const network = new Network((request) => answer(world, api, request), options);
+  const imageHost = new Network((request) => images.fetch(request), { ...options, port: 0 });
   world.origin = network.url;
+  world.imageOrigin = imageHost.url;
 
   return {
     url: network.url,
     mcpUrl: `${network.url}/mcp`,
     network,
-    close: () => network.close(),
+    imageHost,
+    async close() {
+      await Promise.all([network.close(), imageHost.close()]);
+    },
     addAccount: (settings) => world.addAccount(settings),
     slotsUsed: (key) => world.runningJobs(required(world.accounts.get(key), "account")).length,
     get balanceProbes() {
@@ -167,18 +226,33 @@ export function startPixelLab(options: Model.PixelLabOptions = {}): PixelLabSimu
       world.durations = durations;
     },
     finishJobs: () => world.finishJobs(),
+    get clockSkew() {
+      return world.clockSkew;
+    },
+    set clockSkew(ms) {
+      world.clockSkew = ms;
+    },
     switches: world.switches,
     editSchema: (tool, edit) => world.catalogue.edit(tool, edit),
     failNext: (fault, target) => world.faults.add(fault, target),
     setChaos: (choose) => world.faults.chaos = choose,
+    outage: (outage = {}) => world.faults.startOutage(outage, world.now()),
     clearFaults() {
       world.faults.clear();
       network.clearFaults();
+      imageHost.clearFaults();
     },
     ledger: world.ledger,
     calls: world.calls,
     wrongKeyCalls: world.wrongKeyCalls,
     assets: world.assets,
+    jobs: world.jobs,
+    addFromWebsite: (key, path, body) => addFromWebsite(world, key, path, body),
+    addReference(key, scheme, size = { width: 64, height: 64 }) {
+      const reference = `${scheme}:${crypto.randomUUID()}`;
+      world.references.set(reference, { ...size, account: required(world.accounts.get(key), "account") });
+      return reference;
+    },
     call(key, tool, args = {}, spoil) {
       const { text, isError = false } = callTool(world, { key, tool, args }, spoil);
       return { text, isError, id: /^id: (\S+)/m.exec(text)?.[1] };

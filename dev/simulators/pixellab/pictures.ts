@@ -5,10 +5,18 @@ import { drawSprite } from "./art/sprite.ts";
 import type { Pixels } from "./art/stage.ts";
 import { type Asset, type Clip, DIRECTIONS } from "./model.ts";
 
-export interface Picture {
-  pixels: Pixels;
-  png: Buffer<ArrayBuffer>;
-  base64: string;
+export class Picture {
+  #png?: Buffer<ArrayBuffer>;
+
+  constructor(readonly pixels: Pixels) {}
+
+  get png(): Buffer<ArrayBuffer> {
+    return this.#png ??= encodePng(this.pixels);
+  }
+
+  get base64(): string {
+    return this.png.toString("base64");
+  }
 }
 
 interface Shot {
@@ -28,19 +36,19 @@ export function pictureOf(asset: Asset, shot: Shot): Picture {
   const known = album.get(key);
   if (known) return known;
 
-  const pixels = drawSprite({
-    // A state's own words come first, so that its colours win over the original's.
-    description: `${asset.description} ${asset.name}`,
+  const picture = new Picture(drawSprite({
+    description: asset.items?.[variant] ?? asset.look,
     body: asset.body,
     variant,
-    width: asset.width,
-    height: asset.height,
-    margin: clip?.margin ?? 0,
+    size: asset,
+    canvas: clip?.canvas ?? asset,
     turn: direction === "unknown" ? 0.07 : DIRECTIONS.indexOf(direction) / 8,
     motion: clip && { action: clip.action, phase: frame / clip.frames },
-  });
-  const png = encodePng(pixels);
-  const picture = { pixels, png, base64: png.toString("base64") };
+  }));
   drawn.set(asset, album.set(key, picture));
   return picture;
+}
+
+export function framesOf(asset: Asset, clip: Clip): Picture[] {
+  return Array.from({ length: clip.frames }, (_, frame) => pictureOf(asset, { clip, frame }));
 }

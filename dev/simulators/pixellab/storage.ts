@@ -6,10 +6,17 @@ export function folderOf({ kind, account, id }: Asset): string {
   return `/file/pixellab-characters/${kind === "object" ? "objects/" : ""}${account.userId}/${id}`;
 }
 
+/** Only a character's URLs carry a stamp, so an object's can stay the same while its picture changes. */
+function urlOf(world: World, asset: Asset, file: string, stamp: number): string {
+  const isOnImageHost = asset.isFromRest || world.switches.mcpLinks === "image-host";
+  const url = `${isOnImageHost ? world.imageOrigin : world.origin}${folderOf(asset)}/${file}.png`;
+  return asset.kind === "character" ? `${url}?t=${Math.floor(stamp)}` : url;
+}
+
+export const unstamped = (url: string): string => url.replace(/\?t=\d+$/, "");
+
 export function rotationUrl(world: World, asset: Asset, direction: string): string {
-  return `${world.origin}${folderOf(asset)}/rotations/${direction}.png?t=${
-    Math.floor(asset.job.endsAt / 1000)
-  }`;
+  return urlOf(world, asset, `rotations/${direction}`, asset.job.endsAt / 1000);
 }
 
 export function candidateUrl(world: World, asset: Asset, index: number | "{i}"): string {
@@ -17,8 +24,7 @@ export function candidateUrl(world: World, asset: Asset, index: number | "{i}"):
 }
 
 export function frameUrl(world: World, asset: Asset, clip: Clip, frame: number | "{i}"): string {
-  const path = `${folderOf(asset)}/animations/${clip.storageId}/${clip.direction}/${frame}.png`;
-  return `${world.origin}${path}?t=${Math.floor(clip.job.endsAt)}`;
+  return urlOf(world, asset, `animations/${clip.storageId}/${clip.direction}/${frame}`, clip.job.endsAt);
 }
 
 export function frameUrls(world: World, asset: Asset, clip: Clip): string[] {
@@ -29,9 +35,10 @@ export function candidatesOf({ candidates = [] }: Asset): { index: number; varia
   return candidates.flatMap((variant, index) => variant === undefined ? [] : { index, variant });
 }
 
-/** The animations without their running and failed directions. */
-export function finishedAnimations(world: World, asset: Asset): Animation[] {
+/** The animations without their running and failed directions, and those that ended in the last `lag` ms. */
+export function finishedAnimations(world: World, asset: Asset, lag = 0): Animation[] {
+  const isListed = ({ job }: Clip) => !job.failure && world.now() >= job.endsAt + lag;
   return asset.animations
-    .map((one) => ({ ...one, clips: one.clips.filter(({ job }) => world.stateOf(job) === "completed") }))
+    .map((one) => ({ ...one, clips: one.clips.filter(isListed) }))
     .filter(({ clips }) => clips.length > 0);
 }

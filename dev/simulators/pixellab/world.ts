@@ -1,27 +1,10 @@
 /** Everything the service remembers: accounts, their assets, running jobs and what was billed. */
-import { Faults, type Injected, JOB_FAILURES, refusals } from "./faults.ts";
-import type { Account, Asset, Call, Charge, Durations, Job, PixelLabOptions, Switches } from "./model.ts";
-import { Catalogue } from "./schemas/catalogue.ts";
+import { Faults, type Injected, problem, refusals } from "./faults.ts";
+import { Catalogue } from "./mcp/schemas/catalogue.ts";
+import type { Account, Asset, Call, Charge, Durations, Job, PixelLabOptions, Size } from "./model.ts";
+import { defaultSwitches, type Switches } from "./switches.ts";
 
-const USD_PER_GENERATION = 0.005;
-
-const DEFAULT_SWITCHES: Switches = {
-  helpTool: "search_help",
-  framing: "sse",
-  prose: false,
-  animationUrls: "template",
-  reviewUrls: "listed",
-  groupInReceipt: true,
-  idInStateReceipt: true,
-  sizeSign: "x",
-  imagesFirst: false,
-  flagRefusals: false,
-  renumberCandidates: false,
-  zipLayout: "states",
-  hostileZipNames: false,
-  largerFrames: false,
-  emptyToolList: false,
-};
+const JOB_LIFETIME_MS = 8 * 3_600_000;
 
 /** One authenticated call. */
 export interface Visit {
@@ -33,6 +16,8 @@ export interface Visit {
 
 export class World {
   origin = "";
+  imageOrigin = "";
+  clockSkew: number;
   balanceProbes = 0;
   durations: Durations;
   readonly now: () => number;
@@ -42,16 +27,20 @@ export class World {
   readonly faults = new Faults();
   readonly accounts = new Map<string, Account>();
   readonly assets = new Map<string, Asset>();
+  readonly jobs = new Map<string, Job>();
+  /** Images that MCP tools take as `upload:<id>` or `gallery:<id>`, by that text. */
+  readonly references = new Map<string, Size & { account: Account }>();
   readonly ledger: Charge[] = [];
   readonly calls: Call[] = [];
   readonly wrongKeyCalls: Call[] = [];
-  #jobs = new Map<Account, Job[]>();
+  #running = new Map<Account, Job[]>();
 
   constructor(options: PixelLabOptions) {
     this.now = options.now ?? Date.now;
+    this.clockSkew = options.clockSkew ?? 0;
     this.recordsCalls = options.recordRequests ?? true;
     this.durations = { create: 120_000, animate: 45_000, ...options.durations };
-    this.switches = { ...DEFAULT_SWITCHES, ...options.switches };
+    this.switches = { ...defaultSwitches(), ...options.switches };
   }
 
   addAccount(settings: Partial<Account> = {}): Account {
@@ -103,15 +92,33 @@ export class World {
 
   runningJobs(account: Account): Job[] {
     const now = this.now();
-    const running = (this.#jobs.get(account) ?? []).filter((job) => now < job.endsAt);
-    this.#jobs.set(account, running);
+    const running = (this.#running.get(account) ?? []).filter((job) => now < job.endsAt && !job.isCancelled);
+    this.#running.set(account, running);
     return running;
   }
 
+  hasExpired(job: Job): boolean {
+    return this.now() >= job.endsAt + (job.fault === "expired" ? 0 : JOB_LIFETIME_MS);
+  }
+
+  finish(job: Job): void {
+    job.startsAt = Math.min(job.startsAt, this.now());
+    job.endsAt = Math.min(job.endsAt, this.now());
+  }
+
   finishJobs(): void {
-    for (const account of this.accounts.values()) {
-      for (const job of this.runningJobs(account)) job.endsAt = this.now();
-    }
+    for (const job of this.jobs.values()) this.finish(job);
+  }
+
+  /** The 423 for something whose jobs are still running. */
+  stillDrawing(jobs: Job[]): Response {
+    const seconds = Math.min(30, Math.max(1, ...jobs.map((job) => this.progressOf(job).eta)));
+    return problem(423, "Still being generated", { "retry-after": String(seconds) });
+  }
+
+  /** A time by the service's own clock, as Python writes it. */
+  timestamp(time: number): string {
+    return new Date(time + this.clockSkew).toISOString().replace("Z", "000+00:00");
   }
 
   /** Newest first. */
@@ -147,54 +154,4 @@ export function ownAsset({ world, account, call }: Visit, id: string, kind?: Ass
     throw refusals.notFound(kind ?? "character");
   }
   return asset;
-}
-
-/** Refuses unless the account has a slot for each job, all at once, and can pay. */
-export function admit({ world, account, call }: Visit, jobs: number, price: number): void {
-  const used = world.runningJobs(account).length;
-  if (used + jobs > account.slots) {
-    throw call.tool.startsWith("animate")
-      ? refusals.animationSlots(jobs, used, account.slots)
-      : refusals.createSlots(used, account.slots);
-  }
-  if (spendable(account) + Math.max(0, account.usd) / USD_PER_GENERATION < price) {
-    throw refusals.quota(call.tool);
-  }
-}
-
-export function startJob(visit: Visit, expectedMs: number, direction?: string, notBefore = 0): Job {
-  const { world, account, call, injected } = visit;
-  const fault = (injected?.direction ?? direction) === direction ? injected?.fault : undefined;
-  if (fault) injected?.spend?.();
-  const startsAt = Math.max(world.now(), notBefore);
-  const endsAt = fault === "hang" ? Infinity : startsAt + expectedMs;
-  const failure = fault && JOB_FAILURES[fault];
-  const job = { id: crypto.randomUUID(), tool: call.tool, startsAt, endsAt, expectedMs, failure };
-  account.peakSlots = Math.max(account.peakSlots, world.runningJobs(account).push(job));
-  return job;
-}
-
-type Purchase = Omit<Charge, "account" | "tool" | "generations" | "usd" | "at">;
-
-export function bill({ world, account, call }: Visit, price: number, purchase: Purchase): void {
-  const generations = Math.min(price, spendable(account));
-  const usd = rounded((price - generations) * USD_PER_GENERATION);
-  account.generations = rounded(account.generations - generations);
-  account.usd = rounded(account.usd - usd);
-  world.ledger.push({
-    account: account.key,
-    tool: call.tool,
-    ...purchase,
-    generations,
-    usd,
-    at: world.now(),
-  });
-}
-
-function spendable(account: Account): number {
-  return account.status === "expired" ? 0 : Math.max(0, account.generations);
-}
-
-function rounded(amount: number): number {
-  return Math.round(amount * 1e6) / 1e6;
 }

@@ -1,5 +1,6 @@
 /** Chooses a model, colour and pose from the words of a request, and draws them. */
 import { crc32 } from "node:zlib";
+import type { Size } from "../model.ts";
 import { beast, knight, type Pose, propFor } from "./models.ts";
 import { blank, paste, type Pixels, Stage } from "./stage.ts";
 
@@ -7,10 +8,9 @@ export interface SpriteRequest {
   description: string;
   body: string;
   variant: number;
-  width: number;
-  height: number;
-  /** Empty pixels added on each side. */
-  margin: number;
+  size: Size;
+  /** At least as large as the sprite, which is centred on it. */
+  canvas: Size;
   turn: number;
   motion?: { action: string; phase: number };
 }
@@ -50,7 +50,7 @@ function moveFor(action: string | undefined): Pose["move"] {
 }
 
 export function drawSprite(request: SpriteRequest): Pixels {
-  const { body, width, height, margin, motion } = request;
+  const { body, size: { width, height }, canvas, motion } = request;
   const side = Math.min(width, height);
   const zoom = Math.ceil(side / LARGEST_STAGE);
   const size = Math.floor(side / zoom);
@@ -58,7 +58,7 @@ export function drawSprite(request: SpriteRequest): Pixels {
   const model = body === "prop" ? propFor(request.description) : body === "mannequin" ? knight : beast;
   const angle = (motion?.phase ?? 0) * 2 * Math.PI;
   model(stage, { colour: colourFor(request), angle, move: moveFor(motion?.action) });
-  const image = blank(width + 2 * margin, height + 2 * margin);
+  const image = blank(canvas.width, canvas.height);
   paste(image, stage.finish(), (image.width - size * zoom) / 2, (image.height - size * zoom) / 2, zoom);
   return image;
 }

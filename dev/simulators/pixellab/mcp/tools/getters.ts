@@ -1,5 +1,5 @@
 /** The tools that describe one asset. */
-import type { Animation, Asset, Clip, Reply } from "../model.ts";
+import type { Animation, Asset, Clip, Reply } from "../../model.ts";
 import {
   candidatesOf,
   candidateUrl,
@@ -7,10 +7,10 @@ import {
   frameUrl,
   frameUrls,
   rotationUrl,
-} from "../storage.ts";
-import { pictureOf } from "../pictures.ts";
-import { TEMPLATES } from "../templates.ts";
-import { dayOf, ownAsset, type Visit, type World } from "../world.ts";
+} from "../../storage.ts";
+import { pictureOf } from "../../pictures.ts";
+import { TEMPLATES } from "../../templates.ts";
+import { dayOf, ownAsset, type Visit, type World } from "../../world.ts";
 import { counted } from "./inputs.ts";
 import { hint, reply, sizeOf } from "./wording.ts";
 
@@ -141,7 +141,7 @@ function completedMapObject(world: World, asset: Asset): Reply {
     sizeOf(world, asset),
     `view: ${asset.view}`,
     "background: transparent",
-    `created: ${new Date(asset.job.startsAt).toISOString()}`,
+    `created: ${world.timestamp(asset.createdAt)}`,
     `download: ${world.origin}/mcp/map-objects/${asset.id}/download`,
     `url: ${rotationUrl(world, asset, asset.directions[0] ?? "unknown")}`,
   );

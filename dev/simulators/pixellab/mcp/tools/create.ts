@@ -1,20 +1,25 @@
 /** The tools that make a character, an object or a state of one. */
-import { demand, refusals } from "../faults.ts";
-import { type Asset, DIRECTIONS, type Reply } from "../model.ts";
-import { TEMPLATES } from "../templates.ts";
-import { admit, bill, ownAsset, startJob, type Visit } from "../world.ts";
 import {
-  checkDescription,
+  CARDINALS,
+  createAsset,
+  createPack,
+  createState,
+  standardCanvas,
+  styleSource,
+} from "../../assets.ts";
+import { demand, refusals } from "../../faults.ts";
+import { imageSize, square } from "../../images.ts";
+import { type Asset, DIRECTIONS, type Maybe, type Reply, type Size } from "../../model.ts";
+import { proAssetPrice, v3CharacterPrice } from "../../prices.ts";
+import { TEMPLATES } from "../../templates.ts";
+import { ownAsset, type Visit } from "../../world.ts";
+import {
   checkImage,
   checkImageUrl,
   checkPalette,
   counted,
   jsonArgument,
-  type Maybe,
   type PaletteArgs,
-  pngSize,
-  proPrice,
-  type Size,
 } from "./inputs.ts";
 import { hint, reply, sizeOf } from "./wording.ts";
 
@@ -27,49 +32,7 @@ interface Subject extends PaletteArgs {
   view: string;
 }
 
-type Draft = Pick<Asset, "kind" | "width" | "height" | "directions"> & Partial<Asset>;
-
-const square = (side: number): Size => ({ width: side, height: side });
-
-function make(
-  visit: Visit,
-  { description, name, view }: Pick<Subject, "description" | "name" | "view">,
-  draft: Draft,
-  { price, admittedAt = price, notBefore }: { price: number; admittedAt?: number; notBefore?: number },
-): Asset {
-  const { world, account } = visit;
-  checkDescription(description);
-  demand(
-    account.status !== "trial" || Math.max(draft.width, draft.height) <= 200,
-    "trial images are at most 200x200",
-  );
-  admit(visit, 1, admittedAt);
-  const job = startJob(visit, world.durations.create, undefined, notBefore);
-  const asset = world.add({
-    id: crypto.randomUUID(),
-    account,
-    name: name ?? description,
-    stateName: draft.kind === "character" ? "Idle" : "base",
-    description,
-    group: { id: crypto.randomUUID(), states: [] },
-    view,
-    body: "prop",
-    tags: [],
-    variant: 0,
-    animations: [],
-    job,
-    ...draft,
-  });
-  bill(visit, job.failure ? 0 : price, { description, ids: [asset.id] });
-  return asset;
-}
-
-function checkStyleSource(visit: Visit, id: Maybe<string>, kind: Asset["kind"]): void {
-  if (!id) return;
-  const source = ownAsset(visit, id, kind);
-  const isUsable = visit.world.statusOf(source) === "completed" && source.directions.length === 8;
-  demand(isUsable, `style_${kind}_id must be a completed 8-direction ${kind}`);
-}
+const wordsOf = ({ description, name, view }: Subject) => ({ description, name, view });
 
 interface CharacterArgs extends Subject {
   mode: string;
@@ -90,20 +53,20 @@ interface CharacterArgs extends Subject {
 /** Returns the reference's size, where it is known. */
 function checkCharacterImages(visit: Visit, args: CharacterArgs, hasReference: boolean): Size | undefined {
   const { mode, concept_image_base64: concept, concept_image_url: conceptUrl } = args;
-  checkStyleSource(visit, args.style_character_id, "character");
+  styleSource(visit, args.style_character_id, "character");
   demand(mode === "v3" || !hasReference, "a reference image needs mode='v3'");
   demand(
     mode === "pro" || !(concept || conceptUrl || args.style_character_id),
     "concept and style need mode='pro'",
   );
   demand(!(concept && conceptUrl), "give the concept as base64 or as a URL, not both");
-  if (concept && !concept.startsWith("/9j/")) pngSize(concept, Infinity);
+  if (concept) imageSize(concept, Infinity, { takesJpeg: true });
   if (conceptUrl) checkImageUrl(visit, conceptUrl);
   for (const [direction, image] of Object.entries(args.direction_images ?? {})) {
     demand(hasReference, "direction_images needs a reference image");
     demand(DIRECTIONS.indexOf(direction) > 0, `direction_images cannot hold '${direction}'`);
     if (image.includes(":")) checkImageUrl(visit, image);
-    else pngSize(image);
+    else imageSize(image);
   }
   return checkImage(visit, args.reference_image_base64, args.reference_image_url);
 }
@@ -125,12 +88,13 @@ function createCharacter(visit: Visit, args: CharacterArgs): Reply {
 
   const mayHaveFour = mode === "standard" || hasReference;
   const hasFour = args.view === "oblique" || (mayHaveFour && args.n_directions === 4);
-  const directions = DIRECTIONS.filter((_, index) => !hasFour || index % 2 === 0);
-  const canvas = square(mode === "standard" ? Math.ceil(size * 1.4 / 4) * 4 : size);
-  const isAllSupplied = Object.keys(args.direction_images ?? {}).length === directions.length - 1;
-  const v3Price = isAllSupplied ? 0.25 : 1 + Math.ceil(size * size / 8192);
-  const price = mode === "standard" ? 1 : mode === "pro" ? proPrice(canvas) : v3Price;
-  const asset = make(visit, args, { kind: "character", ...canvas, directions, body }, { price });
+  const directions = hasFour ? CARDINALS : DIRECTIONS;
+  const canvas = mode === "standard" ? standardCanvas(square(size)) : square(size);
+  const hasEveryView = Object.keys(args.direction_images ?? {}).length === directions.length - 1;
+  const v3Price = v3CharacterPrice(canvas, hasEveryView ? "every-view" : hasReference ? "reference" : "text");
+  const price = mode === "standard" ? 1 : mode === "pro" ? proAssetPrice(visit.world, canvas) : v3Price;
+  const draft = { ...wordsOf(args), ...canvas, directions, body, hasSkeleton: mode !== "standard" };
+  const asset = createAsset(visit, { kind: "character", ...draft }, { price });
   if (visit.world.switches.prose) {
     return reply("✅ Character creation started!", "", `Character ID: ${asset.id}`, `Name: ${asset.name}`);
   }
@@ -162,13 +126,14 @@ interface MapObjectArgs extends Subject {
 function createMapObject(visit: Visit, args: MapObjectArgs): Reply {
   demand(visit.account.status !== "trial", "map tools need a subscription");
   const background = args.background_image
-    ? pngSize(String(jsonArgument("background_image", args.background_image).base64), 192)
+    ? imageSize(String(jsonArgument("background_image", args.background_image).base64), 192)
     : undefined;
   if (args.inpainting) jsonArgument("inpainting", args.inpainting);
   demand(background || !args.inpainting, "inpainting needs a background_image");
   const { width, height } = background ?? args;
   demand(width && height, "width and height are required without a background_image");
-  const asset = make(visit, args, { kind: "object", width, height, directions: ["unknown"] }, { price: 1 });
+  const draft = { ...wordsOf(args), width, height, directions: ["unknown"] };
+  const asset = createAsset(visit, { kind: "object", ...draft }, { price: 1 });
   const lines = [`mode: ${background ? "inpainting" : "basic"}`, "status: processing (~30-90s)"];
   return objectReceipt(visit, asset, lines, "get_map_object");
 }
@@ -179,21 +144,13 @@ interface FlatObjectArgs extends Subject {
 }
 
 function createFlatObject(visit: Visit, args: FlatObjectArgs): Reply {
-  const styles = (args.style_images ?? []).map(({ base64 }) => pngSize(base64));
-  demand(!(args.size && styles.length), "size and style_images exclude each other");
-  const size = styles.length
-    ? Math.max(...styles.flatMap((one) => [one.width, one.height]))
-    : args.size ?? 64;
-  const count = size <= 42 ? 64 : size <= 85 ? 16 : size <= 170 ? 4 : 1;
-  demand(styles.length <= Math.min(8, count), `at most ${Math.min(8, count)} style images at this size`);
-  demand((args.item_descriptions?.length ?? 0) <= count, `at most ${count} item_descriptions at this size`);
   checkPalette(args);
-  const candidates = count > 1 ? [...Array(count).keys()] : undefined;
-  const price = proPrice(square(size));
-  const asset = make(visit, args, { kind: "object", ...square(size), directions: ["unknown"], candidates }, {
-    price,
-  });
-  const lines = [`candidates: ${count}`, `cost: ${price} generations`, "status: processing (~2-3 min)"];
+  const asset = createPack(visit, args, (args.style_images ?? []).map(({ base64 }) => imageSize(base64)));
+  const lines = [
+    `candidates: ${asset.candidates?.length ?? 1}`,
+    `cost: ${asset.job.price} generations`,
+    "status: processing (~2-3 min)",
+  ];
   return objectReceipt(visit, asset, lines);
 }
 
@@ -204,7 +161,7 @@ interface RotatedObjectArgs extends Subject {
 }
 
 function createRotatedObject(visit: Visit, args: RotatedObjectArgs): Reply {
-  checkStyleSource(visit, args.style_object_id, "object");
+  styleSource(visit, args.style_object_id, "object");
   const image = args.reference_image_base64 ?? args.style_image_base64;
   demand(
     !(args.reference_image_base64 && args.style_image_base64),
@@ -212,10 +169,9 @@ function createRotatedObject(visit: Visit, args: RotatedObjectArgs): Reply {
   );
   demand(!(args.size && image), "size cannot be combined with an image");
   checkPalette(args);
-  const size = image ? pngSize(image) : square(args.size ?? 64);
-  const asset = make(visit, args, { kind: "object", ...size, directions: DIRECTIONS }, {
-    price: proPrice(size),
-  });
+  const size = image ? imageSize(image) : square(args.size ?? 64);
+  const draft = { ...wordsOf(args), ...size, directions: DIRECTIONS };
+  const asset = createAsset(visit, { kind: "object", ...draft }, { price: proAssetPrice(visit.world, size) });
   return objectReceipt(visit, asset, [
     "directions: 8",
     "cost: ~10-25 generations",
@@ -231,9 +187,9 @@ interface StateArgs extends PaletteArgs {
   override_height?: Maybe<number>;
 }
 
-function createState(visit: Visit, source: Asset, args: StateArgs): Reply {
+function addState(visit: Visit, source: Asset, args: StateArgs): Reply {
   const { world } = visit;
-  const { kind, directions, body, group, name, view, job } = source;
+  const { kind, group, job } = source;
   const width = args.override_width ?? source.width;
   const height = args.override_height ?? source.height;
   checkPalette(args);
@@ -242,26 +198,19 @@ function createState(visit: Visit, source: Asset, args: StateArgs): Reply {
     "palette excludes the reference's palette",
   );
   demand(!args.override_width === !args.override_height, "override_width and override_height go together");
-  demand(width >= source.width && height >= source.height, "the override cannot be smaller than the source");
   // The service waits a little for its source. Here the state's job starts when the source's ends.
   const isReady = job.endsAt - world.now() <= SOURCE_WAIT_MS && !job.failure && !source.candidates;
   if (!isReady && kind === "character") throw refusals.notReady();
   demand(isReady, `source object must be completed (status: ${world.statusOf(source)})`);
 
-  const stateName = args.state_name ?? args.edit_description.slice(0, 20);
-  const state = make(
-    visit,
-    { description: args.edit_description, name, view },
-    { kind, width, height, directions, body, group, stateName, variant: group.states.length },
-    { price: proPrice({ width, height }), admittedAt: 10, notBefore: job.endsAt },
-  );
+  const state = createState(visit, source, args, { width, height });
   const ids = world.switches.idInStateReceipt
     ? [`id: ${state.id}`, `source: ${source.id}`]
     : [`source: ${source.id}`, `new ${kind}: ${state.id}`];
   return reply(
     ...ids,
     `group: ${group.id}`,
-    `state_name: ${stateName}`,
+    `state_name: ${state.stateName}`,
     `edit: ${args.edit_description}`,
     "cost: ~10-25 generations",
     "status: processing (~1-5 min)",
@@ -275,7 +224,7 @@ export const tools = {
   create_1_direction_object: createFlatObject,
   create_8_direction_object: createRotatedObject,
   create_character_state: (visit: Visit, args: StateArgs & { character_id: string }): Reply =>
-    createState(visit, ownAsset(visit, args.character_id, "character"), args),
+    addState(visit, ownAsset(visit, args.character_id, "character"), args),
   create_object_state: (visit: Visit, args: StateArgs & { object_id: string }): Reply =>
-    createState(visit, ownAsset(visit, args.object_id, "object"), args),
+    addState(visit, ownAsset(visit, args.object_id, "object"), args),
 };

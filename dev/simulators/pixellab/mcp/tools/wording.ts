@@ -1,6 +1,6 @@
 /** Pieces of reply text. */
-import type { Asset, Reply } from "../model.ts";
-import type { World } from "../world.ts";
+import type { Asset, Reply } from "../../model.ts";
+import type { World } from "../../world.ts";
 
 /** One line per string; anything else is a line that does not apply. */
 export function reply(...lines: (string | false | null | undefined)[]): Reply {

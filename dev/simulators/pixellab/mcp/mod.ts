@@ -1,14 +1,15 @@
 /** The stateless MCP endpoint. */
 import { Hono } from "hono";
 import { z } from "zod";
-import { type Injected, Refusal, refusalFor, refusals } from "./faults.ts";
-import type { Call, Reply, Switches } from "./model.ts";
+import { httpFailure, type Injected, Refusal, refusalFor, refusals } from "../faults.ts";
+import type { Call, Reply } from "../model.ts";
+import type { Switches } from "../switches.ts";
 import * as account from "./tools/account.ts";
 import * as animate from "./tools/animate.ts";
 import * as create from "./tools/create.ts";
 import * as getters from "./tools/getters.ts";
 import * as manage from "./tools/manage.ts";
-import { bearerOf, type Visit, type World } from "./world.ts";
+import { bearerOf, type Visit, type World } from "../world.ts";
 
 const VERSIONS = ["2025-06-18", "2025-03-26", "2024-11-05"];
 
@@ -36,7 +37,7 @@ export function callTool(world: World, call: Call, injected?: Injected): Reply {
   const { key, tool } = call;
   try {
     const handler = world.catalogue.offers(tool, world.switches) && HANDLERS[tool];
-    if (!handler) throw new Refusal(`Unknown tool: ${tool}`, true);
+    if (!handler) throw new Refusal(`Unknown tool: ${tool}`, { isError: true });
     const args = world.catalogue.validate(tool, call.args);
     if (key === undefined) throw refusals.noToken(tool);
     const account = world.authenticate(key);
@@ -114,16 +115,6 @@ function framed({ framing }: Switches, message: object): Response {
   };
   const noise = `: ping\n\nevent: message\ndata: ${JSON.stringify(notice)}\n\n`;
   return new Response((noise + event).replaceAll("\n", "\r\n"), { headers });
-}
-
-function httpFailure(status: number, retryAfter?: number): Response {
-  const details: Record<number, string> = {
-    401: "Invalid API token",
-    429: "Too many requests",
-    529: "Rate limit exceeded",
-  };
-  const headers = retryAfter === undefined ? undefined : { "retry-after": String(retryAfter) };
-  return Response.json({ detail: details[status] ?? "Internal Server Error" }, { status, headers });
 }
 
 function protocolError(message: string): object {

@@ -1,7 +1,8 @@
 /** The tools on offer. What is listed is what is enforced. */
 import { z } from "zod";
-import { Refusal } from "../faults.ts";
-import type { Args, Switches } from "../model.ts";
+import { Refusal } from "../../faults.ts";
+import type { Args } from "../../model.ts";
+import type { Switches } from "../../switches.ts";
 import { CHARACTER_TOOLS } from "./characters.ts";
 import { flag, list, optional, type Schema, text, tool, type ToolSpec } from "./dialect.ts";
 import { OBJECT_TOOLS } from "./objects.ts";
@@ -64,7 +65,7 @@ export class Catalogue {
     const { data, error } = validator.safeParse(args);
     if (!error) return data as Args;
     const problems = error.issues.map(({ path, message }) => [...path, message].join(": "));
-    throw new Refusal(`Input validation error: ${problems.join("; ")}`, true);
+    throw new Refusal(`Input validation error: ${problems.join("; ")}`, { isError: true });
   }
 
   #spec(name: string): ToolSpec {

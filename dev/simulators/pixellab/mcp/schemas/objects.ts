@@ -1,4 +1,4 @@
-import { DIRECTIONS } from "../model.ts";
+import { DIRECTIONS } from "../../model.ts";
 import {
   choice,
   flag,

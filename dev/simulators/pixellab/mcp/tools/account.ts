@@ -1,6 +1,6 @@
 /** The tools about the account as a whole, some of which a proxy must never let through. */
-import type { Reply } from "../model.ts";
-import type { Visit } from "../world.ts";
+import type { Reply } from "../../model.ts";
+import type { Visit } from "../../world.ts";
 import { reply } from "./wording.ts";
 
 function getBalance({ account }: Visit): Reply {
