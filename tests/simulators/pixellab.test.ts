@@ -121,3 +121,95 @@ simulatorTest("serves images only to requests without a token", async (lab) => {
   assert.equal(await statusOf(url), 200);
   assert.equal(await statusOf(url, { authorization: `Bearer ${key}` }), 403);
 });
+
+function restClient(lab: PixelLabSimulator, key: string) {
+  return async (line: string, body?: object) => {
+    const [method, path] = line.split(" ");
+    const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
+    const response = await fetch(`${lab.url}/v2${path}`, { method, headers, body: JSON.stringify(body) });
+    return { code: response.status, date: response.headers.get("date"), ...await response.json() };
+  };
+}
+
+const KNIGHT = { description: "knight", image_size: { width: 48, height: 48 } };
+
+simulatorTest("checks the token, then unknown keys at every depth, then rules", async (lab) => {
+  const rest = restClient(lab, lab.addAccount().key);
+  const faultsOf = async (body: object) => {
+    const { code, detail } = await rest("POST /create-character-v3", { ...KNIGHT, ...body });
+    assert.equal(code, 422);
+    return typeof detail === "string" ? detail : detail.map(({ loc }: { loc: string[] }) => loc.join("."));
+  };
+  assert.equal((await restClient(lab, "wrong")("POST /create-character-v3", {})).code, 401);
+  assert.deepEqual(await faultsOf({ size: 48 }), ["body.size"]);
+  assert.deepEqual(await faultsOf({ reference_image: { base64: "", url: "" } }), [
+    "body.reference_image.url",
+  ]);
+  assert.deepEqual(await faultsOf({ view: null }), ["body.view"]);
+  assert.deepEqual(await faultsOf({ image_size: { width: 16, height: 32 } }), ["body.image_size.width"]);
+  assert.equal(await faultsOf({ n_directions: 4 }), "n_directions=4 needs reference_image");
+  assert.deepEqual(lab.ledger, []);
+});
+
+simulatorTest("shows a job's bill when it ends, and forgets the job after 8 hours", async (lab, wait) => {
+  const rest = restClient(lab, lab.addAccount().key);
+  const { background_job_id, character_id } = await rest("POST /create-character-with-4-directions", KNIGHT);
+  const job = () => rest(`GET /background-jobs/${background_job_id}`);
+  assert.deepEqual((await job()).usage, { type: "usd", usd: 0 });
+  wait(60_000);
+  assert.deepEqual((await job()).usage, { type: "generations", generations: 1 });
+  wait(8 * 3_600_000);
+  assert.equal((await job()).code, 404);
+  const { size, rotation_urls: { south } } = await rest(`GET /characters/${character_id}`);
+  assert.deepEqual([size.width, new URL(south).origin], [68, lab.imageHost.url]);
+  assert.deepEqual([await statusOf(south), await statusOf(south, { "user-agent": "" })], [200, 403]);
+});
+
+simulatorTest("starts the directions that fit, refunds failures and refuses repeats", async (lab, wait) => {
+  const { key } = lab.addAccount({ slots: 3 });
+  const rest = restClient(lab, key);
+  const character_id = lab.addFromWebsite(key, "/create-character-v3", KNIGHT);
+  const animate = (more = {}) =>
+    rest("POST /characters/animations", { character_id, action_description: "bow", ...more });
+  lab.failNext("heavy-load", { direction: ["east", "north"] });
+  const { directions, animation_group_id, background_job_ids } = await animate({
+    directions: ["south", "east", "north", "west"],
+  });
+  assert.deepEqual(directions, ["south", "east", "north"]);
+  assert.equal((await animate()).code, 500);
+  wait(30_000);
+  const [made, failed] = await Promise.all(
+    background_job_ids.map((id: string) => rest(`GET /background-jobs/${id}`)),
+  );
+  assert.deepEqual([made.last_response.images.length, made.last_response.images[0].width], [9, 54]);
+  assert.match(failed.last_response.detail, /heavy load/);
+  assert.equal((await animate({ animation_group_id, directions: ["south"] })).code, 409);
+  assert.equal((await animate({ animation_group_id, directions: ["east"] })).code, 200);
+  assert.deepEqual(lab.ledger.map(({ price, refunded }) => [price, refunded]), [[1, 2], [1, 0]]);
+});
+
+simulatorTest("refunds a job that is cancelled while it waits, but not once it runs", async (lab, wait) => {
+  const account = lab.addAccount({ generations: 10 });
+  const rest = restClient(lab, account.key);
+  lab.durations.queue = 5000;
+  for (const delay of [0, 5000]) {
+    const { background_job_id } = await rest("POST /create-character-v3", KNIGHT);
+    wait(delay);
+    assert.equal((await rest(`DELETE /background-jobs/${background_job_id}`)).status, "failed");
+  }
+  assert.deepEqual([account.generations, lab.slotsUsed(account.key)], [8, 0]);
+});
+
+simulatorTest("has outages that end, and a clock of its own", async (lab, wait) => {
+  const rest = restClient(lab, lab.addAccount().key);
+  lab.clockSkew = -2000;
+  lab.outage({ ms: 60_000, only: "POST" });
+  assert.equal((await rest("POST /create-character-v3", KNIGHT)).code, 503);
+  wait(60_000);
+  await rest("POST /create-character-v3", KNIGHT);
+  const { characters, date } = await rest("GET /characters");
+  assert.deepEqual(characters.map(({ created_at }: { created_at: string }) => created_at), [
+    "2026-10-30T00:00:58.000000+00:00",
+  ]);
+  assert.equal(date, "Fri, 30 Oct 2026 00:00:58 GMT");
+});

@@ -60,7 +60,7 @@ function checkCharacterImages(visit: Visit, args: CharacterArgs, hasReference: b
     "concept and style need mode='pro'",
   );
   demand(!(concept && conceptUrl), "give the concept as base64 or as a URL, not both");
-  if (concept) imageSize(concept, Infinity, { takesJpeg: true });
+  if (concept && !concept.startsWith("/9j/")) imageSize(concept, Infinity);
   if (conceptUrl) checkImageUrl(visit, conceptUrl);
   for (const [direction, image] of Object.entries(args.direction_images ?? {})) {
     demand(hasReference, "direction_images needs a reference image");
