@@ -1,5 +1,4 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { invalidArgument } from "../common/errors.ts";
 import { isLoopback, readSettings, type Settings } from "../common/settings.ts";
 import {
@@ -9,11 +8,16 @@ import {
   type Local,
   type Remote,
 } from "../server/admin/configurations.ts";
-import type { CommandLine, Options } from "./command_line.ts";
 import type { Output } from "./output.ts";
 import { readSecrets } from "./secret_input.ts";
 
 const PLACEHOLDER = "YOUR_ACCESS_KEY";
+
+interface Options {
+  remote?: boolean;
+  url?: string;
+  file?: string;
+}
 
 /** Takes "VS Code" and "claude_code" too. */
 export function clientNamed(given: string): ClientName {
@@ -28,18 +32,23 @@ export function serverOrigin({ PUBLIC_HOST, PORT }: Settings): string {
   return PUBLIC_HOST?.origin ?? `http://127.0.0.1:${PORT}`;
 }
 
-/** Desktop clients start a server from any folder and with a bare PATH, so every path is absolute. */
+/** Desktop clients start a server from any folder and with a bare environment, so every path is absolute. */
 function localServer(settings: Settings): Local {
   const root = import.meta.dirname && join(import.meta.dirname, "..");
   const launch = root
     ? [
       "-P=atelier",
       `--config=${join(root, "deno.json")}`,
-      ...existsSync(join(root, ".env")) ? [`--env-file=${join(root, ".env")}`] : [],
+      `--env-file=${join(root, ".env")}`,
       join(root, "main.ts"),
     ]
     : ["-A", "--unstable-kv", Deno.mainModule];
-  const env = Deno.env.get("ATELIER_DATA_DIR") ? { ATELIER_DATA_DIR: settings.ATELIER_DATA_DIR } : undefined;
+  const carried = Object.entries({
+    ATELIER_DATA_DIR: Deno.env.get("ATELIER_DATA_DIR") && settings.ATELIER_DATA_DIR,
+    DENO_CERT: settings.DENO_CERT && resolve(settings.DENO_CERT),
+    DENO_TLS_CA_STORE: settings.DENO_TLS_CA_STORE,
+  }).flatMap(([name, value]) => value ? [[name, value] as const] : []);
+  const env = carried.length > 0 ? Object.fromEntries(carried) : undefined;
   return { command: Deno.execPath(), args: ["run", ...launch, "--stdio"], env };
 }
 
@@ -62,8 +71,8 @@ async function remoteServer(settings: Settings, { url: given, file }: Options): 
   return { url, token };
 }
 
-export async function config({ subject, options }: CommandLine): Promise<Output> {
-  const client = clientNamed(subject);
+export async function config(clientName: string, options: Options): Promise<Output> {
+  const client = clientNamed(clientName);
   const settings = readSettings(Deno.env.toObject());
   const isRemote = options.remote || options.url !== undefined || options.file !== undefined;
   const made = configuration(

@@ -1,5 +1,6 @@
 /** The 2024 transport: replies arrive on a stream that the client opened earlier, perhaps with another process. */
 import { DAY, SECOND, sleep } from "../../common/clock.ts";
+import { Mutex } from "../../common/exclusive.ts";
 import { endSession, issueSession, postToSession, sessionMail } from "../../core/accounts/sessions.ts";
 import { type App, service } from "../../core/app.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
@@ -8,7 +9,7 @@ import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream, wireText } from "./event_stream.ts";
 import type { Wire } from "./exchange.ts";
 import { MAX_STREAMS, MAX_STREAMS_EACH } from "./limits.ts";
-import { answer, classify, requestsOf, throwChallenge } from "./messages.ts";
+import { answer, applyCancellations, classify, requestsOf, senderOf, throwChallenge } from "./messages.ts";
 import { countCall, subjectOf } from "./rate_limit.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -88,16 +89,16 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   if (classify(admitted).kind === "modern") {
     throw new Refusal(400, "This protocol version is served by POST at /mcp.");
   }
+  const sender = senderOf(admitted, caller);
+  applyCancellations(admitted, sender);
   const requests = await requestsOf(admitted, true);
   if (requests.length === 0) return new Response(null, { status: 202 });
 
   const local = streams(app).bySession.get(id);
-  let delivered = Promise.resolve();
+  const inOrder = new Mutex();
   const deliver = (wire: Wire): Promise<void> =>
-    delivered = delivered.catch(() => {}).then(() =>
-      local ? local.send(wire) : postToSession(app, id, wireText(wire))
-    );
-  const scope: RequestScope = { caller, signal: () => local?.ended ?? app.closing };
+    inOrder.run(id, () => local ? local.send(wire) : postToSession(app, id, wireText(wire)));
+  const scope: RequestScope = { caller, sender, signal: () => local?.ended ?? app.closing };
   const answered = new AbortController();
   const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}))
     .finally(() => answered.abort());
