@@ -5,13 +5,17 @@ import type { Settings } from "../common/settings.ts";
 import { openStore, type StoreOptions } from "../store/open.ts";
 import type { App } from "../core/app.ts";
 import { asFailure } from "../core/failures.ts";
+import { isActive } from "../core/jobs/record.ts";
+import { getJob } from "../core/jobs/records.ts";
+import { sweepInputs } from "../core/library/inputs.ts";
+import { sweepLibrary } from "../core/library/sweep.ts";
 import { jobRunner } from "../core/jobs/runner.ts";
 import { enabledToolsets } from "../tools/_toolsets.ts";
 import type { Catalogue } from "./catalogue/catalogue.ts";
 import { startTelemetry } from "./telemetry.ts";
 
 const FIRST_SWEEP_MS = SECOND;
-const JOB_SWEEP_MS = 15 * SECOND;
+const JOB_SWEEP_MS = 5 * SECOND;
 
 export interface AppOptions extends StoreOptions {
   clock?: Clock;
@@ -68,7 +72,15 @@ export function sweepJobs(app: App): Promise<void> {
 }
 
 export async function sweepToolsets(app: App): Promise<void> {
-  await Promise.all(enabledToolsets(app.settings).map(({ sweep }) => sweep?.(app)));
+  const isNeeded = async (jobId: string): Promise<boolean> => {
+    const job = await getJob(app.db, jobId);
+    return job !== undefined && isActive(job);
+  };
+  await Promise.all([
+    sweepLibrary(app),
+    sweepInputs(app, isNeeded),
+    ...enabledToolsets(app.settings).flatMap(({ sweep, pool }) => [sweep?.(app), pool?.(app).revive()]),
+  ]);
 }
 
 function repeat(app: App, everyMs: number, work: (app: App) => Promise<void>): void {

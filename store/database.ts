@@ -55,6 +55,9 @@ export class Database implements Reader {
     return this.engine.close();
   }
 
+  /** Reads that make no trip for what this process last read or wrote, however long ago. */
+  readonly cached: Reader = { get: (key, schema) => this.get(key, schema, { cached: true }) };
+
   /** With `cached`, it may give what this process last read or wrote, however long ago, and make no trip. */
   async get<T>(key: Key, schema: z.ZodType<T>, options?: { cached?: boolean }): Promise<T | undefined> {
     return valueOf(options?.cached && this.#entries.cached(key) || await this.#entries.read(key), schema);

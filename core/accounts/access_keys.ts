@@ -58,10 +58,14 @@ export function listAccessKeys(db: Database, options: PageOptions): Promise<Page
   return db.page({ prefix: ["access_key"] }, accessKey, options);
 }
 
+export function isActiveKey({ revokedAt, expiresAt = Infinity }: AccessKey, now: number): boolean {
+  return revokedAt === undefined && expiresAt > now;
+}
+
 /** The key, unless it has been revoked or has expired. Never cached, so revoking holds on every instance. */
 export async function activeAccessKey(db: Database, id: string): Promise<AccessKey | undefined> {
   const key = await getAccessKey(db, id);
-  return key && key.revokedAt === undefined && (key.expiresAt ?? Infinity) > db.clock.now() ? key : undefined;
+  return key && isActiveKey(key, db.clock.now()) ? key : undefined;
 }
 
 export async function accessKeyOfToken(db: Database, token: string): Promise<AccessKey | undefined> {

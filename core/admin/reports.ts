@@ -2,6 +2,8 @@ import { z } from "zod";
 import { DAY, isoTime, utcDay } from "../../common/clock.ts";
 import { getAccessKey } from "../accounts/access_keys.ts";
 import { listAudit } from "./audit.ts";
+import { countOf } from "../jobs/item.ts";
+import { sumOf } from "../spending/amounts.ts";
 import { listJobs } from "../jobs/records.ts";
 import { listLedger, listUsage } from "../spending/ledger.ts";
 import { type Admin, optionalTime, viewPage } from "./admin.ts";
@@ -33,7 +35,7 @@ export function jobs(admin: Admin, input: unknown): Promise<PageOf<JobView>> {
     workspace: admin.workspaceJobs.includes(job.kind) ? job.owner : undefined,
     accessKeyId: job.accessKeyId,
     accessKeyName: await nameOf(job.accessKeyId),
-    spent: job.spent,
+    spent: sumOf(job.items, (item) => item.state === "waiting" ? 0 : countOf(item)),
     error: job.error,
     createdAt: isoTime(job.createdAt),
     endedAt: optionalTime(job.endedAt),

@@ -14,13 +14,19 @@ function reflectOnCreated(asset: Asset, job: JobRecord, item: Item, upstreamId: 
   if (item.state === "waiting") asset.upstream = undefined;
   const isLost = item.state === "failed" || item.state === "unknown";
   asset.status = item.state === "unknown" ? "unknown" : isUnfinished(item) ? "processing" : "failed";
-  asset.error = isLost ? item.error?.message : isUnfinished(item) ? undefined : "The reply did not include it.";
+  asset.error = isLost
+    ? item.error?.message
+    : isUnfinished(item)
+    ? undefined
+    : "The reply did not include it.";
 }
 
 function reflectOnAddition(asset: Asset, { what }: JobRecord, { name, state, error }: Item): void {
   const others = asset.failures.filter((failure) => failure.what !== what || failure.item !== name);
   const hasFailed = (state === "failed" || state === "unknown") && error !== undefined;
-  const failure = hasFailed ? [{ what, item: name, reason: error.message, mayExist: state === "unknown" || undefined }] : [];
+  const failure = hasFailed
+    ? [{ what, item: name, reason: error.message, mayExist: state === "unknown" || undefined }]
+    : [];
   asset.failures = [...others, ...failure].slice(-FAILURES_KEPT);
 }
 

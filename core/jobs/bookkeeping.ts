@@ -38,30 +38,35 @@ export function spendingOf(items: Item[]): Spending {
 
 function ledgerRowsOf(job: JobRecord, plan: StoredPlan, items: Item[]): Map<string, LedgerRow> {
   const ended = plan.free ? [] : items.filter(({ endedAt }) => endedAt !== undefined);
-  return new Map(requestsOf(ended).map(({ id, keyId, sentAt, items }) => {
-    const unread = items.filter(({ bill }) => !bill);
-    const [count, atMost] = [sumOf(items, ({ bill }) => bill?.count), sumOf(unread, ({ price }) => price.max)];
-    const isBilled = count > 0 || items.some(isMade);
-    return [id, {
-      at: sentAt,
-      jobId: job.id,
-      step: id,
-      tool: job.tool,
-      workspace: job.owner,
-      accessKeyId: job.accessKeyId,
-      provider: plan.provider,
-      providerKeyId: keyId,
-      outcome: isBilled ? "billed" : unread.length > 0 ? "unknown" : "refused",
-      count: isBilled ? count : atMost,
-      perhapsMore: (isBilled && atMost) || undefined,
-      tokens: sumOf(items, ({ bill }) => bill?.tokens) || undefined,
-      cost: sumMoney(items.map(({ bill, price }) => (bill ?? price).money)),
-      unknownCost: sumMoney(unread.map(({ price }) => price.money)),
-      prompt: plan.prompt,
-      durationMs: Math.max(0, ...items.map(({ endedAt = 0 }) => endedAt - sentAt)),
-      errorCode: items.find(({ error }) => error)?.error?.code,
-    }];
-  }));
+  return new Map(
+    requestsOf(ended).map(({ id, keyId, sentAt, items }) => {
+      const unread = items.filter(({ bill }) => !bill);
+      const [count, atMost] = [
+        sumOf(items, ({ bill }) => bill?.count),
+        sumOf(unread, ({ price }) => price.max),
+      ];
+      const isBilled = count > 0 || items.some(isMade);
+      return [id, {
+        at: sentAt,
+        jobId: job.id,
+        step: id,
+        tool: job.tool,
+        workspace: job.owner,
+        accessKeyId: job.accessKeyId,
+        provider: plan.provider,
+        providerKeyId: keyId,
+        outcome: isBilled ? "billed" : unread.length > 0 ? "unknown" : "refused",
+        count: isBilled ? count : atMost,
+        perhapsMore: (isBilled && atMost) || undefined,
+        tokens: sumOf(items, ({ bill }) => bill?.tokens) || undefined,
+        cost: sumMoney(items.map(({ bill, price }) => (bill ?? price).money)),
+        unknownCost: sumMoney(unread.map(({ price }) => price.money)),
+        prompt: plan.prompt,
+        durationMs: Math.max(0, ...items.map(({ endedAt = 0 }) => endedAt - sentAt)),
+        errorCode: items.find(({ error }) => error)?.error?.code,
+      }];
+    }),
+  );
 }
 
 /** What a job's items take up on one key, and have been billed on it. */
@@ -78,11 +83,20 @@ function useOfKey(plan: StoredPlan, items: Item[], keyId: string): { holds: Hold
   return { holds, billed };
 }
 
-async function updateKey(tx: Transaction, plan: StoredPlan, id: string, [was, is]: [Item[], Item[]], now: number): Promise<void> {
+async function updateKey(
+  tx: Transaction,
+  plan: StoredPlan,
+  id: string,
+  [was, is]: [Item[], Item[]],
+  now: number,
+): Promise<void> {
   const [before, after] = [useOfKey(plan, was, id), useOfKey(plan, is, id)];
   if (isDeepStrictEqual(before, after)) return;
   await editProviderKey(tx, { provider: plan.provider, id, now }, (key) => {
-    key.holds = [...key.holds.filter((hold) => !before.holds.some(({ id }) => id === hold.id)), ...after.holds];
+    key.holds = [
+      ...key.holds.filter((hold) => !before.holds.some(({ id }) => id === hold.id)),
+      ...after.holds,
+    ];
     if (after.holds.length > before.holds.length) {
       key.lastUsedAt = now;
       if (!key.balance) key.cooldown = undefined;
@@ -90,7 +104,10 @@ async function updateKey(tx: Transaction, plan: StoredPlan, id: string, [was, is
     if (after.billed === before.billed) return;
     key.workEndedAt = now;
     if (key.balance) {
-      key.balance.generations = Math.max(0, roundAmount(key.balance.generations - after.billed + before.billed));
+      key.balance.generations = Math.max(
+        0,
+        roundAmount(key.balance.generations - after.billed + before.billed),
+      );
     }
   });
 }
@@ -102,7 +119,11 @@ function updateRivals(tx: Transaction, job: JobRecord, signature: string, [was, 
   if (before?.id === after?.id) return;
   const key = ["unanswered", signature, job.id];
   if (!after) return tx.delete(key);
-  tx.set(key, { jobId: job.id, workspace: job.owner, keyId: after.keyId, sentAt: after.sentAt }, JOB_KEPT_MS + DAY);
+  tx.set(
+    key,
+    { jobId: job.id, workspace: job.owner, keyId: after.keyId, sentAt: after.sentAt },
+    JOB_KEPT_MS + DAY,
+  );
 }
 
 /** The other requests on a key that could have made what this job's lost request would have. */
@@ -113,7 +134,12 @@ export async function rivalsOf(db: Database, { id, plan }: JobRecord, keyId: str
 }
 
 /** Stores the difference between a job's earlier items and those that it has now. */
-export async function keepBooks(tx: Transaction, job: JobRecord, earlier: Item[], now: number): Promise<void> {
+export async function keepBooks(
+  tx: Transaction,
+  job: JobRecord,
+  earlier: Item[],
+  now: number,
+): Promise<void> {
   const { plan, items, accessKeyId } = job;
   if (!plan) return;
   const work: Promise<void>[] = [];

@@ -8,7 +8,7 @@ import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import { type Admission, admit, type Admitted, repeatedJob } from "./admission.ts";
 import { abandon } from "./ending.ts";
-import { type Job, type JobAccess, type JobKind, parseJob } from "./kind.ts";
+import { type Job, type JobAccess, type JobKind, needsCredential, parseJob } from "./kind.ts";
 import { persist } from "./persist.ts";
 import { isActive, isOpen, JOB_STATES, type JobRecord, jobRecord } from "./record.ts";
 import { changeJob, watchJob } from "./records.ts";
@@ -57,7 +57,10 @@ interface Call {
 }
 
 export interface JobStart<Data>
-  extends Call, Pick<Admission, "limit" | "along">, Partial<Pick<JobRecord, "id" | "createdAt" | "plan" | "items">> {
+  extends
+    Call,
+    Pick<Admission, "limit" | "along">,
+    Partial<Pick<JobRecord, "id" | "createdAt" | "plan" | "items">> {
   data: Data;
   /** A label, such as the prompt. */
   what: string;
@@ -97,7 +100,11 @@ export async function earlierJob<Data>(
   return job && { ...parseJob(kind, job), repeated: true };
 }
 
-async function admitCall<Data>(context: ToolContext, kind: JobKind<Data>, start: JobStart<Data>): Promise<Admitted> {
+async function admitCall<Data>(
+  context: ToolContext,
+  kind: JobKind<Data>,
+  start: JobStart<Data>,
+): Promise<Admitted> {
   const { app, caller, tool } = context;
   const { id = crypto.randomUUID(), createdAt = app.clock.now(), owner, data, lock, plan, items } = start;
   const words = start.what.replace(/\s+/g, " ").trim().slice(0, 2 * WHAT_CHARACTERS);
@@ -143,7 +150,9 @@ export function startJob<Data>(
     if (repeated) await runner.resume(kind, job, { credential });
     else {
       runner.begin(kind, job, credential);
-      context.onCancelled(() => app.background("job_cancel", () => cancelJob(app, kind, job.id, { unlessShared: true })));
+      context.onCancelled(() =>
+        app.background("job_cancel", () => cancelJob(app, kind, job.id, { unlessShared: true }))
+      );
     }
     return { ...parseJob(kind, job), repeated: repeated || undefined };
   };
@@ -161,7 +170,7 @@ export async function cancelJob<Data>(
   const job = await changeJob(app.db, id, (job) => {
     if (!isOpen(job) || job.cancelled || (unlessShared && job.shared)) return false;
     job.cancelled = true;
-    if (!job.lease && kind.needsCredential?.(parseJob(kind, job))) abandon(job, jobCancelled());
+    if (!job.lease && needsCredential(kind, job)) abandon(job, jobCancelled());
     // Another process would hear of it only when the job's turn came, so this one takes the job over.
     else if (job.plan && !runner.isRunning(id) && !job.items.some(({ state }) => state === "sent")) {
       job.lease = undefined;
@@ -196,7 +205,9 @@ export async function waitForJob<Data>(
   let told = { line: "", at: 0 };
   try {
     if (access.drive) await runner.resume(kind, seen, access);
-    for await (const record of watchJob(app.db, seen.id, { pollMs, signal, cached: runner.isRunning(seen.id) })) {
+    for await (
+      const record of watchJob(app.db, seen.id, { pollMs, signal, cached: runner.isRunning(seen.id) })
+    ) {
       if (!record) break;
       job = parseJob(kind, record);
       const isRechecking = job.lease !== undefined && access.drive;

@@ -2,7 +2,8 @@
 import { type Failure, UnknownOutcome } from "../../common/errors.ts";
 import type { JobRecord } from "./record.ts";
 
-const IN_DOUBT = "The job stopped after sending a request that may have taken effect. Check before asking again.";
+const IN_DOUBT =
+  "The job stopped after sending a request that may have taken effect. Check before asking again.";
 
 function endInDoubt(job: JobRecord): void {
   if (job.state !== "unknown") job.error = { code: "outcome_unknown", message: IN_DOUBT };
@@ -14,7 +15,10 @@ export function endRun(job: JobRecord, failure: Failure | undefined): void {
   const paid = Object.values(job.steps).filter((step) => step.paid);
   const wasInterrupted = failure?.code === "internal_error" && paid.length > 0;
   job.progress = undefined;
-  if (failure && !(failure instanceof UnknownOutcome) && (wasInterrupted || paid.some(({ state }) => state === "sent"))) {
+  if (
+    failure && !(failure instanceof UnknownOutcome) &&
+    (wasInterrupted || paid.some(({ state }) => state === "sent"))
+  ) {
     return endInDoubt(job);
   }
   job.state = !failure ? "done" : failure instanceof UnknownOutcome ? "unknown" : "failed";

@@ -74,18 +74,34 @@ export async function planOperation<Args, Input>(
 }
 
 /** Reserves the job's upper estimate, and tells the library what is coming. */
-async function admitPlan(context: ToolContext, planned: Planned<unknown>, tx: Transaction, job: JobRecord): Promise<void> {
+async function admitPlan(
+  context: ToolContext,
+  planned: Planned<unknown>,
+  tx: Transaction,
+  job: JobRecord,
+): Promise<void> {
   const { plan, id: jobId, createdAt } = job;
   if (!plan) return;
   const now = context.app.clock.now();
   const { accessKey } = context.caller;
   if (accessKey && job.accessKeyId) {
-    await checkLimit(tx, accessKey, { provider: plan.provider, amount: totalPrice(job.items).max, isReserved: false }, now);
+    await checkLimit(tx, accessKey, {
+      provider: plan.provider,
+      amount: totalPrice(job.items).max,
+      isReserved: false,
+    }, now);
   }
   await planned.admit?.(tx);
   await keepBooks(tx, job, [], now);
   for (const draft of planned.creates ?? []) {
-    const fresh = { ...draft, workspace: job.owner, status: "processing" as const, createdAt, jobId, openJobs: [jobId] };
+    const fresh = {
+      ...draft,
+      workspace: job.owner,
+      status: "processing" as const,
+      createdAt,
+      jobId,
+      openJobs: [jobId],
+    };
     plan.revisions[draft.id] = (await addAsset(tx, fresh, now)).revision;
   }
   for (const { assetId } of job.items) {
@@ -104,11 +120,15 @@ export function startOperation<Args, Input>(
   { repeat, priority }: { repeat?: boolean; priority?: number } = {},
 ): Promise<Started<Input>> {
   const { app } = context;
-  const { batching = "each", sources = [], images = {}, creates = [], keyId, signature, free, notes, what } = planned;
+  const { batching = "each", sources = [], images = {}, creates = [], keyId, signature, free, notes, what } =
+    planned;
   const pool = operation.pool(app);
   const { name: provider, label } = pool.provider;
-  const others = creates.map(({ id }) => id).filter((id) => !planned.items.some(({ assetId }) => assetId === id));
-  const full = `This workspace has ${MAX_OPEN_JOBS} ${label} jobs under way. Let some finish, then ask again.`;
+  const others = creates.map(({ id }) => id).filter((id) =>
+    !planned.items.some(({ assetId }) => assetId === id)
+  );
+  const full =
+    `This workspace has ${MAX_OPEN_JOBS} ${label} jobs under way. Let some finish, then ask again.`;
   if (!app.notReady) queueOf(app, pool).prefetch();
   return startJob(context, operation, {
     ...planned.job,
@@ -127,7 +147,11 @@ export function startOperation<Args, Input>(
       signature: signature && digest(signature),
       revisions: {},
     },
-    limit: { group: provider, max: MAX_OPEN_JOBS, refusal: new Failure("provider_keys_busy", full, { retryable: true }) },
+    limit: {
+      group: provider,
+      max: MAX_OPEN_JOBS,
+      refusal: new Failure("provider_keys_busy", full, { retryable: true }),
+    },
     along: (tx, job) => admitPlan(context, planned, tx, job),
     store: Object.values(images).some((image) => "bytes" in image)
       ? () => storeInputs(app, planned.job.id, images)

@@ -44,7 +44,11 @@ export class Execution<Input> {
   /** A refusal that stands for several items is judged once. */
   #judged = new WeakMap<Failure, Promise<"key" | "work" | "final">>();
 
-  constructor(readonly operation: Operation<unknown, Input>, readonly run: JobRun<Input>, readonly plan: StoredPlan) {
+  constructor(
+    readonly operation: Operation<unknown, Input>,
+    readonly run: JobRun<Input>,
+    readonly plan: StoredPlan,
+  ) {
     this.app = run.app;
     this.pool = operation.pool(run.app);
     this.queue = queueOf(run.app, this.pool);
@@ -79,7 +83,9 @@ export class Execution<Input> {
 
   async failUnsent(names: string[], failure: Failure): Promise<void> {
     const applies = ({ state }: Item): boolean => state === "waiting";
-    await Promise.all(names.map((name) => recordOutcome(this.run, name, { state: "failed", failure }, applies)));
+    await Promise.all(
+      names.map((name) => recordOutcome(this.run, name, { state: "failed", failure }, applies)),
+    );
   }
 
   async #requeue(name: string, keyId: string, failure: Failure): Promise<Requeue | undefined> {

@@ -42,7 +42,8 @@ async function lookUpstream<Input, T>(
 
 function isNews(item: Item, outcome: Outcome): boolean {
   if (outcome.state !== "accepted") return true;
-  return JSON.stringify([outcome.receipt, outcome.bill ?? item.bill]) !== JSON.stringify([item.receipt, item.bill]) ||
+  return JSON.stringify([outcome.receipt, outcome.bill ?? item.bill]) !==
+      JSON.stringify([item.receipt, item.bill]) ||
     (outcome.percent ?? 0) - (item.percent ?? 0) >= PERCENT_STEP;
 }
 
@@ -53,11 +54,20 @@ export async function follow<Input>(execution: Execution<Input>, name: string): 
   while (true) {
     // A cancellation cuts the pause short, as work that still waits upstream is free only until it starts.
     const signal = execution.sendingEnds.aborted ? run.signal : execution.sendingEnds;
-    await sleep(app.clock, faults < 3 ? pollMs : backoff(faults, { baseMs: pollMs / 2, maxMs: 6 * pollMs }), signal);
+    await sleep(
+      app.clock,
+      faults < 3 ? pollMs : backoff(faults, { baseMs: pollMs / 2, maxMs: 6 * pollMs }),
+      signal,
+    );
     await execution.refresh();
     const [item] = execution.items([name]);
     if (run.signal.aborted || item?.state !== "accepted" || !item.request) return;
-    const seen = await lookUpstream(execution, [item], item.request, async (batch) => await operation.follow?.(batch, item));
+    const seen = await lookUpstream(
+      execution,
+      [item],
+      item.request,
+      async (batch) => await operation.follow?.(batch, item),
+    );
     const isOverdue = app.clock.now() - item.request.sentAt > LONGEST_FOLLOW_MS;
     faults = seen instanceof Failure ? faults + 1 : 0;
     const outcome = seen instanceof Failure ? undefined : seen;
@@ -74,7 +84,8 @@ export async function follow<Input>(execution: Execution<Input>, name: string): 
 /** Looks for what a lost request made. Whatever is not found is `unknown`, and is never sent again. */
 export async function recover<Input>(execution: Execution<Input>, names: string[]): Promise<void> {
   const { app, run, operation: { reconcile }, pollMs } = execution;
-  const lost = (): Item[] => execution.items(names).filter(({ state }) => state === "sent" || state === "unknown");
+  const lost = (): Item[] =>
+    execution.items(names).filter(({ state }) => state === "sent" || state === "unknown");
   const [first] = lost();
   if (!first?.request) return;
   const { request } = first;
@@ -84,13 +95,21 @@ export async function recover<Input>(execution: Execution<Input>, names: string[
     const rivals = (): ReturnType<typeof rivalsOf> => rivalsOf(app.db, run.record, request.keyId);
     const found = await lookUpstream(execution, lost(), request, (batch) => reconcile(batch, rivals));
     const outcomes = found instanceof Failure ? [] : Object.entries(found);
-    await Promise.all(outcomes.map(([name, outcome]) => execution.record(name, request, outcome, ["sent", "unknown"])));
+    await Promise.all(
+      outcomes.map(([name, outcome]) => execution.record(name, request, outcome, ["sent", "unknown"])),
+    );
     const hasLooked = !(found instanceof Failure && found.retryable);
-    if (isRecheck || (hasLooked && ++looks >= EMPTY_LOOKS) || app.clock.now() > giveUpAt || lost().length === 0) break;
-    const pauseMs = hasLooked ? Math.min(pollMs, SECOND) * looks : backoff(++faults, { baseMs: pollMs, maxMs: 6 * pollMs });
+    if (
+      isRecheck || (hasLooked && ++looks >= EMPTY_LOOKS) || app.clock.now() > giveUpAt || lost().length === 0
+    ) break;
+    const pauseMs = hasLooked
+      ? Math.min(pollMs, SECOND) * looks
+      : backoff(++faults, { baseMs: pollMs, maxMs: 6 * pollMs });
     await sleep(app.clock, pauseMs, run.signal);
     if (run.signal.aborted) return;
   }
   const failure = new UnknownOutcome(execution.losses.get(request.id)?.message ?? LOST);
-  await Promise.all(lost().map(({ name }) => execution.record(name, request, { state: "unknown", failure }, ["sent"])));
+  await Promise.all(
+    lost().map(({ name }) => execution.record(name, request, { state: "unknown", failure }, ["sent"])),
+  );
 }

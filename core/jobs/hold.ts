@@ -5,7 +5,10 @@ import { changeJob, type JobEdit, scanActiveJobs } from "./records.ts";
 export const HELD = "Held since the server was restored from a backup, until its owner releases it";
 
 /** Returns how many jobs `edit` changed. */
-async function changeActiveJobs(db: Database, edit: (job: Parameters<JobEdit>[0]) => boolean): Promise<number> {
+async function changeActiveJobs(
+  db: Database,
+  edit: (job: Parameters<JobEdit>[0]) => boolean,
+): Promise<number> {
   let count = 0;
   for await (const { id } of scanActiveJobs(db)) {
     let isChanged = false;

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { JobRecord } from "./records.ts";
+import type { JobRecord } from "./record.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import type { JobRun } from "./run.ts";
@@ -23,7 +23,7 @@ export interface JobKind<Data = unknown, Output extends z.ZodObject = z.ZodObjec
   /** What `view` adds to the fields that every job has. */
   output: Output;
   /** No paid request is sent later than this after the start. */
-  deadlineMs: number;
+  deadlineMs?: number;
   /** Whether this job runs on its caller's credential, so that only a poll can carry it on. */
   needsCredential?(job: Job<Data>): boolean;
   /** Asked when an identical call finds this job. False makes new work, since the result has changed or gone. */

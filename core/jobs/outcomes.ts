@@ -27,7 +27,11 @@ export function applyOutcome(item: Item, outcome: Outcome | Requeue, now: number
       if (outcome.counts) item.retries++;
       return;
     case "accepted":
-      Object.assign(item, { receipt: outcome.receipt, percent: outcome.percent, bill: outcome.bill ?? item.bill });
+      Object.assign(item, {
+        receipt: outcome.receipt,
+        percent: outcome.percent,
+        bill: outcome.bill ?? item.bill,
+      });
       return;
     case "made":
       Object.assign(item, { receipt: outcome.receipt ?? item.receipt, value: outcome.value, endedAt: now });
@@ -54,7 +58,8 @@ export function conclude(job: JobRecord): void {
     return;
   }
   const find = (wanted: Item["state"]): Item | undefined => items.find(({ state }) => state === wanted);
-  const decisive = find("done") ?? find("unknown") ?? items.find(({ error }) => error?.code !== "cancelled") ??
+  const decisive = find("done") ?? find("unknown") ??
+    items.find(({ error }) => error?.code !== "cancelled") ??
     items[0];
   job.state = decisive?.state === "done" ? "done" : decisive?.state === "unknown" ? "unknown" : "failed";
   Object.assign(job, { error: decisive?.error, progress: undefined });

@@ -23,7 +23,12 @@ interface ItemChange {
 }
 
 /** Stores what follows from a change of a job's items: its state, its lease and the books. */
-export async function settleItems(tx: Transaction, job: JobRecord, earlier: Item[], now: number): Promise<void> {
+export async function settleItems(
+  tx: Transaction,
+  job: JobRecord,
+  earlier: Item[],
+  now: number,
+): Promise<void> {
   conclude(job);
   if (earlier.some(isUnfinished) && !job.items.some(isUnfinished)) job.lease = undefined;
   await keepBooks(tx, job, earlier, now);
@@ -46,7 +51,9 @@ async function changeItem(run: JobRun<unknown>, name: string, change: ItemChange
   const foreseen = { ...run.record, items: structuredClone(run.record.items) };
   const expected = edited(foreseen);
   await Promise.all(
-    expected?.others?.map((id) => persist(clock, () => changeAsset(db, id, (asset) => reflect(asset, foreseen, expected)))) ??
+    expected?.others?.map((id) =>
+      persist(clock, () => changeAsset(db, id, (asset) => reflect(asset, foreseen, expected)))
+    ) ??
       [],
   );
   await run.change(async (job, tx) => {
@@ -58,18 +65,27 @@ async function changeItem(run: JobRun<unknown>, name: string, change: ItemChange
       reflect(asset, job, item);
       if (isNew) addCost(asset, item);
     };
-    await Promise.all([item.assetId && editAsset(tx, item.assetId, editOwn, now), settleItems(tx, job, earlier, now)]);
+    await Promise.all([
+      item.assetId && editAsset(tx, item.assetId, editOwn, now),
+      settleItems(tx, job, earlier, now),
+    ]);
   });
 }
 
 /** Stores the files that came as bytes and any asset that is new, and gives the edit that completes the asset. */
-async function stageYield({ app, record }: JobRun<unknown>, { asset, files = [], edit }: Yield): Promise<[string, AssetEdit]> {
+async function stageYield(
+  { app, record }: JobRun<unknown>,
+  { asset, files = [], edit }: Yield,
+): Promise<[string, AssetEdit]> {
   const { db, clock } = app;
   const id = typeof asset === "string" ? asset : asset.id;
   const staged = await persist(clock, () => stageFiles(app, id, files));
   if (typeof asset !== "string") {
     const fresh = { ...asset, status: "processing" as const, jobId: record.id, openJobs: [record.id] };
-    await persist(clock, () => db.transact(async (tx) => await getAsset(tx, id) ?? addAsset(tx, fresh, clock.now())));
+    await persist(
+      clock,
+      () => db.transact(async (tx) => await getAsset(tx, id) ?? addAsset(tx, fresh, clock.now())),
+    );
   }
   return [id, (stored) => {
     if (stored.jobId === record.id && stored.status !== "review") {
@@ -97,7 +113,11 @@ export async function recordOutcome(
       if (others.size > 0) item.others = [...others];
       // Whoever was told that it is unknown may have asked again, so a late refusal does not send it anew.
       const isLateRefusal = outcome.state === "waiting" && item.state === "unknown";
-      applyOutcome(item, isLateRefusal ? { state: "failed", failure: outcome.failure } : outcome, run.app.clock.now());
+      applyOutcome(
+        item,
+        isLateRefusal ? { state: "failed", failure: outcome.failure } : outcome,
+        run.app.clock.now(),
+      );
     },
     assetEdits,
     upstreamId: outcome.state === "accepted" ? outcome.upstreamId : undefined,
@@ -107,10 +127,12 @@ export async function recordOutcome(
 /** Copies the files of an item that is made, which makes it done. A copy that fails is left to the library. */
 export async function deliver(run: JobRun<unknown>, item: Item): Promise<void> {
   const { app } = run;
-  const copies = await Promise.all(assetIdsOf(item).map(async (id): Promise<[string, AssetEdit][]> => {
-    const asset = await getAsset(app.db, id, { cached: true });
-    return asset ? [[id, await copyFiles(app, asset)]] : [];
-  }));
+  const copies = await Promise.all(
+    assetIdsOf(item).map(async (id): Promise<[string, AssetEdit][]> => {
+      const asset = await getAsset(app.db.cached, id);
+      return asset ? [[id, await copyFiles(app, asset)]] : [];
+    }),
+  );
   await changeItem(run, item.name, {
     applies: ({ state }) => state === "made",
     edit(item) {

@@ -144,7 +144,9 @@ export class JobRun<Data> {
     let value: T;
     try {
       if (recorded) {
-        throw new UnknownOutcome("The reply to a paid request was lost, so it may or may not have taken effect.");
+        throw new UnknownOutcome(
+          "The reply to a paid request was lost, so it may or may not have taken effect.",
+        );
       }
       if (this.record.state === "unknown") {
         throw new UnknownOutcome(this.record.error?.message ?? "The outcome is unknown.");

@@ -3,7 +3,7 @@ import { StorageFailure } from "../../common/errors.ts";
 import { type App, service } from "../app.ts";
 import { asFailure } from "../failures.ts";
 import { abandon, endRun } from "./ending.ts";
-import { type JobKind, parseJob } from "./kind.ts";
+import { type JobKind, needsCredential } from "./kind.ts";
 import { Leases } from "./leases.ts";
 import { persist } from "./persist.ts";
 import { isActive, isOpen, isOverdue, type JobRecord } from "./record.ts";
@@ -74,7 +74,7 @@ export class JobRunner {
     const run = this.#runs.get(seen.id);
     if (run) return changed ? await run.refresh() : undefined;
     if ((this.#stopped && !late) || !this.#isDue(kind, seen, options)) return;
-    if (credential === undefined && kind.needsCredential?.(parseJob(kind, seen))) return;
+    if (credential === undefined && needsCredential(kind, seen)) return;
     const isHeld = seen.lease?.holder !== from && await this.leases.isHeldElsewhere(seen);
     if (this.#delegate && (changed || !isHeld)) {
       return await this.track(this.#delegate(seen.id, { ...options, from: this.leases.holder }));
@@ -99,7 +99,9 @@ export class JobRunner {
       if (this.#stopped) break;
       const run = this.#runs.get(id);
       if (holder === this.leases.holder ? run : holder && !run && await this.leases.isAlive(holder)) continue;
-      work.push((run?.refresh() ?? this.#pickUp(kinds, id)).catch((error: unknown) => asFailure(this.app, error)));
+      work.push(
+        (run?.refresh() ?? this.#pickUp(kinds, id)).catch((error: unknown) => asFailure(this.app, error)),
+      );
     }
     await Promise.all(work);
   }
@@ -159,7 +161,7 @@ export class JobRunner {
     if (!job || !kind || !isActive(job)) return;
     const belongsHere = job.local === (this.app.transport === "stdio") ||
       this.app.clock.now() > job.createdAt + OWN_SORT_MS;
-    if (kind.needsCredential?.(parseJob(kind, job)) || job.suspendedFor === "sign-in") await this.expire(job);
+    if (needsCredential(kind, job) || job.suspendedFor === "sign-in") await this.expire(job);
     else if (belongsHere) await this.resume(kind, job);
   }
 
@@ -194,7 +196,10 @@ export class JobRunner {
   /** True if a reply came in which this run could not act on. */
   async #runOnce(kind: JobKind, run: JobRun<unknown>): Promise<boolean> {
     const { lateReplies } = run.record;
-    const thrown = await kind.run(run).then(() => undefined, (error: unknown) => error ?? new Error("Empty error"));
+    const thrown = await kind.run(run).then(
+      () => undefined,
+      (error: unknown) => error ?? new Error("Empty error"),
+    );
     // A read that failed says nothing about the work, and a run can always start again from the top.
     const suspension = thrown instanceof Suspended
       ? thrown.options

@@ -1,6 +1,13 @@
 /** Sending one paid request: wait for its sources and a key, mark it, send it once, and record the reply. */
 import { SECOND, sleep } from "../../common/clock.ts";
-import { Failure, invalidArgument, Refusal, StorageFailure, UnknownOutcome, Unreachable } from "../../common/errors.ts";
+import {
+  Failure,
+  invalidArgument,
+  Refusal,
+  StorageFailure,
+  UnknownOutcome,
+  Unreachable,
+} from "../../common/errors.ts";
 import { backoff } from "../../common/retry.ts";
 import { randomToken } from "../../common/secrets.ts";
 import type { Transaction } from "../../store/database.ts";
@@ -44,7 +51,9 @@ async function finishedAsset<Input>(execution: Execution<Input>, id: string): Pr
     if (!asset) throw assetNotFound(id);
     if (asset.status === "failed" || asset.status === "unknown") {
       const fate = asset.status === "failed" ? "failed" : "may never have been made";
-      const message = `The ${asset.kind} ${id} ${fate} (${asset.error ?? "no reason given"}). Create it again first.`;
+      const message = `The ${asset.kind} ${id} ${fate} (${
+        asset.error ?? "no reason given"
+      }). Create it again first.`;
       throw new Failure("resource_failed", message);
     }
     if (asset.status !== "processing" || !asset.openJobs.includes(asset.jobId ?? "")) return asset;
@@ -54,7 +63,9 @@ async function finishedAsset<Input>(execution: Execution<Input>, id: string): Pr
 }
 
 function keyOfSources(sources: Asset[], planned: string | undefined): string | undefined {
-  const [keyId, other] = new Set([planned, ...sources.map(({ upstream }) => upstream?.keyId)].filter(Boolean));
+  const [keyId, other] = new Set(
+    [planned, ...sources.map(({ upstream }) => upstream?.keyId)].filter(Boolean),
+  );
   if (!other) return keyId;
   throw invalidArgument(
     "These assets are on different accounts, so one call cannot name them all by id. Give one of them as an image.",
@@ -67,7 +78,12 @@ async function checkAccess(tx: Transaction, job: JobRecord, items: Item[], now: 
   if (!key || !isActiveKey(key, now)) {
     throw new Failure("access_revoked", "The access key that started this job was revoked or has expired.");
   }
-  await checkLimit(tx, key, { provider: job.plan.provider, amount: totalPrice(items).max, isReserved: true }, now);
+  await checkLimit(
+    tx,
+    key,
+    { provider: job.plan.provider, amount: totalPrice(items).max, isReserved: true },
+    now,
+  );
 }
 
 function mark<Input>(
@@ -111,25 +127,35 @@ async function transmit<Input>(
   const isFault = isLost || failure instanceof Unreachable;
   // Written before the items go back in the queue, and before the next request may leave.
   if (isFault) {
-    await persist(app.clock, () => noteFault(app.db, provider, { cause: failure.message, lostTrial: isLost && permit.isTrial }));
+    await persist(
+      app.clock,
+      () => noteFault(app.db, provider, { cause: failure.message, lostTrial: isLost && permit.isTrial }),
+    );
   } else if (permit.isTrial) records.push(persist(app.clock, () => endOutage(app.db, provider)));
   if (failure instanceof Refusal) {
     for (const name of [...unreported]) report(name, { state: "failed", failure });
   }
   if (unreported.size > 0) {
-    const cause = failure ?? new UnknownOutcome("The reply left this out, so it may or may not have been made.");
+    const cause = failure ??
+      new UnknownOutcome("The reply left this out, so it may or may not have been made.");
     execution.losses.set(request.id, cause);
   }
   await Promise.all(records);
   return !isFault;
 }
 
-async function sendOnce<Input>(execution: Execution<Input>, names: string[], release: (name: string) => void): Promise<void> {
+async function sendOnce<Input>(
+  execution: Execution<Input>,
+  names: string[],
+  release: (name: string) => void,
+): Promise<void> {
   const { app, run, plan, operation, sendingEnds } = execution;
   const waiting = execution.items(names);
   const retries = Math.max(...waiting.map(({ retries }) => retries));
   if (retries > 0) await sleep(app.clock, backoff(retries, { baseMs: execution.pollMs }), sendingEnds);
-  const assets = await Promise.all([...plan.sources, ...pendingAssetIds(plan.images)].map((id) => finishedAsset(execution, id)));
+  const assets = await Promise.all(
+    [...plan.sources, ...pendingAssetIds(plan.images)].map((id) => finishedAsset(execution, id)),
+  );
   const sources = assets.slice(0, plan.sources.length).filter((asset) => asset !== undefined);
   if (sendingEnds.aborted) return;
   const id = randomToken(9);
@@ -155,7 +181,14 @@ async function sendOnce<Input>(execution: Execution<Input>, names: string[], rel
   try {
     const chosen = plan.batching === "fit" ? names.slice(0, permit.slots) : names;
     isAnswered = await withInputs(app, run.id, plan.images, async (images) => {
-      const batch = { app, job: execution.job, items: execution.items(chosen), key: permit.key, sources, images };
+      const batch = {
+        app,
+        job: execution.job,
+        items: execution.items(chosen),
+        key: permit.key,
+        sources,
+        images,
+      };
       const paid = await operation.request(batch);
       const request = { id, keyId: permit.key.id, sentAt: app.clock.now() };
       const isMarked = await mark(execution, permit, chosen, request, paid.note);
@@ -168,7 +201,11 @@ async function sendOnce<Input>(execution: Execution<Input>, names: string[], rel
 }
 
 /** Sends one request for some or all of these waiting items, or fails them if none ever can be. */
-export async function send<Input>(execution: Execution<Input>, names: string[], release: (name: string) => void): Promise<void> {
+export async function send<Input>(
+  execution: Execution<Input>,
+  names: string[],
+  release: (name: string) => void,
+): Promise<void> {
   try {
     await sendOnce(execution, names, release);
   } catch (error) {

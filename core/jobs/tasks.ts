@@ -55,8 +55,9 @@ class Tasks<Input> {
     this.#recover(free("sent"));
     const waiting = free("waiting");
     if (waiting.length === 0) return;
-    if (run.record.cancelled) this.#start(waiting, () => execution.failUnsent(namesOf(waiting), jobCancelled()));
-    else if (!run.record.held) this.#send(waiting);
+    if (run.record.cancelled) {
+      this.#start(waiting, () => execution.failUnsent(namesOf(waiting), jobCancelled()));
+    } else if (!run.record.held) this.#send(waiting);
   }
 
   #send(waiting: Item[]): void {

@@ -57,7 +57,10 @@ function withNoKey({ provider, now }: PoolReading, demand: Demand, keys: Provide
   if (mayReturn && demand.isAcknowledged) return { kind: "wait", for: "key" };
   const refusal = [...demand.refusals?.values() ?? []].at(-1);
   const isGone = demand.keyId && (!keys[0] || keys[0].disabled);
-  return { kind: "never", failure: isGone ? keyIsGone(provider, keys[0]) : whyNoKey(provider, keys, refusal, now) };
+  return {
+    kind: "never",
+    failure: isGone ? keyIsGone(provider, keys[0]) : whyNoKey(provider, keys, refusal, now),
+  };
 }
 
 function choose(pool: PoolReading, demand: Demand): Assignment {
@@ -83,10 +86,14 @@ function choose(pool: PoolReading, demand: Demand): Assignment {
 /** Whether an assignment holds for its key as that is stored now, which another process may have used since. */
 export function stillHolds(pool: PoolReading, demand: Demand, assigned: KeyAssignment): boolean {
   const again = choose(pool, { ...demand, keyId: assigned.key.id });
-  return again.kind === "key" && again.slots >= assigned.slots && (assigned.spendsCredits || !again.spendsCredits);
+  return again.kind === "key" && again.slots >= assigned.slots &&
+    (assigned.spendsCredits || !again.spendsCredits);
 }
 
-export function holdFor({ id, cost, slots: wanted, signature }: Demand, slots: number): ProviderKey["holds"][number] {
+export function holdFor(
+  { id, cost, slots: wanted, signature }: Demand,
+  slots: number,
+): ProviderKey["holds"][number] {
   return { id, slots, cost: wanted === 0 ? 0 : cost * slots / wanted, signature, until: Infinity };
 }
 
@@ -99,8 +106,12 @@ export function assign<D extends Demand>(reading: PoolReading, lanes: Lane<D>[])
   const next = lanes.toSorted((a, b) => a.turnAt - b.turnAt).map(({ demands }) => demands.values());
   for (const lane of next) {
     for (let demand; (demand = lane.next().value);) {
-      const likeness = demand.refusals?.size ? demand.id : `${demand.keyId} ${demand.cost} ${demand.slots > 0}`;
-      const assignment = slotless.has(likeness) ? { kind: "wait", for: "slot" } as const : choose(pool, demand);
+      const likeness = demand.refusals?.size
+        ? demand.id
+        : `${demand.keyId} ${demand.cost} ${demand.slots > 0}`;
+      const assignment = slotless.has(likeness)
+        ? { kind: "wait", for: "slot" } as const
+        : choose(pool, demand);
       assignments.set(demand, assignment);
       if (assignment.kind === "wait" && assignment.for === "slot") slotless.add(likeness);
       if (assignment.kind !== "key") continue;

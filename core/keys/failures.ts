@@ -27,7 +27,12 @@ export function keyIsGone({ label }: Provider, key: ProviderKey | undefined): Fa
 }
 
 /** When waiting would not help. `refusal` is the last one that the request met. */
-export function whyNoKey(provider: Provider, keys: ProviderKey[], refusal: Failure | undefined, now: number): Failure {
+export function whyNoKey(
+  provider: Provider,
+  keys: ProviderKey[],
+  refusal: Failure | undefined,
+  now: number,
+): Failure {
   const { label, metered } = provider;
   // With no balance to go by, the provider's own reason is the most useful thing to say.
   if (!metered && refusal) return refusal;

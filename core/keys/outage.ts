@@ -61,7 +61,11 @@ export function claimProbe(db: Database, provider: ProviderName): Promise<boolea
   });
 }
 
-export function noteFailedProbe(db: Database, provider: ProviderName, cause: string): Promise<Outage | undefined> {
+export function noteFailedProbe(
+  db: Database,
+  provider: ProviderName,
+  cause: string,
+): Promise<Outage | undefined> {
   return db.transact(async (tx) => {
     const [known, now] = [await getOutage(tx, provider), db.clock.now()];
     if (!known) return undefined;

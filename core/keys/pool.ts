@@ -53,7 +53,10 @@ export class KeyPool {
   }
 
   /** Adds a key. One that is already there keeps its record, and is sealed again if it no longer opens. */
-  async add(secret: string, source: ProviderKey["source"] = "admin"): Promise<{ id: string; added: boolean }> {
+  async add(
+    secret: string,
+    source: ProviderKey["source"] = "admin",
+  ): Promise<{ id: string; added: boolean }> {
     const { name: provider } = this.provider;
     const id = providerKeyId(provider, secret);
     const known = await getProviderKey(this.db, provider, id);
@@ -85,7 +88,9 @@ export class KeyPool {
 
   /** Probes the rejected keys that are due, so that one which works again comes back. */
   async revive(): Promise<void> {
-    await Promise.all(dueForRevival(await this.list(), this.db.clock.now()).map(({ id }) => this.refresh(id)));
+    await Promise.all(
+      dueForRevival(await this.list(), this.db.clock.now()).map(({ id }) => this.refresh(id)),
+    );
   }
 
   /** Records that a probe of the key succeeded. */
@@ -141,8 +146,14 @@ export class KeyPool {
       key.lastError = { code: failure.code, message: failure.message, at: now };
       if (verdict.kind === "rejected") key.disabled ??= { reason: "rejected", at: now };
       if (verdict.kind === "busy") key.slotLimit = verdict.slotLimit ?? key.slotLimit;
-      if (verdict.kind === "empty") key.cooldown = { reason: "empty", until: verdict.until ?? refillTime(now) };
-      const restMs = verdict.kind === "busy" ? BUSY_MS : verdict.kind === "throttled" ? THROTTLE_MS : undefined;
+      if (verdict.kind === "empty") {
+        key.cooldown = { reason: "empty", until: verdict.until ?? refillTime(now) };
+      }
+      const restMs = verdict.kind === "busy"
+        ? BUSY_MS
+        : verdict.kind === "throttled"
+        ? THROTTLE_MS
+        : undefined;
       if (restMs && keyState(key, Infinity, now) !== "empty") {
         const until = now + Math.min(failure.retryAfterMs ?? restMs, LONGEST_THROTTLE_MS);
         key.cooldown = { reason: "throttled", until };
@@ -178,7 +189,9 @@ export class KeyPool {
       if (!key || key.disabled?.reason === "admin") throw keyIsGone(this.provider, key);
       return [key];
     }
-    const keys = (await this.list()).filter((key) => this.takesNewWork(key) && key.disabled?.reason !== "admin");
+    const keys = (await this.list()).filter((key) =>
+      this.takesNewWork(key) && key.disabled?.reason !== "admin"
+    );
     const opened = await Promise.all(keys.map((key) => this.opens(key)));
     if (keys.length > 0 && !opened.includes(true)) throw secretChanged();
     return keys.filter((_, at) => opened[at]).sort((a, b) => Number(!!a.disabled) - Number(!!b.disabled));
@@ -202,7 +215,9 @@ export class KeyPool {
   }
 
   #sync(): Promise<unknown> {
-    return this.#synced ??= Promise.all(this.provider.setting.keys.map((secret) => this.add(secret, "settings")))
+    return this.#synced ??= Promise.all(
+      this.provider.setting.keys.map((secret) => this.add(secret, "settings")),
+    )
       .catch((error: unknown) => {
         this.#synced = undefined;
         throw error;

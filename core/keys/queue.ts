@@ -5,7 +5,16 @@ import { secretChanged } from "../../common/secrets.ts";
 import type { Reader } from "../../store/database.ts";
 import type { App } from "../app.ts";
 import { asFailure } from "../failures.ts";
-import { assign, type Assignment, type Demand, holdFor, type KeyAssignment, keysFor, type PoolReading, stillHolds } from "./assignment.ts";
+import {
+  assign,
+  type Assignment,
+  type Demand,
+  holdFor,
+  type KeyAssignment,
+  keysFor,
+  type PoolReading,
+  stillHolds,
+} from "./assignment.ts";
 import { dueForProbe, dueForRevival } from "./choice.ts";
 import { claimProbe, getOutage, isProbeDue, noteFailedProbe, type Outage } from "./outage.ts";
 import type { KeyInUse, KeyPool } from "./pool.ts";
@@ -140,7 +149,8 @@ export class Queue {
   async #snapshot(): Promise<Snapshot> {
     const early = this.#prefetched;
     this.#prefetched = undefined;
-    const snapshot = await (early && Math.abs(this.app.clock.now() - early.at) < LOOK_MS ? early.snapshot : this.#read());
+    const snapshot =
+      await (early && Math.abs(this.app.clock.now() - early.at) < LOOK_MS ? early.snapshot : this.#read());
     return await this.#probeKeys(snapshot) ? await this.#read() : snapshot;
   }
 
@@ -157,7 +167,9 @@ export class Queue {
       entry.hasProbed = true;
     }
     const named = new Set(this.#entries.values().map(({ keyId }) => keyId));
-    const wanted = keys.filter((key) => named.has(key.id) || (named.has(undefined) && pool.takesNewWork(key)));
+    const wanted = keys.filter((key) =>
+      named.has(key.id) || (named.has(undefined) && pool.takesNewWork(key))
+    );
     const stale = pool.provider.metered ? dueForProbe(wanted, reading.now) : [];
     for (const key of [...stale, ...dueForRevival(wanted, reading.now)]) {
       if (!await pool.opens(key)) continue;
@@ -170,7 +182,12 @@ export class Queue {
 
   #reading(keys: ProviderKey[]): PoolReading {
     const { pool } = this;
-    return { provider: pool.provider, keys, takesNewWork: (key) => pool.takesNewWork(key), now: this.app.clock.now() };
+    return {
+      provider: pool.provider,
+      keys,
+      takesNewWork: (key) => pool.takesNewWork(key),
+      now: this.app.clock.now(),
+    };
   }
 
   /** One round: gives out the permits that can be given, and tells the other requests where they stand. */
@@ -219,10 +236,14 @@ export class Queue {
       const isAwaited = this.#inFlight.values().some(({ sentAt }) => Math.abs(clock.now() - sentAt) < paceMs);
       return { allowed: isAwaited ? 0 : 1 };
     }
-    if (!secret || !isProbeDue(outage, clock.now()) || !await claimProbe(db, name)) return { allowed: 0, outage };
+    if (!secret || !isProbeDue(outage, clock.now()) || !await claimProbe(db, name)) {
+      return { allowed: 0, outage };
+    }
     const fault = await probe(secret).then(() => undefined, (error: unknown) => asFailure(this.app, error));
     // A refusal is an answer, so the upstream is there. The trial will meet it too, at no cost.
-    if (!fault || (fault instanceof Refusal && !(fault instanceof Unreachable))) return { allowed: 1, outage };
+    if (!fault || (fault instanceof Refusal && !(fault instanceof Unreachable))) {
+      return { allowed: 1, outage };
+    }
     return { allowed: 0, outage: await noteFailedProbe(db, name, fault.message) };
   }
 
@@ -244,8 +265,12 @@ export class Queue {
     };
     const isValid = async (reader: Reader): Promise<boolean> => {
       const { name } = this.pool.provider;
-      const [stored, outage] = await Promise.all([getProviderKey(reader, name, key.id), getOutage(reader, name)]);
-      return stored !== undefined && (isTrial || !outage) && stillHolds(this.#reading([stored]), entry, assigned);
+      const [stored, outage] = await Promise.all([
+        getProviderKey(reader, name, key.id),
+        getOutage(reader, name),
+      ]);
+      return stored !== undefined && (isTrial || !outage) &&
+        stillHolds(this.#reading([stored]), entry, assigned);
     };
     entry.resolve({ key, slots, isTrial, isValid, marked, finished });
   }

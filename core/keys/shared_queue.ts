@@ -10,7 +10,9 @@ const MAX_LANES = 50;
 
 const lane = z.object({
   turnAt: z.number(),
-  demands: z.array(z.object({ id: z.string(), keyId: z.string().optional(), slots: z.number(), cost: z.number() })),
+  demands: z.array(
+    z.object({ id: z.string(), keyId: z.string().optional(), slots: z.number(), cost: z.number() }),
+  ),
 });
 const notice = z.object({ process: z.string(), until: z.number(), lanes: z.array(lane) });
 

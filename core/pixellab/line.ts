@@ -1,5 +1,6 @@
 /** Who may go first among waiting jobs. */
-import { getJob, isOpen } from "../jobs/records.ts";
+import { getJob } from "../jobs/records.ts";
+import { isOpen } from "../jobs/record.ts";
 import { leaveLine, type Place, placesAhead, type Ticket } from "./queue_entries.ts";
 import { type App, service } from "../app.ts";
 import type { JobKind } from "../jobs/kind.ts";

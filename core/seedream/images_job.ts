@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { MINUTE } from "../../common/clock.ts";
 import { getImage, getPreview } from "./images.ts";
-import { isOpen } from "../jobs/records.ts";
+import { isOpen } from "../jobs/record.ts";
 import { defineJob } from "../jobs/kind.ts";
 import { arkClient } from "./ark.ts";
 import { arrivedImage, drawImages } from "./drawing.ts";

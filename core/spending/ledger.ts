@@ -62,7 +62,9 @@ function addMoney(sums: Record<string, number>, money: Money | undefined, sign: 
 }
 
 function tally(total: Usage, entry: LedgerRow, sign: 1 | -1): void {
-  const [billed, unknown] = entry.outcome === "billed" ? [entry.count, entry.perhapsMore ?? 0] : [0, entry.count];
+  const [billed, unknown] = entry.outcome === "billed"
+    ? [entry.count, entry.perhapsMore ?? 0]
+    : [0, entry.count];
   total.calls += sign;
   if (entry.outcome === "refused") total.refused += sign;
   total.count = roundAmount(total.count + sign * billed);
@@ -85,7 +87,18 @@ export async function replaceLedgerRow(
   const rowKey = ["ledger", at, jobId, step];
   const totalKey = ["usage", day, workspace, accessKeyId ?? "", tool];
   const total = await tx.get(totalKey, usage) ??
-    { day, workspace, accessKeyId, tool, provider, calls: 0, refused: 0, count: 0, unknownCount: 0, cost: {} };
+    {
+      day,
+      workspace,
+      accessKeyId,
+      tool,
+      provider,
+      calls: 0,
+      refused: 0,
+      count: 0,
+      unknownCount: 0,
+      cost: {},
+    };
   if (before) tally(total, before, -1);
   if (after) tally(total, after, 1);
   if (after) tx.set(rowKey, { ...after, prompt: after.prompt?.slice(0, PROMPT_CHARACTERS) }, ROWS_KEPT_MS);

@@ -23,7 +23,11 @@ export function spendingKey(accessKeyId: string, provider: ProviderName): Key {
   return ["spending", accessKeyId, provider];
 }
 
-export async function getSpending(reader: Reader, accessKeyId: string, provider: ProviderName): Promise<Spending> {
+export async function getSpending(
+  reader: Reader,
+  accessKeyId: string,
+  provider: ProviderName,
+): Promise<Spending> {
   return await reader.get(spendingKey(accessKeyId, provider), spending) ?? { reserved: 0, days: {} };
 }
 
@@ -59,7 +63,12 @@ export interface Expense {
 }
 
 /** Refuses an expense that does not fit the key's limit. */
-export async function checkLimit(reader: Reader, key: AccessKey, expense: Expense, now: number): Promise<void> {
+export async function checkLimit(
+  reader: Reader,
+  key: AccessKey,
+  expense: Expense,
+  now: number,
+): Promise<void> {
   const { provider, amount, isReserved } = expense;
   const limit = key.dailyLimits[provider];
   if (limit === undefined || amount === 0) return;
@@ -85,7 +94,9 @@ export async function replaceSpending(
 ): Promise<void> {
   const total = await getSpending(tx, accessKeyId, provider);
   const replaced = (sum = 0, old = 0, current = 0): number => Math.max(0, roundAmount(sum - old + current));
-  const days = Object.keys({ ...total.days, ...after.days }).filter((day) => day >= utcDay(now - DAYS_KEPT_MS))
+  const days = Object.keys({ ...total.days, ...after.days }).filter((day) =>
+    day >= utcDay(now - DAYS_KEPT_MS)
+  )
     .map((day) => [day, replaced(total.days[day], before.days[day], after.days[day])]);
   const reserved = replaced(total.reserved, before.reserved, after.reserved);
   tx.set(spendingKey(accessKeyId, provider), { reserved, days: Object.fromEntries(days) }, DAYS_KEPT_MS);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { getJob, type JobRecord } from "../../core/jobs/records.ts";
+import { getJob } from "../../core/jobs/records.ts";
+import { type JobRecord } from "../../core/jobs/record.ts";
 import { JobRun } from "../../core/jobs/run.ts";
 import { imagesJob } from "../../core/seedream/images_job.ts";
 import type { Order } from "../../core/seedream/order.ts";

@@ -4,7 +4,7 @@ import type { StudioAccount } from "../../clients/studio/client.ts";
 import { patchDraft, PatchReport } from "../../clients/studio/drafts.ts";
 import { invalidArgument } from "../../common/errors.ts";
 import { isRecord } from "../../common/json.ts";
-import { jobConflict, lockHolder } from "../../core/jobs/records.ts";
+import { jobConflict, lockHolder } from "../../core/jobs/admission.ts";
 import { defineTool } from "../_tool.ts";
 import { captureMode, draftId, language, line, objectIds, slug } from "./_arguments.ts";
 import { effectNamed, isNoEffect } from "../../core/studio/attachments.ts";

@@ -1,7 +1,7 @@
 /** An order is one call of a paid tool. It is sent as one request, or as several when an animation is split. */
 import { z } from "zod";
 import { blobRef } from "../../../store/blobs.ts";
-import type { JobRecord } from "../../jobs/records.ts";
+import type { JobRecord } from "../../jobs/record.ts";
 import type { JobRun } from "../../jobs/run.ts";
 import { LATEST_MS, type Search } from "../adoption.ts";
 

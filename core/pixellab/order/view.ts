@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { times } from "../../../clients/pixellab/costs.ts";
-import { isOpen } from "../../jobs/records.ts";
+import { isOpen } from "../../jobs/record.ts";
 import type { Job } from "../../jobs/kind.ts";
 import type { receiptOutput } from "../output.ts";
 import { answeredParts, jobCount, type Order, type Part } from "./record.ts";

@@ -5,7 +5,7 @@ import { getDraft } from "../../../clients/studio/drafts.ts";
 import { verifyToken } from "../../../clients/studio/figures.ts";
 import { sleep } from "../../../common/clock.ts";
 import { AuthFailure, Failure } from "../../../common/errors.ts";
-import { isOpen } from "../../jobs/records.ts";
+import { isOpen } from "../../jobs/record.ts";
 import { earlierJob, jobOutput, type JobStart, type Started, startJob, viewJob } from "../../jobs/calls.ts";
 import { defineJob, type Job, type JobAccess, type JobKind } from "../../jobs/kind.ts";
 import { type JobRun, Suspended } from "../../jobs/run.ts";
@@ -119,7 +119,7 @@ export function defineStudioJob<Data extends JobData, Shape extends z.ZodRawShap
         // With no draft, no other token could ever take the job over.
         if (!(error instanceof AuthFailure) || !job.data.draftId) throw error;
         await job.update((data) => data.blocked = { problem: error.problem, message: error.message });
-        throw new Suspended({ progress: "Waiting for a new sign-in" });
+        throw new Suspended({ reason: "sign-in", progress: "Waiting for a new sign-in" });
       }
     },
   });
