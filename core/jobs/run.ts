@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import type { App } from "../app.ts";
+import { asFailure } from "../failures.ts";
 import { persist } from "./persist.ts";
 import { isOpen, isOverdue, type JobRecord } from "./record.ts";
 import { changeJob, type JobEdit, readJob } from "./records.ts";
@@ -178,7 +179,12 @@ export class JobRun<Data> {
     try {
       return await request();
     } catch (error) {
-      if (error instanceof Refusal) await this.#unmarkStep(name, error);
+      if (!(error instanceof Refusal)) {
+        throw error instanceof UnknownOutcome
+          ? error
+          : new UnknownOutcome(asFailure(this.app, error).message);
+      }
+      await this.#unmarkStep(name, error);
       throw error;
     }
   }

@@ -136,11 +136,11 @@ export class JobRunner {
     ));
   }
 
-  #isDue(kind: JobKind, job: JobRecord, { changed, late, from }: ResumeOptions): boolean {
+  #isDue(kind: JobKind, job: JobRecord, { changed, late }: ResumeOptions): boolean {
     if (job.suspendedFor === "release" && !job.cancelled) return false;
     if (isActive(job)) return Boolean(changed || late) || (job.wakeAt ?? 0) <= this.app.clock.now();
     const isInDoubt = job.state === "unknown" || job.items.some(({ state }) => state === "unknown");
-    return isInDoubt && Boolean(late || kind.recheckUnknown || (from && job.lease?.holder === from));
+    return isInDoubt && Boolean(late || kind.recheckUnknown);
   }
 
   async #claim(kind: JobKind, seen: JobRecord, options: ResumeOptions): Promise<void> {
@@ -200,13 +200,12 @@ export class JobRunner {
       () => undefined,
       (error: unknown) => error ?? new Error("Empty error"),
     );
-    // A read that failed says nothing about the work, and a run can always start again from the top.
-    const suspension = thrown instanceof Suspended
-      ? thrown.options
-      : thrown instanceof StorageFailure
-      ? { wakeInMs: SECOND }
-      : undefined;
-    const failure = thrown === undefined || suspension ? undefined : asFailure(this.app, thrown);
+    const failure = thrown === undefined || thrown instanceof Suspended
+      ? undefined
+      : asFailure(this.app, thrown);
+    // A read that failed says nothing about the work, and only its items can end an operation's job.
+    const startsAgain = failure instanceof StorageFailure || (failure && run.record.plan);
+    const suspension = thrown instanceof Suspended ? thrown.options : startsAgain && { wakeInMs: SECOND };
     if (!run.holds(run.record)) return run.record.lateReplies !== lateReplies;
     await run.change((job) => {
       if (!run.holds(job)) return false;

@@ -77,7 +77,7 @@ class Tasks<Input> {
   }
 
   #start(items: Item[], task: Task): Task {
-    const { app, run } = this.execution;
+    const { app } = this.execution;
     const release = (name: string): void => {
       if (this.#taken.get(name) === task) this.#taken.delete(name);
       this.#changed.resolve();

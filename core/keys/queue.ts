@@ -1,6 +1,6 @@
 /** The one way that paid work gets a key. Requests wait here for a slot, for their turn, and for an outage to end. */
 import { HOUR, SECOND, sleep } from "../../common/clock.ts";
-import { Failure, Refusal, Unreachable } from "../../common/errors.ts";
+import { Failure } from "../../common/errors.ts";
 import { secretChanged } from "../../common/secrets.ts";
 import type { Reader } from "../../store/database.ts";
 import type { App } from "../app.ts";
@@ -12,12 +12,12 @@ import {
   holdFor,
   type KeyAssignment,
   keysFor,
-  type PoolReading,
   stillHolds,
 } from "./assignment.ts";
-import { dueForProbe, dueForRevival } from "./choice.ts";
-import { claimProbe, getOutage, isProbeDue, noteFailedProbe, type Outage } from "./outage.ts";
+import { Gate } from "./gate.ts";
+import { getOutage, type Outage } from "./outage.ts";
 import type { KeyInUse, KeyPool } from "./pool.ts";
+import { probeKeys, type ProbingDemand, readingOf } from "./probing.ts";
 import { getProviderKey, type Hold, type ProviderKey } from "./records.ts";
 import { type SharedLane, SharedQueue } from "./shared_queue.ts";
 
@@ -49,10 +49,8 @@ export interface Permit {
   finished(answered: boolean): void;
 }
 
-interface Entry extends QueueRequest, PromiseWithResolvers<Permit | undefined> {
+interface Entry extends QueueRequest, ProbingDemand, PromiseWithResolvers<Permit | undefined> {
   reason?: string;
-  /** The rejected keys have been probed on its behalf. */
-  hasProbed?: boolean;
 }
 
 interface Snapshot {
@@ -68,14 +66,14 @@ export class Queue {
   #lastTurn = 0;
   /** Holds of permits that are not stored yet. */
   #unmarked = new Map<Hold, string>();
-  #inFlight = new Set<{ sentAt: number }>();
-  #wasAnswered = false;
+  #gate: Gate;
   #shared: SharedQueue;
   #prefetched?: { at: number; snapshot: Promise<Snapshot> };
   #changed = new AbortController();
   #isServing = false;
 
   constructor(private app: App, readonly pool: KeyPool) {
+    this.#gate = new Gate(app, pool.provider);
     this.#shared = new SharedQueue(app.db, pool.provider.name);
   }
 
@@ -151,49 +149,13 @@ export class Queue {
     this.#prefetched = undefined;
     const snapshot =
       await (early && Math.abs(this.app.clock.now() - early.at) < LOOK_MS ? early.snapshot : this.#read());
-    return await this.#probeKeys(snapshot) ? await this.#read() : snapshot;
-  }
-
-  /** Waits only for the probes on which a choice depends: an unknown balance, credits, or the last keys left. */
-  async #probeKeys({ keys, outage }: Snapshot): Promise<boolean> {
-    const { pool, app } = this;
-    if (outage) return false;
-    const reading = this.#reading(keys);
-    const urgent = new Set<ProviderKey>();
-    for (const entry of this.#entries) {
-      const own = entry.hasProbed ? [] : keysFor(reading, entry);
-      if (own.some(({ disabled }) => !disabled)) continue;
-      for (const key of own) if (key.disabled?.reason === "rejected") urgent.add(key);
-      entry.hasProbed = true;
-    }
-    const named = new Set(this.#entries.values().map(({ keyId }) => keyId));
-    const wanted = keys.filter((key) =>
-      named.has(key.id) || (named.has(undefined) && pool.takesNewWork(key))
-    );
-    const stale = pool.provider.metered ? dueForProbe(wanted, reading.now) : [];
-    for (const key of [...stale, ...dueForRevival(wanted, reading.now)]) {
-      if (!await pool.opens(key)) continue;
-      if (!key.disabled && (!key.balance || key.balance.credits > 0 || key.cooldown)) urgent.add(key);
-      else app.background("key_probe", () => pool.refresh(key.id));
-    }
-    await Promise.all([...urgent].map(({ id }) => pool.refresh(id)));
-    return urgent.size > 0;
-  }
-
-  #reading(keys: ProviderKey[]): PoolReading {
-    const { pool } = this;
-    return {
-      provider: pool.provider,
-      keys,
-      takesNewWork: (key) => pool.takesNewWork(key),
-      now: this.app.clock.now(),
-    };
+    const hasProbed = !snapshot.outage &&
+      await probeKeys(this.app, this.pool, snapshot.keys, [...this.#entries]);
+    return hasProbed ? await this.#read() : snapshot;
   }
 
   /** One round: gives out the permits that can be given, and tells the other requests where they stand. */
   async #deal(): Promise<void> {
-    const wasAnswered = this.#wasAnswered;
-    this.#wasAnswered = false;
     const { keys, elsewhere, ...snapshot } = await this.#snapshot();
     const secrets = await Promise.all(keys.map((key) => this.pool.secretOf(key)));
     const secretOf = new Map(keys.map(({ id }, at) => [id, secrets[at]]));
@@ -203,19 +165,19 @@ export class Queue {
       turnAt: this.#turns.get(workspace) ?? 0,
       demands: entries.sort((a, b) => b.priority - a.priority || a.askedAt - b.askedAt),
     }));
-    const usable = this.#reading(keys.filter(({ id }) => secretOf.get(id)));
+    const usable = readingOf(this.app, this.pool, keys.filter(({ id }) => secretOf.get(id)));
     const dealt = assign<Demand>(usable, [...lanes, ...elsewhere]);
     const isOwn = (demand: Demand): demand is Entry => "promise" in demand;
     const first = dealt.entries().find(([demand, { kind }]) => isOwn(demand) && kind === "key")?.[1];
     const firstSecret = first?.kind === "key" ? secretOf.get(first.key.id) : undefined;
-    const { allowed, outage } = await this.#allowance(snapshot.outage, firstSecret, wasAnswered);
+    const { allowed, outage } = await this.#gate.allowance(snapshot.outage, firstSecret);
     let given = 0;
     for (const [entry, assignment] of dealt) {
       if (!isOwn(entry) || !this.#entries.has(entry)) continue;
       if (assignment.kind === "key" && given++ < allowed) {
         this.#permit(entry, assignment, secretOf.get(assignment.key.id) ?? "", outage !== undefined);
       } else if (assignment.kind === "never") {
-        const own = keysFor(this.#reading(keys), entry);
+        const own = keysFor(readingOf(this.app, this.pool, keys), entry);
         const isLocked = own.length > 0 && !own.some(({ id }) => secretOf.get(id));
         this.#refuse(entry, isLocked ? secretChanged() : assignment.failure);
       } else this.#keepWaiting(entry, assignment, outage);
@@ -223,44 +185,18 @@ export class Queue {
     await this.#showFronts();
   }
 
-  /** How many requests may leave now. `secret` is that of the first one's key. */
-  async #allowance(
-    outage: Outage | undefined,
-    secret: string | undefined,
-    wasAnswered: boolean,
-  ): Promise<{ allowed: number; outage?: Outage }> {
-    const { db, clock } = this.app;
-    const { name, paceMs, probe } = this.pool.provider;
-    if (!outage) {
-      if (!paceMs || wasAnswered) return { allowed: Infinity };
-      const isAwaited = this.#inFlight.values().some(({ sentAt }) => Math.abs(clock.now() - sentAt) < paceMs);
-      return { allowed: isAwaited ? 0 : 1 };
-    }
-    if (!secret || !isProbeDue(outage, clock.now()) || !await claimProbe(db, name)) {
-      return { allowed: 0, outage };
-    }
-    const fault = await probe(secret).then(() => undefined, (error: unknown) => asFailure(this.app, error));
-    // A refusal is an answer, so the upstream is there. The trial will meet it too, at no cost.
-    if (!fault || (fault instanceof Refusal && !(fault instanceof Unreachable))) {
-      return { allowed: 1, outage };
-    }
-    return { allowed: 0, outage: await noteFailedProbe(db, name, fault.message) };
-  }
-
   #permit(entry: Entry, assigned: KeyAssignment, secret: string, isTrial: boolean): void {
     const { slots } = assigned;
     const key = { id: assigned.key.id, secret };
     const hold = holdFor(entry, slots);
-    const flight = { sentAt: this.app.clock.now() };
+    const landed = this.#gate.depart();
     this.#unmarked.set(hold, key.id);
-    this.#inFlight.add(flight);
     this.#turns.set(entry.workspace, this.#nextTurn());
     this.#entries.delete(entry);
     const marked = (): boolean => this.#unmarked.delete(hold);
     const finished = (answered: boolean): void => {
       marked();
-      this.#inFlight.delete(flight);
-      this.#wasAnswered ||= answered && this.#entries.size > 0;
+      landed(answered && this.#entries.size > 0);
       this.wake();
     };
     const isValid = async (reader: Reader): Promise<boolean> => {
@@ -270,7 +206,7 @@ export class Queue {
         getOutage(reader, name),
       ]);
       return stored !== undefined && (isTrial || !outage) &&
-        stillHolds(this.#reading([stored]), entry, assigned);
+        stillHolds(readingOf(this.app, this.pool, [stored]), entry, assigned);
     };
     entry.resolve({ key, slots, isTrial, isValid, marked, finished });
   }

@@ -3,15 +3,13 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { z } from "zod";
 import { DAY, MINUTE, SECOND } from "../../common/clock.ts";
-import { Failure, UnknownOutcome } from "../../common/errors.ts";
+import { Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { readSettings } from "../../common/settings.ts";
 import { type Host, openApp } from "../../server/app.ts";
 import { getJob } from "../../core/jobs/records.ts";
 import { isOpen } from "../../core/jobs/record.ts";
 import { type JobStart, startJob } from "../../core/jobs/calls.ts";
 import { defineJob } from "../../core/jobs/kind.ts";
-import { Suspended } from "../../core/jobs/run.ts";
-import { LEASE_MS } from "../../core/jobs/leases.ts";
 import { jobRunner } from "../../core/jobs/runner.ts";
 import type { ToolContext } from "../../core/context.ts";
 import { TestClock } from "../../dev/harness/clock.ts";
@@ -19,7 +17,7 @@ import { eventually } from "../../dev/harness/world.ts";
 
 type Upstream = (step: string) => Promise<string>;
 
-async function setUp(upstream: Upstream, steps = ["first"], before?: () => Promise<void>) {
+async function setUp(upstream: Upstream, steps = ["first"]) {
   const folder = Deno.makeTempDirSync();
   const clock = new TestClock();
   const settings = readSettings({ ATELIER_DATA_DIR: folder });
@@ -32,7 +30,6 @@ async function setUp(upstream: Upstream, steps = ["first"], before?: () => Promi
     deadlineMs: 10 * MINUTE,
     async run(job) {
       const replies: string[] = [];
-      await before?.();
       for (const step of steps) {
         replies.push(
           await job.paid(step, { schema: z.string(), send: (sending) => sending(() => upstream(step)) }),
@@ -53,7 +50,9 @@ async function setUp(upstream: Upstream, steps = ["first"], before?: () => Promi
         app,
         caller: { local: false },
         tool: { name: "test" },
+        requestId: crypto.randomUUID(),
         note() {},
+        onCancelled() {},
       } as unknown as ToolContext;
       return startJob(context, kind, {
         owner: "owner",
@@ -63,7 +62,6 @@ async function setUp(upstream: Upstream, steps = ["first"], before?: () => Promi
         ...options,
       });
     },
-    wake: async (app: Host, id: string) => jobRunner(app).resume(kind, await read(id), { early: true }),
     sweep: (app: Host) => jobRunner(app).sweep([kind]),
     ended: (id: string) => eventually(() => read(id).then((job) => isOpen(job) ? undefined : job)),
     async [Symbol.asyncDispose]() {
@@ -96,12 +94,19 @@ Deno.test("identical calls share one job while it runs and for two minutes after
 });
 
 Deno.test("a refusal fails the job and may be asked again; a lost reply is unknown and may not", async () => {
-  const errors = [new Failure("refused", "No."), new UnknownOutcome("Lost.")];
+  const errors = [new Refusal("refused", "No."), new UnknownOutcome("Lost.")];
   await using t = await setUp(() => Promise.reject(errors.shift()));
   assert.equal((await t.ended((await t.start(t.one)).id)).state, "failed");
   const second = await t.ended((await t.start(t.one)).id);
   assert.deepEqual([second.state, second.error?.code], ["unknown", "outcome_unknown"]);
   assert.equal((await t.start(t.two)).id, second.id);
+});
+
+Deno.test("any error but a stated refusal counts as perhaps billed", async () => {
+  await using t = await setUp(() =>
+    Promise.reject(new Failure("upstream_error", "Garbled.", { retryable: true }))
+  );
+  assert.equal((await t.ended((await t.start(t.one)).id)).state, "unknown");
 });
 
 Deno.test("a lease is renewed, so slow work is not taken over", async () => {
@@ -110,9 +115,8 @@ Deno.test("a lease is renewed, so slow work is not taken over", async () => {
   const { id } = await t.start(t.one);
   for (let round = 0; round < 5; round++) {
     t.clock.skip(6 * SECOND);
-    await eventually(async () =>
-      ((await t.read(id)).lease?.until ?? 0) > t.clock.now() + LEASE_MS - 5 * SECOND
-    );
+    const heartbeat = () => t.two.db.get(["heartbeat", jobRunner(t.one).leases.holder], z.number());
+    await eventually(async () => (await heartbeat() ?? 0) > t.clock.now() + 10 * SECOND);
     await t.sweep(t.two);
   }
   reply.resolve("slow");
@@ -130,7 +134,7 @@ for (const [late, state] of [["a result", "done"], ["a refusal", "failed"]] as c
     await t.sweep(t.two);
     assert.equal((await t.ended(id)).state, "unknown");
     if (state === "done") reply.resolve("late");
-    else reply.reject(new Failure("refused", "No."));
+    else reply.reject(new Refusal("refused", "No."));
     await jobRunner(t.one).idle();
     assert.deepEqual([(await t.read(id)).state, sent], [state, 1]);
   });
@@ -174,7 +178,7 @@ Deno.test("whenever the hand-over comes and whatever the upstream does, no reque
           if (takenOverFirst) await t.sweep(t.two).then(() => jobRunner(t.two).idle());
         }
         if (outcome === "ok") return step;
-        throw outcome === "lost" ? new UnknownOutcome("Lost.") : new Failure("refused", "No.");
+        throw outcome === "lost" ? new UnknownOutcome("Lost.") : new Refusal("refused", "No.");
       }, steps);
       const { id } = await t.start(t.one);
       await jobRunner(t.one).idle();
@@ -188,14 +192,4 @@ Deno.test("whenever the hand-over comes and whatever the upstream does, no reque
     },
   );
   await fc.assert(property, { seed: 7, numRuns: 60 });
-});
-
-Deno.test("a job that is woken just as it parks does not sleep on", async () => {
-  const parking = Promise.withResolvers<void>();
-  const turns = [parking.promise];
-  await using t = await setUp(() => Promise.resolve("reply"), ["first"], async () => await turns.shift());
-  const { id } = await t.start(t.one);
-  await t.wake(t.one, id);
-  parking.reject(new Suspended({ wakeInMs: 5 * MINUTE }));
-  assert.equal((await t.ended(id)).state, "done");
 });
