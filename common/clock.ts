@@ -41,6 +41,11 @@ export function isAhead(until: number | undefined, now: number, spanMs: number):
   return until !== undefined && until > now && until - now <= spanMs + MINUTE;
 }
 
+/** The time left to such a deadline: never more than `spanMs`, and 0 once it has passed or lapsed. */
+export function timeLeft(until: number | undefined, now: number, spanMs: number): number {
+  return until !== undefined && isAhead(until, now, spanMs) ? Math.min(until - now, spanMs) : 0;
+}
+
 export function isoTime(time: number): string {
   return new Date(time).toISOString();
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { sleep } from "../common/clock.ts";
+import { isAhead, sleep } from "../common/clock.ts";
 import { Failure } from "../common/errors.ts";
 import type { Database } from "./database.ts";
 
@@ -25,12 +25,17 @@ export async function withLock<T>(
   const take = (): Promise<boolean> =>
     db.transact(async (tx) => {
       const now = db.clock.now();
-      if (((await tx.get(key, lease))?.until ?? 0) > now) return false;
+      const held = await tx.get(key, lease);
+      if (held && held.until > now) {
+        // The clock has gone back. The holder may well be alive, so it keeps the lock, but for one term only.
+        if (!isAhead(held.until, now, holdMs)) tx.set(key, { ...held, until: now + holdMs }, holdMs);
+        return false;
+      }
       tx.set(key, { holder, until: now + holdMs }, holdMs);
       return true;
     });
   while (!await take()) {
-    if (db.clock.now() > giveUpAt) {
+    if (!isAhead(giveUpAt, db.clock.now(), waitMs)) {
       throw new Failure("busy", "Another call is still working on this. Try again shortly.", {
         retryable: true,
       });

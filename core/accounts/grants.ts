@@ -1,7 +1,7 @@
 /** A grant is one client's sign-in with one access key at one endpoint. One record holds all of it, as hashes. */
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
-import { DAY, HOUR, MINUTE, SECOND, sleep } from "../../common/clock.ts";
+import { DAY, HOUR, isAhead, MINUTE, SECOND, sleep } from "../../common/clock.ts";
 import { digest, randomToken } from "../../common/secrets.ts";
 import { ACCESS_KEY_PREFIX, type AccessKey, activeAccessKey } from "./access_keys.ts";
 import type { Database, Page, PageOptions, Reader, Selector, Transaction } from "../../store/database.ts";
@@ -198,7 +198,7 @@ export async function issueTokens(
   const issued = await db.transact((tx) => exchange(db, tx, id, exchanged));
   if (!issued) return undefined;
   const answerAt = issued.at + (refreshToken ? REFRESH_HOLD_MS : 0);
-  while (db.clock.now() < answerAt) await sleep(db.clock, answerAt - db.clock.now());
+  while (isAhead(answerAt, db.clock.now(), REFRESH_HOLD_MS)) await sleep(db.clock, answerAt - db.clock.now());
   return issued.tokens;
 }
 
@@ -214,7 +214,8 @@ async function exchange(
   const exchangedHash = digest(exchanged);
   const { refresh, refreshedAt } = grant;
   if (refresh && refresh.hash !== exchangedHash) {
-    const isCopy = refresh.exchangedHash === exchangedHash && now < refreshedAt + REFRESH_HOLD_MS;
+    const isCopy = refresh.exchangedHash === exchangedHash &&
+      isAhead(refreshedAt + REFRESH_HOLD_MS, now, REFRESH_HOLD_MS);
     if (isCopy) return { tokens: tokensFrom(id, refresh.seed, exchanged), at: refreshedAt };
     tx.delete(["grant", id]);
     return undefined;

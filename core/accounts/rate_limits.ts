@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MINUTE } from "../../common/clock.ts";
+import { isAhead, MINUTE, timeLeft } from "../../common/clock.ts";
 import { Mutex, SingleFlight } from "../../common/exclusive.ts";
 import { digest } from "../../common/secrets.ts";
 import type { Database } from "../../store/database.ts";
@@ -29,7 +29,7 @@ export class RateLimiter {
   async take(subject: string): Promise<number> {
     while (this.limit > 0) {
       const claimed = this.#claimed.get(subject);
-      const remainingMs = (claimed?.until ?? 0) - this.db.clock.now();
+      const remainingMs = this.#timeLeft(claimed?.until);
       if (claimed && remainingMs > 0 && claimed.left > 0) {
         claimed.left--;
         break;
@@ -43,7 +43,7 @@ export class RateLimiter {
   /** The wait that `take` would return, as far as this process knows without asking the database. */
   knownWaitMs(subject: string): number {
     const claimed = this.#claimed.get(subject);
-    return claimed?.spent && claimed.left === 0 ? Math.max(0, claimed.until - this.db.clock.now()) : 0;
+    return claimed?.spent && claimed.left === 0 ? this.#timeLeft(claimed.until) : 0;
   }
 
   /**
@@ -62,7 +62,11 @@ export class RateLimiter {
   async #storedWaitMs(subject: string): Promise<number> {
     const stored = await this.db.get(this.#key(subject), window);
     const unused = this.#claimed.get(subject)?.left ?? 0;
-    return stored && stored.used - unused >= this.limit ? Math.max(0, stored.until - this.db.clock.now()) : 0;
+    return stored && stored.used - unused >= this.limit ? this.#timeLeft(stored.until) : 0;
+  }
+
+  #timeLeft(until: number | undefined): number {
+    return timeLeft(until, this.db.clock.now(), this.windowMs);
   }
 
   #key(subject: string): string[] {
@@ -73,7 +77,9 @@ export class RateLimiter {
     const claimed = await this.db.transact(async (tx) => {
       const now = this.db.clock.now();
       const stored = await tx.get(this.#key(subject), window);
-      const { until, used } = stored && stored.until > now ? stored : { until: now + this.windowMs, used: 0 };
+      const { until, used } = stored && isAhead(stored.until, now, this.windowMs)
+        ? stored
+        : { until: now + this.windowMs, used: 0 };
       const left = Math.min(Math.ceil(this.limit / CLAIMS_PER_WINDOW), this.limit - used);
       if (left > 0) tx.set(this.#key(subject), { until, used: used + left }, until - now);
       return { until, left, spent: used + left >= this.limit };

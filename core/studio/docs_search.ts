@@ -1,7 +1,7 @@
 import type MiniSearch from "minisearch";
 import type { StudioClient } from "../../clients/studio/client.ts";
 import { type DocsLocale, type DocsPage, fetchDocs } from "../../clients/studio/docs.ts";
-import { HOUR, MINUTE } from "../../common/clock.ts";
+import { HOUR, isAhead, MINUTE } from "../../common/clock.ts";
 import { SingleFlight } from "../../common/exclusive.ts";
 
 const REFRESH_MS = HOUR;
@@ -82,7 +82,7 @@ export class DocsSearch {
   }
 
   #current(): Index | Promise<Index> {
-    if (this.#index && this.client.clock.now() < this.#refreshAt) return this.#index;
+    if (this.#index && isAhead(this.#refreshAt, this.client.clock.now(), REFRESH_MS)) return this.#index;
     const loading = this.#loading.run("index", () => this.#load());
     return this.#index ?? loading;
   }

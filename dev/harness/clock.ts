@@ -41,6 +41,12 @@ export class TestClock implements Clock {
     this.advance(ms);
   }
 
+  /** Sets the time of day back, in this process only. As with real timers, pauses and limits keep their length. */
+  setBack(ms: number): void {
+    this.jumps.total -= ms;
+    for (const timer of this.#timers) timer.due -= ms;
+  }
+
   /** Lets time race, `stepMs` at a time, until `work` settles. */
   async race<T>(work: Promise<T>, stepMs = 500): Promise<T> {
     const ticker = setInterval(() => this.skip(stepMs), 5);

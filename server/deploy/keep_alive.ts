@@ -60,7 +60,7 @@ class KeepAlive {
 
   #isBusy(): boolean {
     const [oldest] = this.#unanswered;
-    const hasSlowCall = oldest !== undefined && this.app.clock.now() - oldest.since > SECOND;
+    const hasSlowCall = oldest !== undefined && Math.abs(this.app.clock.now() - oldest.since) > SECOND;
     return !this.app.closing.aborted && (hasSlowCall || jobRunner(this.app).isBusy);
   }
 

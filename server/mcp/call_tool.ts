@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock, RequestId } from "@modelcontextprotocol/server";
-import { MINUTE } from "../../common/clock.ts";
+import { isAhead, MINUTE } from "../../common/clock.ts";
 import { AuthFailure, Failure } from "../../common/errors.ts";
 import type { LogFields } from "../../common/log.ts";
 import { noteAccessKeyUse } from "../../core/accounts/access_keys.ts";
@@ -33,12 +33,12 @@ export interface ToolCall {
   progress(message: string): void;
 }
 
-const usesNoted = service(() => new Map<string, number>());
+const nextUseNote = service(() => new Map<string, number>());
 
 function noteUse(app: App, accessKeyId: string): void {
   const now = app.clock.now();
-  if (now - (usesNoted(app).get(accessKeyId) ?? 0) < MINUTE) return;
-  usesNoted(app).set(accessKeyId, now);
+  if (isAhead(nextUseNote(app).get(accessKeyId), now, MINUTE)) return;
+  nextUseNote(app).set(accessKeyId, now + MINUTE);
   app.background("access_key_use", () => noteAccessKeyUse(app.db, accessKeyId));
 }
 

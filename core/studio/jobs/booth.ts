@@ -110,7 +110,7 @@ function create(job: Run, account: StudioAccount, booth: NewBooth): Promise<z.in
       }
     },
     reconcile: (sentAt) =>
-      lookUntil(job, { until: z.number().parse(sentAt) + CREATE_MS, everyMs: 3 * SECOND }, async () => {
+      lookUntil(job, { since: z.number().parse(sentAt), forMs: CREATE_MS, everyMs: 3 * SECOND }, async () => {
         const own = await ownBooth(account, booth.slug);
         return own && (own.title ?? booth.title) === booth.title
           ? { slug: booth.slug, id: own.id }

@@ -75,7 +75,7 @@ export async function ownFrames(
     // Asking again might draw again. Studio attaches whatever it has drawn, so it is given time to finish.
     async reconcile(sentAt) {
       await job.progress("Studio's reply was lost: giving it time to finish the frames");
-      await pause(job, z.number().parse(sentAt) + DRAWING_MS - clock.now());
+      await pause(job, Math.min(DRAWING_MS, z.number().parse(sentAt) + DRAWING_MS - clock.now()));
       return without(OWN_FRAMES, UNCONFIRMED);
     },
   });

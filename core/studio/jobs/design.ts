@@ -88,7 +88,7 @@ export const designJob = defineStudioJob({
       // A new draft's id comes only in the reply, and no route lists drafts, so there is nowhere to look for one.
       async reconcile(note) {
         const { at, before } = Sent.parse(note);
-        return before && await lookUntil(job, { until: at + DESIGN_MS, everyMs: POLL_MS }, async () => {
+        return before && await lookUntil(job, { since: at, forMs: DESIGN_MS, everyMs: POLL_MS }, async () => {
           const now = await getDraft(account, before.draftId);
           return hasLanded(design, before, now) ? now : undefined;
         });

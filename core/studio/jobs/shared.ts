@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { StudioAccount } from "../../../clients/studio/client.ts";
 import { getDraft } from "../../../clients/studio/drafts.ts";
 import { verifyToken } from "../../../clients/studio/figures.ts";
-import { sleep } from "../../../common/clock.ts";
+import { isAhead, sleep } from "../../../common/clock.ts";
 import { AuthFailure, Failure } from "../../../common/errors.ts";
 import { isOpen } from "../../jobs/records.ts";
 import { earlierJob, jobOutput, type JobStart, type Started, startJob, viewJob } from "../../jobs/calls.ts";
@@ -188,16 +188,16 @@ export async function orFailure<T>(work: Promise<T>): Promise<T | Failure> {
   }
 }
 
-/** Studio works on after a reply is lost, so this looks for the result until it appears or `until` has passed. */
+/** Studio works on after a reply is lost, so this looks for the result until it appears or `forMs` have passed. */
 export async function lookUntil<T>(
   job: JobRun<unknown>,
-  { until, everyMs }: { until: number; everyMs: number },
+  { since, forMs, everyMs }: { since: number; forMs: number; everyMs: number },
   look: () => Promise<T | undefined>,
 ): Promise<T | undefined> {
   while (true) {
     const found = await orFailure(look());
     if (found !== undefined && !(found instanceof Failure)) return found;
-    if (job.app.clock.now() >= until) return undefined;
+    if (!isAhead(since + forMs, job.app.clock.now(), forMs)) return undefined;
     await job.progress("Studio's reply was lost: looking for the result");
     await pause(job, everyMs);
   }
