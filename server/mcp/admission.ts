@@ -21,6 +21,8 @@ export interface Admitted {
   recheck: Credentials["recheck"];
   /** The parsed body of a POST. */
   body: unknown;
+  /** Keeps the body on its caller's memory budget while `work` goes on after the response has begun. */
+  holdBody(work: Promise<unknown>): void;
 }
 
 const sessions = service((app) => new SessionChecker(app));
@@ -68,6 +70,15 @@ export function admitting(
   return async (context) => {
     const request = context.req.raw;
     let body: Body | undefined;
+    const read = (accessKeyId?: string): Promise<Body> =>
+      readBody(app, request, {
+        isKeyed: accessKeyId !== undefined,
+        name: () => accessKeyId ?? context.env.address(),
+      });
+    const usingBody: Promise<unknown>[] = [];
+    const holdBody = (work: Promise<unknown>): void => {
+      usingBody.push(work);
+    };
     try {
       const { rejected, recheck, accessKey, studioBearer } = await identify(
         app,
@@ -75,7 +86,7 @@ export function admitting(
         endpoint?.path,
       );
       // Read before any refusal, since each must echo the request's id.
-      if (request.method === "POST") body = await readBody(app, request, accessKey !== undefined);
+      if (request.method === "POST") body = await read(accessKey?.id);
       if (!hosts.allows(context.env.url.hostname)) throw new Refusal(403, HOST_REFUSED);
       const origin = request.headers.get("origin");
       if (origin && !hosts.allowsOrigin(origin)) {
@@ -97,12 +108,12 @@ export function admitting(
       }
       if (body) checkBody(request, body);
       const caller = { local: false, accessKey, studioBearer, origin: context.env.origin };
-      return await serve({ app, endpoint, context, caller, recheck, body: body?.json });
+      return await serve({ app, endpoint, context, caller, recheck, body: body?.json, holdBody });
     } catch (error) {
-      if (request.method === "POST") body ??= await readBody(app, request, false);
+      if (request.method === "POST") body ??= await read();
       return (error instanceof Refusal ? error : ownTrouble(app, error)).response(body?.json);
     } finally {
-      body?.release?.();
+      if (body?.release) Promise.allSettled(usingBody).then(body.release);
     }
   };
 }

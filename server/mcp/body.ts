@@ -3,6 +3,7 @@ import { ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { MINUTE, SECOND } from "../../common/clock.ts";
 import { countValues, MAX_NESTING, MAX_VALUES, nestsDeeperThan, parseJson } from "../../common/json.ts";
 import { type App, service } from "../../core/app.ts";
+import { Budget } from "./budget.ts";
 import { MAX_BATCH, MAX_BODY_BYTES, MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { tidyMessage } from "./quirks.ts";
 import { Refusal } from "./refusal.ts";
@@ -12,7 +13,7 @@ const LEADING_ID = /^\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*\s*"id"\s*:\s*(-?\d+|"[
 const TRAILING_ID = /,\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*(?:,\s*"\w+"\s*:\s*"[^"]*"\s*)*\}\s*$/;
 /** How long the rest of a refused body is passed over, in search of its id. */
 const SKIP_MS = 3 * SECOND;
-/** Nearly every request. It is too short to hold `MAX_VALUES`, and is never turned away for lack of room. */
+/** Nearly every request. It is too short to hold `MAX_VALUES`, and is never turned away for lack of memory. */
 const SMALL_BYTES = 16 * 1024;
 /** Each chunk costs time and memory whatever its size, so beyond the first ones they must average this much. */
 const CHUNK_BYTES = 256;
@@ -23,21 +24,24 @@ export interface Body {
   /** `undefined` if it is not JSON. Of a refused body, only the id. */
   json: unknown;
   refusal?: Refusal;
-  /** Gives back the room that a large body takes. Call it once the request is answered. */
+  /** Gives back the memory budget that a large body takes. Call it once the request is answered. */
   release?(): void;
 }
 
-interface Room {
-  /** For one body. */
-  limit: number;
-  /** Bytes left for all the large bodies that are being read or answered. */
-  free: number;
+/** Whose body it is: an access key's, or else an address's. */
+export interface Uploader {
+  isKeyed: boolean;
+  /** A function, because only a large body needs it. */
+  name(): string;
 }
 
-/** Callers with an access key have room of their own, which nobody else can fill. */
-const rooms = service(() => ({
-  open: { limit: MAX_BODY_BYTES, free: 4 * MAX_BODY_BYTES },
-  keyed: { limit: MAX_KEYED_BODY_BYTES, free: 2 * MAX_KEYED_BODY_BYTES },
+/**
+ * The bytes of all the large bodies that are being read or answered. One caller may hold half. Callers with an
+ * access key have a budget of their own, which nobody else can fill.
+ */
+const memoryBudgets = service(() => ({
+  open: new Budget(4 * MAX_BODY_BYTES, 2 * MAX_BODY_BYTES),
+  keyed: new Budget(2 * MAX_KEYED_BODY_BYTES, MAX_KEYED_BODY_BYTES),
 }));
 
 /** The id of a request too large to parse. It stands before the parameters or, from the official clients, after. */
@@ -72,21 +76,24 @@ export function parseBody(text: string): Body {
   return { json: { id: idAtEnds(text) }, refusal };
 }
 
-function noRoom(): Refusal {
-  const message = "The server is taking in too many large requests. Try again shortly.";
-  return new Refusal(503, message, { headers: { "retry-after": "2" } });
-}
+const OVER_BUDGET = {
+  over_share: "Too many large requests of yours are under way. Send this one when another has been answered.",
+  over_total: "The server is taking in too many large requests. Try again shortly.",
+};
 
-/** Room is taken for the bytes that have come, since a length costs nothing to announce. */
+/** The budget is charged for the bytes that have come, since a length costs nothing to announce. */
 async function readLarge(
   app: App,
   stream: ReadableStream<Uint8Array>,
   length: number,
-  room: Room,
+  uploader: Uploader,
 ): Promise<Body> {
+  const limit = uploader.isKeyed ? MAX_KEYED_BODY_BYTES : MAX_BODY_BYTES;
+  const budget = memoryBudgets(app)[uploader.isKeyed ? "keyed" : "open"];
+  const caller = uploader.name();
   const reader = stream.getReader();
   // Unlike a list of chunks, which would wait for the garbage collector, it can be freed at once.
-  const buffer = new ArrayBuffer(0, { maxByteLength: room.limit });
+  const buffer = new ArrayBuffer(0, { maxByteLength: limit });
   const bytes = new Uint8Array(buffer);
   let last: Uint8Array[] = [];
   let [size, taken, chunks] = [0, 0, 0];
@@ -101,21 +108,24 @@ async function readLarge(
     last = [...last.slice(-1), value];
     size += value.length;
     const from = bytes.length;
-    buffer.resize(Math.min(size, room.limit));
+    buffer.resize(Math.min(size, limit));
     bytes.set(value.subarray(0, bytes.length - from), from);
     const needed = Math.max(0, size - SMALL_BYTES) - taken;
-    if (size > room.limit || length > room.limit) refusal = new Refusal(413, tooLarge(room.limit));
+    if (size > limit || length > limit) refusal = new Refusal(413, tooLarge(limit));
     else if (++chunks > FREE_CHUNKS + size / CHUNK_BYTES) {
       refusal = new Refusal(400, "The request came in too many small pieces. Send it in larger ones.");
-    } else if (needed > room.free) refusal = noRoom();
-    else [room.free, taken] = [room.free - needed, taken + needed];
+    } else {
+      const outcome = budget.take(caller, needed);
+      if (outcome === "taken") taken += needed;
+      else refusal = new Refusal(503, OVER_BUDGET[outcome], { headers: { "retry-after": "2" } });
+    }
   }
   cancelLimit();
   const text = new TextDecoder().decode(bytes.subarray(0, refusal ? ID_WINDOW : size));
   buffer.resize(0);
-  const release = (): void => void (room.free += taken);
+  const release = (): void => budget.release(caller, taken);
   if (!refusal) return { ...parseBody(text), release };
-  // At once, so that of several bodies that compete for the room, some get through.
+  // At once, so that of several bodies that compete for the budget, some get through.
   release();
   const end = refusal.status === 413 && idAtEnds(text, "") === undefined
     ? await skipToEnd(app, reader, last)
@@ -124,13 +134,13 @@ async function readLarge(
 }
 
 /** A client that hangs up half way has sent something that is not JSON. */
-export async function readBody(app: App, request: Request, isKeyed: boolean): Promise<Body> {
+export async function readBody(app: App, request: Request, uploader: Uploader): Promise<Body> {
   const length = Number(request.headers.get("content-length") ?? NaN);
   // With a length, which the HTTP server enforces, the runtime reads the body without making a stream.
   if (length <= SMALL_BYTES || !request.body) {
     return { json: parseJson(await request.text().catch(() => "")) };
   }
-  return await readLarge(app, request.body, length, rooms(app)[isKeyed ? "keyed" : "open"]);
+  return await readLarge(app, request.body, length, uploader);
 }
 
 /** Refuses parsed input that is past a limit, and tidies the rest in place. */

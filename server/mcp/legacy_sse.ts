@@ -8,19 +8,15 @@ import { type Admitted, withSession } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream, wireText } from "./event_stream.ts";
 import type { Wire } from "./exchange.ts";
-import { MAX_STREAMS, MAX_STREAMS_EACH } from "./limits.ts";
 import { answer, applyCancellations, classify, requestsOf, senderOf, throwChallenge } from "./messages.ts";
-import { countCall, subjectOf } from "./rate_limit.ts";
 import { Refusal } from "./refusal.ts";
+import { admitStream } from "./stream_limit.ts";
 
 /** How long a POST waits for a quick reply, so that a refused credential can still be a 401. */
 const CHALLENGE_WAIT_MS = SECOND;
 const POLL_MS = { busy: 20, idle: SECOND };
 
-const streams = service(() => ({
-  open: new Set<{ subject: string }>(),
-  bySession: new Map<string, EventStream>(),
-}));
+const streamsBySession = service(() => new Map<string, EventStream>());
 
 export async function closeSession(app: App, id: string): Promise<void> {
   await endSession(app, id);
@@ -33,20 +29,13 @@ async function holdStream(
   run: (stream: EventStream) => Promise<void>,
 ): Promise<Response> {
   const { app, context, recheck } = admitted;
-  await countCall(admitted);
-  const { open } = streams(app);
-  const held = { subject: subjectOf(admitted) };
-  const own = [...open].filter(({ subject }) => subject === held.subject);
-  if (open.size >= MAX_STREAMS || own.length >= MAX_STREAMS_EACH) {
-    throw new Refusal(429, "Too many streams are open. Use Streamable HTTP at /mcp.", {
-      headers: { "retry-after": "30" },
-    });
-  }
-  return eventStream(app, context, recheck, async (stream) => {
-    open.add(held);
-    await run({ ...stream, ended: AbortSignal.any([stream.ended, app.closing]) })
-      .finally(() => open.delete(held));
-  });
+  const release = await admitStream(admitted);
+  return eventStream(
+    app,
+    context,
+    recheck,
+    (stream) => run({ ...stream, ended: AbortSignal.any([stream.ended, app.closing]) }).finally(release),
+  );
 }
 
 /** The optional GET stream of Streamable HTTP. Nothing is ever announced on it, as no list change is. */
@@ -59,10 +48,11 @@ export function openLegacyStream(admitted: Admitted): Promise<Response> {
   const { app, caller, context } = admitted;
   const id = issueSession(app, caller.accessKey?.id);
   return holdStream(admitted, async (stream) => {
-    streams(app).bySession.set(id, stream);
+    streamsBySession(app).set(id, stream);
     // Polling slows as the stream stays quiet, since hosted KV bills each read.
     let lastMail = app.clock.now();
-    const pollMs = (): number => Math.min(POLL_MS.idle, POLL_MS.busy + (app.clock.now() - lastMail) / 10);
+    const pollMs = (): number =>
+      Math.min(POLL_MS.idle, POLL_MS.busy + Math.abs(app.clock.now() - lastMail) / 10);
     try {
       await stream.send(`${context.env.url.pathname}?sessionId=${id}`, "endpoint");
       for await (const message of sessionMail(app, id, { pollMs, signal: stream.ended })) {
@@ -70,7 +60,7 @@ export function openLegacyStream(admitted: Admitted): Promise<Response> {
         await stream.send(message);
       }
     } finally {
-      streams(app).bySession.delete(id);
+      streamsBySession(app).delete(id);
       app.background("session_end", () => closeSession(app, id));
     }
   });
@@ -94,7 +84,7 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   const requests = await requestsOf(admitted, true);
   if (requests.length === 0) return new Response(null, { status: 202 });
 
-  const local = streams(app).bySession.get(id);
+  const local = streamsBySession(app).get(id);
   const inOrder = new Mutex();
   const deliver = (wire: Wire): Promise<void> =>
     inOrder.run(id, () => local ? local.send(wire) : postToSession(app, id, wireText(wire)));
@@ -102,6 +92,7 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   const answered = new AbortController();
   const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}))
     .finally(() => answered.abort());
+  admitted.holdBody(reply);
   await Promise.race([reply, sleep(app.clock, CHALLENGE_WAIT_MS, answered.signal)]);
   throwChallenge(admitted, scope);
   app.background("sse_reply", async () => await deliver(await reply));

@@ -24,7 +24,11 @@ async function serveThroughSdk(admitted: Admitted, scope: RequestScope): Promise
   });
   const response = await handler.fetch(context.req.raw, { parsedBody: body });
   throwChallenge(admitted, scope);
-  return response;
+  if (!response.body || !response.headers.get("content-type")?.includes("text/event-stream")) return response;
+  // The call goes on for as long as its stream does.
+  const { readable, writable } = new TransformStream<Uint8Array>();
+  admitted.holdBody(response.body.pipeTo(writable).catch(() => {}));
+  return new Response(readable, response);
 }
 
 async function post(admitted: Admitted): Promise<Response> {
@@ -56,6 +60,7 @@ async function post(admitted: Admitted): Promise<Response> {
     progressed.resolve(undefined);
   };
   const reply = answer(admitted, route.kind, requests, scope, takes.stream ? notify : undefined);
+  admitted.holdBody(reply);
   const first = await Promise.race([reply, progressed.promise]);
   throwChallenge(admitted, scope);
 

@@ -112,15 +112,24 @@ Deno.test("a process with a small heap refuses input past its limits and keeps s
     const replies = uploads.map(({ reply, close }) =>
       reply.finally(close).then(({ status }) => ended.push(status))
     );
-    // There is room for five of them.
-    for (let waited = 0; ended.length < 55 && waited < 2000; waited++) await delay(10);
+    // One address's share of the budget holds two of them.
+    for (let waited = 0; ended.length < 58 && waited < 2000; waited++) await delay(10);
     assert.deepEqual([...new Set(ended)], [503]);
     assert.deepEqual(await statuses(20, ping("1")), [200]);
     assert.deepEqual(await statuses(1, padded(20), { key }), [200]);
     world.clock.advance(3 * MINUTE);
     await Promise.all(replies);
     assertAmong([...new Set(ended)], 408, 503);
-    assert.deepEqual(await statuses(3, padded(4)), [200]);
+    assert.deepEqual(await statuses(2, padded(4)), [200]);
+  });
+
+  await t.step("a key that stalls two uploads of the largest size leaves as much for another", async () => {
+    const start = Buffer.from(padded(48).slice(0, 47 * MEGABYTE));
+    const uploads = await times(2, () => open(`content-length: ${48 * MEGABYTE}`, { key }));
+    for (const { write, reply } of uploads) await Promise.race([write(start), reply]);
+    assert.deepEqual(await statuses(1, padded(48), { key: await world.accessKey() }), [200]);
+    world.clock.advance(3 * MINUTE);
+    await Promise.all(uploads.map(({ reply, close }) => reply.finally(close)));
   });
 
   await t.step("a client that hangs up half way is no error of ours", async () => {

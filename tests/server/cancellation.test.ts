@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { InMemoryTransport } from "@modelcontextprotocol/client";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
-import { HOUR, sleep } from "../../common/clock.ts";
+import { HOUR, SECOND, sleep } from "../../common/clock.ts";
 import { readSettings } from "../../common/settings.ts";
 import { connectCurrent, type Loose } from "../../dev/harness/client.ts";
 import { type Connection, credentialHeaders, eventually, startWorld } from "../../dev/harness/world.ts";
@@ -180,4 +180,29 @@ Deno.test("the official clients cancel on every transport, and closing one cance
     await eventually(() => abandoned.hasEnded);
     assert.equal(abandoned.drops, 0);
   }
+});
+
+Deno.test("a large call that waits counts against its own key's memory budget and no other's", async () => {
+  await using rig = await setUp();
+  const { world, server } = rig;
+  const [key, otherKey] = [await world.accessKey(), await world.accessKey()];
+  const large = { _meta: { padding: "x".repeat(30 * 1024 * 1024) } };
+  const statusFor = async (key: string) => {
+    const response = await world.post("ping", large, { server, key }).catch(() => undefined);
+    await response?.text();
+    // A refusal may close the connection while the body is still being sent.
+    return response?.status ?? 503;
+  };
+  // On this transport the POST is answered while the call goes on.
+  const { sdk } = await world.connect({ server, key, kind: "sse" });
+  const stop = new AbortController();
+  const stopped = assert.rejects(
+    (sdk as Loose).callTool({ name: "hold", ...large }, undefined, { signal: stop.signal }),
+  );
+  await rig.next();
+  world.clock.skip(2 * SECOND);
+  assert.deepEqual([await statusFor(otherKey), await statusFor(key)], [200, 503]);
+  stop.abort();
+  await stopped;
+  await eventually(async () => await statusFor(key) === 200);
 });

@@ -81,7 +81,7 @@ Deno.test("every refusal is a JSON-RPC error with the request's id", async () =>
   await assertRefused(world.post("ping", {}, { headers: { "content-type": "text/plain" } }), 415);
 });
 
-Deno.test("size and nesting are limited, with more room for an access key", async () => {
+Deno.test("size and nesting are limited, with a higher limit for an access key", async () => {
   await using world = await startWorld();
   const padded = { _meta: { padding: "x".repeat(5 * 1024 * 1024) } };
   await assertRefused(world.post("ping", padded), 413);

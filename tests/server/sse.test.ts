@@ -6,7 +6,7 @@ import {
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { MINUTE } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
-import { MAX_STREAMS_EACH } from "../../server/mcp/limits.ts";
+import { MAX_STREAMS, MAX_STREAMS_EACH } from "../../server/mcp/limits.ts";
 import { createAccessKey, revokeAccessKey } from "../../core/accounts/access_keys.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { assertRefused } from "./_refusals.ts";
@@ -126,4 +126,16 @@ Deno.test("a stream goes on checking its key after the database was busy", async
   await world.clock.race(wasBusy.promise);
   await revokeAccessKey(db, key.id);
   assert.equal(await world.clock.race(stream.next()), undefined);
+});
+
+Deno.test("callers with no key, from however many addresses, leave key holders their streams", async () => {
+  await using world = await startWorld({ env: { MCP_STANDALONE_SSE: "on", ATELIER_TRUST_PROXY: "on" } });
+  const url = `${world.server.url}/mcp`;
+  const streams = [];
+  for (let count = 0; count < MAX_STREAMS; count++) {
+    streams.push(await openStream(url, { "x-forwarded-for": `192.0.2.${count % 50}` }));
+  }
+  await assertRefused(fetch(url, { headers: { "x-forwarded-for": "192.0.2.99" } }), 429, null);
+  streams.push(await openStream(url, { authorization: `Bearer ${await world.accessKey()}` }));
+  await Promise.all(streams.map((stream) => stream.close()));
 });
