@@ -9,7 +9,7 @@ import { fetchDocs } from "../clients/studio/docs.ts";
 import { SECOND } from "../common/clock.ts";
 import { Failure } from "../common/errors.ts";
 import { parseJson } from "../common/json.ts";
-import { isLoopback, readSettings, type ToolsetName } from "../common/settings.ts";
+import { isLoopback, readSettings, type ToolsetName, unexpandedSettings } from "../common/settings.ts";
 import { CHECKS_AT_ONCE, expectedFailure, keysOf } from "../core/admin/provider_keys.ts";
 import type { ProviderKeyView } from "../core/admin/views.ts";
 import { openFileStorage, whyNothingIsKept } from "../store/files/open.ts";
@@ -228,7 +228,9 @@ async function runChecks(): Promise<Check[]> {
 }
 
 export async function doctor(): Promise<Output> {
-  const checks = await runChecks();
+  const ignored = unexpandedSettings(Deno.env.toObject())
+    .map((line) => warning("settings", line, "Write the value out. A folder may start with ~."));
+  const checks = [...ignored, ...await runChecks()];
   const hasFailure = checks.some(({ status }) => status === "failed");
   const lines = checks.map(({ name, status, detail, fix }) =>
     `${status.padEnd(8)}${name}: ${plain(detail)}${fix ? `\n${" ".repeat(8)}Fix: ${fix}` : ""}`

@@ -1,10 +1,14 @@
+import { stderrLog } from "../common/log.ts";
+
 /** Runs the server until it is told to stop. Returns the exit code. */
 export async function serve(transport: "http" | "stdio"): Promise<number> {
-  const [{ readSettings }, { loadTools }, { runServer }] = await Promise.all([
+  const [{ readSettings, unexpandedSettings }, { loadTools }, { runServer }] = await Promise.all([
     import("../common/settings.ts"),
     import("../server/catalogue/load.ts"),
     import("../server/run.ts"),
   ]);
-  await runServer(transport, readSettings(Deno.env.toObject()), await loadTools());
+  const env = Deno.env.toObject();
+  for (const message of unexpandedSettings(env)) stderrLog("setting_ignored", { message });
+  await runServer(transport, readSettings(env), await loadTools());
   return 0;
 }

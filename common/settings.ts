@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
 import { Failure } from "./errors.ts";
+import { holdsVariable, isVariable, pathHoldsVariable } from "./unexpanded.ts";
 
 export const TOOLSET_NAMES = ["studio", "pixellab", "seedream"] as const;
 export type ToolsetName = typeof TOOLSET_NAMES[number];
@@ -122,9 +123,38 @@ export const settingsSchema = z.object({
 
 export type Settings = z.infer<typeof settingsSchema>;
 
-/** Reads the settings once. Empty means unset. The error names the variable and never quotes its value. */
-export function readSettings(env: Record<string, string | undefined>): Settings {
-  const given = Object.entries(env).map(([name, value]) => [name.trim(), value?.trim() || undefined]);
+type Environment = Record<string, string | undefined>;
+
+/** The part of a setting that is a real value. A secret may hold any characters, so all of it must be a variable. */
+function withoutVariables(name: string, value: string): string {
+  if (name.endsWith("_DIR")) return pathHoldsVariable(value) ? "" : value;
+  if (/(SECRET|TOKEN|SECRET_ACCESS_KEY)$/.test(name)) return isVariable(value) ? "" : value;
+  if (!/(KEYS?|HOSTS|TOOLSETS)$/.test(name)) return holdsVariable(value) ? "" : value;
+  if (isVariable(value)) return "";
+  const entries = splitList(value);
+  return entries.some(holdsVariable) ? entries.filter((entry) => !holdsVariable(entry)).join(",") : value;
+}
+
+function givenSettings(env: Environment): { name: string; given: string; value: string }[] {
+  return Object.entries(env).filter(([name]) => Object.hasOwn(settingsSchema.shape, name.trim()))
+    .map(([name, text = ""]) => {
+      const given = text.trim();
+      return { name: name.trim(), given, value: withoutVariables(name.trim(), given) };
+    });
+}
+
+/** A line for each setting in which a host has left a variable unexpanded. */
+export function unexpandedSettings(env: Environment): string[] {
+  return givenSettings(env).filter(({ given, value }) => given !== value)
+    .map(({ name }) => `${name} holds a variable that was not expanded, which counts as unset.`);
+}
+
+/**
+ * Reads the settings once. Empty means unset, and so does an unexpanded variable. The error names the setting and
+ * never quotes its value.
+ */
+export function readSettings(env: Environment): Settings {
+  const given = givenSettings(env).flatMap(({ name, value }) => value ? [[name, value]] : []);
   const parsed = settingsSchema.safeParse(Object.fromEntries(given));
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map((issue) => `${String(issue.path[0])} ${issue.message}.`);

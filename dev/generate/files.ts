@@ -96,7 +96,8 @@ function settingsReference(): string {
   return [
     `<!-- ${NOTICE} -->\n\n# Settings`,
     "Settings are environment variables, read once at the start. The tasks also read a `.env` file in the project " +
-    "folder. An empty value counts as unset, and a bad one stops the start with a line that names it. Switches take " +
+    "folder. An empty value counts as unset. So does a variable that a host has left unexpanded, such as " +
+    "`${user_config.output_dir}`, which the log and `doctor` point out. A bad value stops the start with a line that names it. Switches take " +
     "`on`, `true`, `yes` or `1`, and `off`, `false`, `no` or `0`.",
     table(["Variable", "Default", "Meaning"], rows),
   ].join("\n\n") + "\n";

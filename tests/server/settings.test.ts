@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { readSettings, settingsSchema, unexpandedSettings } from "../../common/settings.ts";
+import { connectStdio } from "../../dev/harness/client.ts";
+import { launch } from "../../dev/harness/process.ts";
+import { startWorld } from "../../dev/harness/world.ts";
+
+const VARIABLES = [
+  "${user_config.output_dir}",
+  " ${env:MY KEY} ",
+  "${KEY:-}",
+  "$MY_KEY",
+  "%MY_KEY%",
+  "{{key}}",
+];
+
+Deno.test("any setting that a host has left unexpanded is unset", () => {
+  for (const name of Object.keys(settingsSchema.shape)) {
+    for (const variable of VARIABLES) {
+      assert.deepEqual(readSettings({ [name]: variable }), readSettings({}), `${name}=${variable}`);
+      assert.match(unexpandedSettings({ [name]: variable }).join(), new RegExp(`^${name} `));
+    }
+  }
+});
+
+Deno.test("a variable inside a folder unsets it, one in a list is left out, and look-alikes are kept", () => {
+  for (const folder of ["${HOME}/art", "/srv/a-${user_config.x}", "$HOME/art", "%USERPROFILE%\\art"]) {
+    assert.deepEqual(
+      readSettings({ ATELIER_OUTPUT_DIR: folder, ATELIER_DATA_DIR: folder }),
+      readSettings({}),
+    );
+  }
+  assert.deepEqual(readSettings({ ARK_API_KEY: "${user_config.key}, real" }).ARK_API_KEY, ["real"]);
+  const real = {
+    ATELIER_OUTPUT_DIR: "/srv/$5 art/100%/c$",
+    ATELIER_SECRET: "long-enough-${with}-$YMBOLS",
+    ATELIER_ADMIN_TOKEN: "$ecretWord",
+    ATELIER_BUCKET_URL: "https://example.com/%E4%B8%AD",
+  };
+  assert.partialDeepStrictEqual(readSettings(real), real);
+  assert.deepEqual(unexpandedSettings(real), []);
+});
+
+Deno.test("with the output folder unexpanded, images go to the default one", async () => {
+  await using world = await startWorld();
+  const [home, cwd] = [join(world.folder, "home"), await Deno.makeTempDir({ dir: world.folder })];
+  const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).output();
+  const { denoDir } = JSON.parse(new TextDecoder().decode(stdout));
+  const env = {
+    ...world.env,
+    HOME: home,
+    USERPROFILE: home,
+    DENO_DIR: denoDir,
+    ATELIER_OUTPUT_DIR: "${user_config.output_dir}",
+  };
+  const client = await connectStdio({ ...launch("main.ts", ["--stdio"], env), cwd }, "sdk1");
+  const { images } = await client.call("generate_images", { prompt: "a bay", size: "1K" }).finally(() =>
+    client.close()
+  );
+  assert.ok(images[0].path.startsWith(join(home, "Pictures", "Atelier")), images[0].path);
+  assert.deepEqual(readdirSync(cwd), []);
+});
