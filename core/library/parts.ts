@@ -1,4 +1,5 @@
 /** The pictures of one asset that can be named: `<id>` for its main one, and `<id>:<part>` for any other. */
+import { z } from "zod";
 import { Failure, invalidArgument } from "../../common/errors.ts";
 import type { App } from "../app.ts";
 import type { Asset, AssetFile } from "./asset.ts";
@@ -8,23 +9,43 @@ import type { ImageFit } from "./image_input.ts";
 
 const MAX_CHOICES_SHOWN = 16;
 
+/** What any kind's details may say about the names of its parts. */
+const partNames = z.object({
+  animations: z.array(z.object({ group: z.string(), name: z.string(), type: z.string().optional() })).default(
+    [],
+  ),
+  candidates: z.array(z.object({ id: z.string(), index: z.number() })).default([]),
+});
+
 /** `South_East` and `south east` are `south-east`. */
 export function partName(text: string): string {
   return text.trim().toLowerCase().replace(/[\s_]+/g, "-").replace(/^(north|south)(east|west)$/, "$1-$2");
 }
 
-export function filesIn(asset: Asset, folder: string): AssetFile[] {
-  return asset.files.filter(({ path }) => path.startsWith(`${folder}/`));
+/** The files in one folder of an asset, by the rest of their paths. */
+export function filesIn({ files }: Asset, folder: string): Map<string, AssetFile> {
+  const inside = files.filter(({ path }) => path.startsWith(`${folder}/`));
+  return new Map(inside.map((file) => [file.path.slice(folder.length + 1), file]));
 }
 
-/** The still pictures by name. Candidates go by their numbers, as `select_object_frames` takes them. */
+export function animationsOf(
+  asset: Asset,
+): { group: string; name: string; type?: string; files: Map<string, AssetFile> }[] {
+  return partNames.parse(asset.details).animations
+    .map((animation) => ({ ...animation, files: filesIn(asset, `animations/${animation.group}`) }))
+    .filter(({ files }) => files.size > 0);
+}
+
+/** The still pictures by name. Candidates go by the numbers that `select_object_frames` takes. */
 export function stillsOf(asset: Asset): Map<string, AssetFile> {
-  const candidates = filesIn(asset, "candidates");
+  const numbers = new Map(
+    partNames.parse(asset.details).candidates.map(({ id, index }) => [`candidates/${id}`, index]),
+  );
   const stills = asset.files.filter(({ frames, format }) => frames === undefined && !format);
-  return new Map(stills.map((file) => [
-    candidates.includes(file) ? String(candidates.indexOf(file)) : file.path.replace(/^.*\//, ""),
-    file,
-  ]));
+  return new Map(stills.map((file) => {
+    const number = numbers.get(file.path) ?? -1;
+    return [number >= 0 ? String(number) : file.path.replace(/^.*\//, ""), file];
+  }));
 }
 
 export function mainFile(asset: Asset): AssetFile | undefined {

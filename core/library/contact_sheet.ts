@@ -1,0 +1,122 @@
+/** One labelled picture of one or more assets, at a size that vision models read well. */
+import { Buffer } from "node:buffer";
+import type { ImageContent } from "@modelcontextprotocol/server";
+import { Failure } from "../../common/errors.ts";
+import { readImageHeader } from "../../common/image_header.ts";
+import { type App, service } from "../app.ts";
+import type { ToolContext } from "../context.ts";
+import { asFailure } from "../failures.ts";
+import type { Asset, AssetFile } from "./asset.ts";
+import { decodeSprite, openImage, splitFrames, toBitmap } from "./bitmaps.ts";
+import { readFile } from "./files.ts";
+import {
+  animationStrips,
+  coverOf,
+  grid,
+  type Materials,
+  sectionsOf,
+  type SheetChoice,
+  titleOf,
+} from "./sheet/layouts.ts";
+import { type Picture, renderSheet, type Section } from "./sheet/render.ts";
+
+/** Vision models scale down anything much larger. In base64 the bytes stay under the 150,000 characters of a result. */
+const FULL = { side: 1400, maxBytes: 100_000 };
+const BESIDE_A_RESULT = { side: 1024, maxBytes: 60_000 };
+/** An upload up to this size that is no JPEG is shown as pixel art. */
+const MAX_SPRITE_SIDE = 512;
+const PHOTOS_AT_ONCE = 4;
+
+export interface SheetOptions extends SheetChoice {
+  /** Smaller, to go beside a result's text. */
+  compact?: boolean;
+}
+
+export interface Sheet {
+  /** Absent if none of the assets has a picture. */
+  image?: ImageContent;
+  /** What is missing from it, and why. */
+  notes: string[];
+}
+
+const photoLimit = service(async () => (await import("p-limit")).default(PHOTOS_AT_ONCE));
+
+async function pictureOf(app: App, asset: Asset, file: AssetFile, side: number): Promise<Picture> {
+  if (asset.upstream?.provider === "pixellab") return await decodeSprite(await readFile(app, asset, file));
+  return await (await photoLimit(app))(async () => {
+    const bytes = await readFile(app, asset, file);
+    const header = await readImageHeader(bytes);
+    const isSmall = header && header.format !== "jpeg" &&
+      Math.max(header.width, header.height) <= MAX_SPRITE_SIDE;
+    if (isSmall && asset.kind !== "image") return await decodeSprite(bytes);
+    const image = (await openImage(bytes)).resize(side, side, { fit: "inside", withoutEnlargement: true });
+    return { ...await toBitmap(image), isPhoto: true };
+  });
+}
+
+function materialsFor(app: App, choice: SheetChoice, photoSide: number, notes: Set<string>): Materials {
+  const unreadable = (asset: Asset, error: unknown): undefined => {
+    notes.add(error instanceof Failure ? error.message : `A picture of ${asset.id} is damaged.`);
+  };
+  return {
+    ...choice,
+    note: (text) => notes.add(text),
+    picture: (asset, file) =>
+      pictureOf(app, asset, file, photoSide).catch((error: unknown) => unreadable(asset, error)),
+    frames: (asset, file) =>
+      readFile(app, asset, file).then((strip) => splitFrames(strip, file.frames ?? 1))
+        .catch((error: unknown) => unreadable(asset, error) ?? []),
+  };
+}
+
+/** One asset is shown whole. Several are shown side by side, numbered from 1. */
+async function layOut(assets: Asset[], materials: Materials): Promise<Section[]> {
+  const [only, ...others] = assets;
+  if (materials.animation !== undefined) {
+    const strips = await Promise.all(assets.map((asset) => animationStrips(asset, materials)));
+    if (others.length === 0) return strips.flat();
+    if (strips.some((sections) => sections.length > 1)) materials.note("One direction of each is shown.");
+    return strips.flatMap(([first], at) => first ? { ...first, title: `${at + 1} ${first.title}` } : []);
+  }
+  if (only && others.length === 0) return only.files.length > 0 ? await sectionsOf(only, materials) : [];
+  const cells = assets.map(async (asset, at) => ({
+    label: `${at + 1} ${titleOf(asset)}`,
+    picture: await coverOf(asset, materials),
+  }));
+  return [grid(await Promise.all(cells))];
+}
+
+/** Throws only for an animation or direction that is not there. */
+export async function contactSheet(
+  app: App,
+  assets: Asset[],
+  { compact, ...choice }: SheetOptions = {},
+): Promise<Sheet> {
+  const { side, maxBytes } = compact ? BESIDE_A_RESULT : FULL;
+  const notes = new Set<string>();
+  const photoSide = assets.length === 1 && !compact ? 1024 : assets.length > 8 ? 384 : 512;
+  const sections = await layOut(assets, materialsFor(app, choice, photoSide, notes));
+  if (!sections.some(({ cells }) => cells.some(({ picture }) => picture))) return { notes: [...notes] };
+  const { bytes, format } = await renderSheet(sections, side, maxBytes);
+  return {
+    image: { type: "image", mimeType: `image/${format}`, data: Buffer.from(bytes).toString("base64") },
+    notes: [...notes],
+  };
+}
+
+/** Adds a sheet to a result, and says whether it did. A result is never lost over its picture. */
+export async function attachSheet(
+  context: Pick<ToolContext, "app" | "attach">,
+  assets: Asset[],
+  choice: SheetChoice = {},
+): Promise<boolean> {
+  const { app } = context;
+  try {
+    const { image } = await contactSheet(app, assets, { ...choice, compact: true });
+    if (image) context.attach(image);
+    return image !== undefined;
+  } catch (error) {
+    app.log("sheet_failed", { code: asFailure(app, error).code });
+    return false;
+  }
+}
