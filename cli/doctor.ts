@@ -130,7 +130,7 @@ const UPSTREAMS: Record<ToolsetName, { setting: string; reach(app: App): Promise
   },
   seedream: {
     setting: "ARK_BASE_URL",
-    reach: ({ settings, clock }) => new ArkClient({ baseUrl: settings.ARK_BASE_URL, clock }).models(""),
+    reach: ({ settings, clock }) => new ArkClient({ baseUrl: settings.ARK_BASE_URL, clock }).checkKey(""),
   },
 };
 

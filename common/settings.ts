@@ -97,13 +97,17 @@ export const settingsSchema = z.object({
   ),
   ARK_API_KEY: list.default([]).describe("One or more Ark keys for the pool, separated by commas."),
   ARK_BASE_URL: url.prefault("https://ark.cn-beijing.volces.com/api/v3").describe(
-    "Ark's base URL, which sets the region. BytePlus is https://ark.ap-southeast.bytepluses.com/api/v3.",
+    "Ark's base URL, which sets the region. BytePlus is https://ark.ap-southeast.bytepluses.com/api/v3, and a subscription plan is https://ark.cn-beijing.volces.com/api/plan/v3.",
   ),
-  ARK_MODEL: z.string().optional().describe("The default image model: the region's Seedream 5.0 flash."),
+  ARK_MODEL: z.string().optional().describe(
+    "The default image model: Seedream 5.0 flash, or one that the subscription plan covers.",
+  ),
   ARK_VISION_MODEL: z.string().optional().describe(
     "The model behind describe_image: the region's Seed lite.",
   ),
-  ARK_MAX_IMAGES: whole(1, 15).prefault("3").describe("The most images that one call may make, up to 15."),
+  ARK_MAX_IMAGES: whole(1, 100).optional().describe(
+    "The most images that one call may make. Unset, a call may ask for 15 by num_images, 50 by prompts, or 99 layers.",
+  ),
   DENO_CERT: z.string().optional().describe(
     "The full path of a PEM file of further root certificates to trust, as behind a company proxy. Deno reads it.",
   ),

@@ -53,6 +53,7 @@ import generate_images from "./seedream/generate_images.ts";
 import get_models from "./seedream/get_models.ts";
 import get_quota from "./seedream/get_quota.ts";
 import list_images from "./seedream/list_images.ts";
+import split_layers from "./seedream/split_layers.ts";
 import check_generation from "./check_generation.ts";
 
 /** The tool files, for where there is no folder to read. */
@@ -110,6 +111,7 @@ const index: [string, Tool][] = [
   ["seedream/get_models.ts", get_models],
   ["seedream/get_quota.ts", get_quota],
   ["seedream/list_images.ts", list_images],
+  ["seedream/split_layers.ts", split_layers],
   ["check_generation.ts", check_generation],
 ];
 

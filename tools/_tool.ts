@@ -27,6 +27,8 @@ export interface Tool<
   /** The card that shows the result, and the host's status lines (64 characters at most). */
   card?: { name: CardName; invoking: string; invoked: string };
   cardsMayCall?: boolean;
+  /** The arguments in which ChatGPT passes files that the user attached. */
+  fileParams?: string[];
   /** Whether these settings list the tool. By default read-only mode hides all but read-only tools. */
   enabled?(settings: Settings): boolean;
   /** Returns data or throws a `Failure`. */

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { type Clock, MINUTE, SECOND } from "../../common/clock.ts";
-import type { Failure } from "../../common/errors.ts";
+import type { Refusal } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import { download } from "../download.ts";
 import { exchange, retryAfterMs, type UpstreamRequest } from "../http.ts";
-import type { RequestBody } from "./body.ts";
-import { type ErrorContext, replyFailure } from "./errors.ts";
+import { type Body, encodeBody } from "./body.ts";
+import { ArkRefusal, type ErrorContext, replyFailure } from "./errors.ts";
 import { type ArkImage, readStream, readWholeReply } from "./images.ts";
-import { type Model, type Region, regionOf } from "./models.ts";
+import { FAMILIES, type Model, modelOf, type Platform, platformOf, usualModel } from "./models.ts";
 import { MB } from "./references.ts";
 
 const SERVICE = "Ark";
@@ -17,6 +17,7 @@ const MAX_DOWNLOAD_BYTES = 80 * MB;
 /** Giving up loses a paid image, so this is well above the longest series. */
 const GENERATION_TIMEOUT = 15 * MINUTE;
 const VISION_TIMEOUT = 2 * MINUTE;
+const CHECK_TIMEOUT = 10 * SECOND;
 
 const modelList = z.object({
   data: z.array(z.object({ id: z.string(), status: z.string().optional().catch(undefined) })),
@@ -36,9 +37,9 @@ export interface ListedModel {
 
 const STATUSES = new Map<unknown, ListedModel["status"]>([["Retiring", "retiring"], ["Shutdown", "retired"]]);
 
-export interface PaidRequest {
+export interface ModelRequest {
   model: Model;
-  body: RequestBody;
+  body: Body;
 }
 
 export interface Description {
@@ -52,30 +53,59 @@ const CUTS = new Map<unknown, Description["cutBy"]>([["length", "length"], ["con
 
 /** Volcengine Ark or BytePlus ModelArk. It makes single attempts: keys and retries are the caller's. */
 export class ArkClient {
-  readonly region: Region;
+  readonly platform: Platform;
   #baseUrl: string;
   #clock: Clock;
 
   constructor({ baseUrl, clock }: { baseUrl: string; clock: Clock }) {
     this.#baseUrl = baseUrl.replace(/\/+$/, "");
     this.#clock = clock;
-    this.region = regionOf(baseUrl);
+    this.platform = platformOf(baseUrl);
   }
 
-  /** The catalogue. It is free and needs a good key, so it is also the key check. */
-  models(key: string): Promise<ListedModel[]> {
-    const context = { region: this.region, key, paid: false };
-    return this.#call(context, "/models", { timeoutMs: 10 * SECOND }, async (response) => {
+  /** A free call that fails for a bad key. */
+  async checkKey(key: string): Promise<void> {
+    if (this.platform.isPlan) await this.#isOnPlan(key, usualModel(this.platform));
+    else await this.models(key);
+  }
+
+  /** The models on offer, by free calls. A plan has no catalogue, so it is asked about each model. */
+  async models(key: string): Promise<ListedModel[]> {
+    if (!this.platform.isPlan) return await this.#catalogue(key);
+    const models = FAMILIES.filter(({ planId }) => planId).map((family) => modelOf(family, this.platform));
+    const served = await Promise.all(models.map((model) => this.#isOnPlan(key, model)));
+    return models.filter((_, at) => served[at]).map(({ id }) => ({ id, status: "live" }));
+  }
+
+  /** Asks for an impossible size, which is refused as such only for a model that the key may use. */
+  async #isOnPlan(key: string, model: Model): Promise<boolean> {
+    const context = { platform: this.platform, key, model, paid: false };
+    const body = JSON.stringify({ model: model.id, prompt: "test", size: "1x1" });
+    const post = { method: "POST", body, timeoutMs: CHECK_TIMEOUT } as const;
+    try {
+      await this.#call(context, "/images/generations", post, (response) => response.text());
+      return true;
+    } catch (error) {
+      if (!(error instanceof ArkRefusal)) throw error;
+      if (error.status === 400) return true;
+      if (error.keyProblem === "model") return false;
+      throw error;
+    }
+  }
+
+  #catalogue(key: string): Promise<ListedModel[]> {
+    const context = { platform: this.platform, key, paid: false };
+    return this.#call(context, "/models", { timeoutMs: CHECK_TIMEOUT }, async (response) => {
       const { data } = await parseReply(context, response, modelList);
       return data.map(({ id, status }) => ({ id, status: STATUSES.get(status) ?? "live" }));
     });
   }
 
   /** One paid request. What it reported before it threw stands, so it may be repeated only if that is nothing. */
-  generate(key: string, request: PaidRequest, report: (outcome: ArkImage | Failure) => void): Promise<void> {
-    const context = { region: this.region, key, model: request.model, paid: true };
+  generate(key: string, request: ModelRequest, report: (outcome: ArkImage | Refusal) => void): Promise<void> {
+    const context = { platform: this.platform, key, model: request.model, paid: true };
     const reading = { context, report, now: () => this.#clock.now() };
-    const post = { method: "POST", body: request.body, timeoutMs: GENERATION_TIMEOUT } as const;
+    const post = { method: "POST", body: encodeBody(request.body), timeoutMs: GENERATION_TIMEOUT } as const;
     return this.#call(context, "/images/generations", post, async (response) => {
       const streamed = response.headers.get("content-type")?.includes("text/event-stream");
       if (streamed && response.body) await readStream(response.body, reading);
@@ -83,9 +113,9 @@ export class ArkClient {
     });
   }
 
-  describe(key: string, { model, body }: PaidRequest): Promise<Description> {
-    const context = { region: this.region, key, model, paid: true, vision: true };
-    const post = { method: "POST", body, timeoutMs: VISION_TIMEOUT } as const;
+  describe(key: string, { model, body }: ModelRequest): Promise<Description> {
+    const context = { platform: this.platform, key, model, paid: true, vision: true };
+    const post = { method: "POST", body: encodeBody(body), timeoutMs: VISION_TIMEOUT } as const;
     return this.#call(context, "/chat/completions", post, async (response) => {
       const { choices: [choice], usage } = await parseReply(context, response, chatReply);
       if (!choice) throw replyFailure(context, response.status, undefined);

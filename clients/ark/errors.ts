@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Failure, type FailureOptions, UnknownOutcome } from "../../common/errors.ts";
-import { type Model, modelsThat, type Region } from "./models.ts";
+import { Failure, type FailureOptions, Refusal, UnknownOutcome } from "../../common/errors.ts";
+import { type Model, modelsThat, type Platform, type Region } from "./models.ts";
 
 /**
  * What a refusal says about the key: `rejected` needs the owner, `quota` needs money or a raised cap,
@@ -9,8 +9,8 @@ import { type Model, modelsThat, type Region } from "./models.ts";
 export type KeyProblem = "rejected" | "quota" | "throttled" | "model";
 
 /** A refusal by Ark. Nothing was made or billed. */
-export class ArkFailure extends Failure {
-  override name = "ArkFailure";
+export class ArkRefusal extends Refusal {
+  override name = "ArkRefusal";
 
   constructor(code: string, message: string, readonly keyProblem?: KeyProblem, options?: FailureOptions) {
     super(code, message, options);
@@ -21,7 +21,7 @@ export const arkError = z.object({ code: z.string().min(1), message: z.string().
 export type ArkError = z.infer<typeof arkError>;
 
 export interface ErrorContext {
-  region: Region;
+  platform: Platform;
   key: string;
   model?: Model;
   /** The model describes images, so the owner chooses it and not the caller. */
@@ -66,14 +66,14 @@ function modelName({ model }: ErrorContext): string {
   return model ? `the model ${model.id}` : "this request";
 }
 
-function anotherModel({ vision, region }: ErrorContext): string {
-  return vision
-    ? "The server's owner can name another in ARK_VISION_MODEL."
-    : `Set model to another of: ${modelsThat(region)}.`;
+function anotherModel({ vision, platform, model }: ErrorContext): string {
+  if (vision) return "The server's owner can name another in ARK_VISION_MODEL.";
+  const others = modelsThat(platform, (family) => family !== model?.family);
+  return others ? `Set model to one of: ${others}.` : "See get_models for the others.";
 }
 
 function notFound(context: ErrorContext): string {
-  const { model, region } = context;
+  const { model, platform: { region } } = context;
   const problem = model?.family?.retiredIn === region
     ? `Seedream ${model.family.name} (${model.id}) has been retired on ${REGION_NAMES[region]}.`
     : `${REGION_NAMES[region]} does not know ${
@@ -94,9 +94,10 @@ const KEY_REJECTED: Rule = {
   codes: /^AuthenticationError/,
   code: "provider_key_rejected",
   keyProblem: "rejected",
-  say: ({ region }) =>
+  say: ({ platform: { region } }) =>
     `${REGION_NAMES[region]} rejected the server's Ark key: it is wrong, or from another region. ` +
-    "The owner should check the key, and that ARK_BASE_URL names the region that issued it.",
+    "The owner should check the key, and that ARK_BASE_URL names the region that issued it " +
+    "(and ends in /api/plan/v3 only for a subscription plan's key).",
 };
 
 const RULES: Rule[] = [
@@ -104,7 +105,7 @@ const RULES: Rule[] = [
   KEY_REJECTED,
   { codes: /SensitiveContentDetected/, code: "content_refused", say: moderated },
   {
-    codes: /^(MissingParameter|InvalidParameter|InvalidImageURL)/,
+    codes: /^(MissingParameter|InvalidParameter|InvalidImageURL|BadRequest)/,
     code: "upstream_refused",
     say: (context, error) =>
       `Ark refused the request at no charge (${
@@ -119,20 +120,23 @@ const RULES: Rule[] = [
   },
   {
     codes: /^(AccountOverdueError|OperationDenied\.ServiceOverdue)/,
-    code: "account_unpaid",
+    code: "provider_quota_exhausted",
     keyProblem: "quota",
     say: () => "The Ark account has an unpaid balance. Its owner should top it up in the Ark console.",
   },
   {
     codes: /^SetLimitExceeded/,
-    code: "quota_exhausted",
-    keyProblem: "quota",
-    say: () =>
-      "The Ark account reached the usage cap set in its console (Safe Experience Mode). Its owner should raise it.",
+    code: "provider_quota_exhausted",
+    keyProblem: "model",
+    say: (context) =>
+      `The Ark account reached the usage cap for ${
+        modelName(context)
+      } (Safe Experience Mode). Its owner should ` +
+      `raise it in the Ark console. ${anotherModel(context)}`,
   },
   {
     codes: /^QuotaExceeded/,
-    code: "quota_exhausted",
+    code: "provider_quota_exhausted",
     keyProblem: "quota",
     say: () =>
       "The Ark account's trial or plan quota is used up. Its owner should add more in the Ark console.",
@@ -177,15 +181,25 @@ const RULES: Rule[] = [
 const BY_STATUS = new Map([[401, KEY_REJECTED], [429, THROTTLED]]);
 
 /** A failure that Ark stated: in a reply's body, in a stream, or for one image of a set. */
-export function refusal(context: ErrorContext, error: ArkError, options: FailureOptions = {}): ArkFailure {
+export function refusal(context: ErrorContext, error: ArkError, options: FailureOptions = {}): ArkRefusal {
   const rule = RULES.find(({ codes }) => codes.test(error.code)) ?? BY_STATUS.get(options.status ?? 0);
   if (!rule) {
     const detail = quote(context, { ...error, message: `${error.code} ${error.message}` });
     const message = `Ark refused the request at no charge (${detail}). If it persists, check ARK_BASE_URL.`;
-    return new ArkFailure("upstream_refused", message, undefined, options);
+    return new ArkRefusal("upstream_refused", message, undefined, options);
   }
   const { code, keyProblem, retryable, say } = rule;
-  return new ArkFailure(code, say(context, error), keyProblem, { ...options, retryable });
+  return new ArkRefusal(code, say(context, error), keyProblem, { ...options, retryable });
+}
+
+/** Once a set has begun, a refusal stands: sending the request again would pay for its start twice. */
+export function finalRefusal(context: ErrorContext, error: ArkError): Refusal {
+  const { code, message } = refusal(context, error);
+  return new Refusal(code, message);
+}
+
+export function seriesShort(): Refusal {
+  return new Refusal("series_short", "The model ended the series before this image, at no charge.");
 }
 
 /** A reply that is no success. Only a 4xx, or a 500 with Ark's own code, shows that nothing was billed. */

@@ -1,28 +1,43 @@
 /** Reads a generation's reply, whole or streamed, into one outcome per image. */
 import { z } from "zod";
 import { DAY, SECOND } from "../../common/clock.ts";
-import { type Failure, UnknownOutcome } from "../../common/errors.ts";
+import { type Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
-import { arkError, type ErrorContext, refusal, replyFailure } from "./errors.ts";
-import { formatDimensions, parseDimensions } from "./sizes.ts";
+import { arkError, type ErrorContext, finalRefusal, refusal, replyFailure } from "./errors.ts";
+import { type Dimensions, parseDimensions } from "./sizes.ts";
+
+/** Left, top, right and bottom: in the base's pixels, or relative to it from 0 to 1000. */
+type Box = [number, number, number, number];
 
 export interface ArkImage {
   url: string;
-  size?: string;
+  size?: Dimensions;
   expiresAt: number;
+  /** Its place in a split. The base has a `z` of 0 and no more. */
+  layer: { z?: number; name?: string; description?: string; box?: Box; relativeBox?: Box };
 }
 
 export interface Reading {
   context: ErrorContext;
   now: () => number;
   /** Called for each image, or refusal of one, in the order of the set and as soon as it is known. */
-  report: (outcome: ArkImage | Failure) => void;
+  report: (outcome: ArkImage | Refusal) => void;
 }
 
-const made = z.object({ url: z.string().min(1), size: z.string().optional().catch(undefined) });
+/** A detail that cannot be read must not cost the paid image that it describes. */
+const lenient = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
+const box = lenient(z.tuple([z.number(), z.number(), z.number(), z.number()]));
+const made = z.object({
+  url: z.string().min(1),
+  size: lenient(z.string()),
+  z_index: lenient(z.number()),
+  name: lenient(z.string()),
+  description: lenient(z.string()),
+  bounding_box: lenient(z.object({ absolute: box, normalized: box })),
+});
 const item = z.union([made, z.object({ error: arkError })]);
 /** An entry that cannot be read must not take the paid images beside it along. */
-const wholeReply = z.object({ data: z.array(item.optional().catch(undefined)) });
+const wholeReply = z.object({ data: z.array(lenient(item)) });
 const typedEvent = z.object({ type: z.string() });
 const completed = z.object({ usage: z.object({ generated_images: z.number() }) });
 
@@ -36,13 +51,20 @@ export function linkExpiry(url: string, now: number): number {
   return signed + Number(query?.get("X-Tos-Expires") ?? NaN) * SECOND || now + DAY;
 }
 
-function outcomeOf(entry: z.infer<typeof item>, { context, now }: Reading): ArkImage | Failure {
-  if ("error" in entry) return refusal(context, entry.error);
-  const dimensions = parseDimensions(entry.size ?? "");
+function outcomeOf(entry: z.infer<typeof item>, { context, now }: Reading): ArkImage | Refusal {
+  if ("error" in entry) return finalRefusal(context, entry.error);
+  const { url, size = "", z_index, name, description, bounding_box } = entry;
   return {
-    url: entry.url,
-    size: dimensions && formatDimensions(dimensions),
-    expiresAt: linkExpiry(entry.url, now()),
+    url,
+    size: parseDimensions(size),
+    expiresAt: linkExpiry(url, now()),
+    layer: {
+      z: z_index,
+      name,
+      description,
+      box: bounding_box?.absolute,
+      relativeBox: bounding_box?.normalized,
+    },
   };
 }
 
@@ -59,6 +81,7 @@ export async function readStream(body: ReadableStream<BufferSource>, reading: Re
   const { EventSourceParserStream } = await import("eventsource-parser/stream");
   const events = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
   let images = 0;
+  let hasBegun = false;
   for await (const { data } of events) {
     const payload = parseJson(data);
     const type = typedEvent.safeParse(payload).data?.type;
@@ -69,8 +92,9 @@ export async function readStream(body: ReadableStream<BufferSource>, reading: Re
     }
     if (!entry) continue;
     if ("error" in entry && type !== "image_generation.partial_failed") {
-      throw refusal(reading.context, entry.error);
+      throw (hasBegun ? finalRefusal : refusal)(reading.context, entry.error);
     }
+    hasBegun = true;
     if ("url" in entry) images++;
     reading.report(outcomeOf(entry, reading));
   }

@@ -3,12 +3,23 @@
 export type Region = "china" | "byteplus";
 export type Currency = "CNY" | "USD";
 
+/** Where requests go, which decides the models' ids, prices and defaults. */
+export interface Platform {
+  region: Region;
+  /** A subscription plan has its own base URL, keys and model ids, and no list of models. */
+  isPlan: boolean;
+  /** The names of the families that a plan serves, once it has been asked. */
+  served?: string[];
+}
+
 export interface Price {
   image: number;
   /** Replaces `image` above this many pixels. */
   large?: { abovePixels: number; image: number };
   reference?: number;
   freeReferences?: number;
+  /** What each output of a split into layers costs, as a share of an image's price. */
+  layerShare?: number;
 }
 
 export interface Family {
@@ -19,6 +30,8 @@ export interface Family {
   /** Recognises the family in any id, so a newer dated build is validated like its siblings. */
   pattern: RegExp;
   ids: Record<Region, string>;
+  /** Its name on a subscription plan. */
+  planId?: string;
   /** Each preset's sizes for the shapes in `SHAPES`, in that order. */
   presets: Record<string, string[]>;
   pixels: { min: number; max: number };
@@ -27,6 +40,10 @@ export interface Family {
   /** Whether the model takes a format at all. The others always give JPEG. */
   png: boolean;
   transparency: "always" | "from-reference" | "never";
+  /** Whether it reads a box in the prompt as the place to edit. */
+  regions: boolean;
+  /** The most layers of a split, beside its base. A request can lower an adjustable one. */
+  layers?: { max: number; adjustable: boolean };
   prices: Record<Region, Price>;
   retiredIn?: Region;
 }
@@ -46,6 +63,8 @@ const SINGLE = {
   maxReferences: 10,
   series: false,
   png: true,
+  regions: true,
+  layers: { max: 16, adjustable: false },
 };
 
 const SETS_1K = ["1024x1024", "1152x864", "1280x720", "1248x832", "1512x648"];
@@ -58,6 +77,7 @@ const SETS = {
   maxReferences: 14,
   series: true,
   png: false,
+  regions: false,
   transparency: "never",
 } as const;
 
@@ -77,7 +97,9 @@ export const FAMILIES: Family[] = [
     summary: "The newest, and the only one that draws on a transparent background from a prompt alone.",
     pattern: /seedream-5[-.]5\b/,
     ids: { china: "doubao-seedream-5-5-261028", byteplus: "dola-seedream-5-5-261028" },
+    planId: "doubao-seedream-5.5",
     transparency: "always",
+    layers: { max: 99, adjustable: true },
     prices: {
       china: { image: 0.13, large: { abovePixels: 2_610_000, image: 0.23 }, reference: 0.05 },
       byteplus: { image: 0.02, large: { abovePixels: 2_601_123, image: 0.035 }, reference: 0.008 },
@@ -90,6 +112,7 @@ export const FAMILIES: Family[] = [
     summary: "The slowest and dearest; at 2K it usually outlasts one call's wait.",
     pattern: /seedream-5[-.]0-pro\b/,
     ids: { china: "doubao-seedream-5-0-pro-260628", byteplus: "dola-seedream-5-0-pro-260628" },
+    planId: "doubao-seedream-5.0-pro",
     transparency: "from-reference",
     prices: {
       china: {
@@ -97,12 +120,14 @@ export const FAMILIES: Family[] = [
         large: { abovePixels: 2_610_000, image: 0.6 },
         reference: 0.02,
         freeReferences: 1,
+        layerShare: 0.5,
       },
       byteplus: {
         image: 0.045,
         large: { abovePixels: 2_610_000, image: 0.09 },
         reference: 0.003,
         freeReferences: 1,
+        layerShare: 0.5,
       },
     },
   },
@@ -113,6 +138,7 @@ export const FAMILIES: Family[] = [
     summary: "The cheapest, with free references.",
     pattern: /seedream-5[-.]0-flash\b/,
     ids: { china: "doubao-seedream-5-0-flash-260915", byteplus: "dola-seedream-5-0-flash-260915" },
+    planId: "doubao-seedream-5.0-flash",
     transparency: "from-reference",
     prices: { china: { image: 0.12 }, byteplus: { image: 0.018 } },
   },
@@ -123,6 +149,7 @@ export const FAMILIES: Family[] = [
     summary: "Series and sizes up to 4K, as JPEG or PNG.",
     pattern: /seedream-5[-.]0-(lite\b|\d+$)/,
     ids: { china: "doubao-seedream-5-0-260128", byteplus: "seedream-5-0-260128" },
+    planId: "doubao-seedream-5.0-lite",
     presets: { "2K": SETS_2K, "3K": SETS_3K, "4K": SETS_4K },
     png: true,
     prices: { china: { image: 0.22 }, byteplus: { image: 0.035 } },
@@ -158,12 +185,15 @@ export const FAMILIES: Family[] = [
   },
 ];
 
-const DEFAULT_MODEL = "5.0-flash";
-const SERIES_MODELS: Record<Region, string> = { china: "4.0-rebuild", byteplus: "5.0-lite" };
-export const VISION_MODELS: Record<Region, string> = {
+/** A call that names no model gets the first of these that is served and can take it. */
+const PREFERRED = ["5.0-flash", "5.5", "5.0-pro", "5.0-lite", "4.0-rebuild"];
+/** What a plan is taken to serve when it could not be asked. */
+const USUALLY_ON_PLANS = ["5.0-pro", "5.0-lite"];
+const VISION_MODELS: Record<Region, string> = {
   china: "doubao-seed-2-1-lite-260915",
   byteplus: "seed-2-0-lite-260428",
 };
+const PLAN_VISION_MODEL = "doubao-seed-2.0-pro";
 
 /** A model to call. An endpoint id or a model newer than the table has no family, and Ark judges its request. */
 export interface Model {
@@ -171,8 +201,21 @@ export interface Model {
   family?: Family;
 }
 
-export function regionOf(baseUrl: string): Region {
-  return baseUrl.toLowerCase().includes("bytepluses") ? "byteplus" : "china";
+export function platformOf(baseUrl: string): Platform {
+  const region = /bytepluses/i.test(baseUrl) ? "byteplus" : "china";
+  return { region, isPlan: /\/api\/plan\//i.test(baseUrl) };
+}
+
+export function visionModel({ region, isPlan }: Platform): string {
+  return isPlan ? PLAN_VISION_MODEL : VISION_MODELS[region];
+}
+
+export function modelOf(family: Family, { region, isPlan }: Platform): Model {
+  return { id: (isPlan ? family.planId : undefined) ?? family.ids[region], family };
+}
+
+export function isServed(family: Family, { region, isPlan, served = USUALLY_ON_PLANS }: Platform): boolean {
+  return isPlan ? served.includes(family.name) : family.retiredIn !== region;
 }
 
 /** "Seedream 5.0 Flash" and "5-0_flash" both become "5.0-flash". */
@@ -181,35 +224,51 @@ function shortName(text: string): string {
     .replace(/^(\d)-(\d)\b/, "$1.$2");
 }
 
-export function resolveModel(text: string, region: Region): Model {
+export function resolveModel(text: string, platform: Platform): Model {
   const typed = text.normalize("NFKC").trim();
   const short = shortName(typed);
   const named = FAMILIES.find(({ name, aliases }) => name === short || aliases.includes(short));
-  if (named) return { id: named.ids[region], family: named };
+  if (named) return modelOf(named, platform);
   const id = typed.toLowerCase();
   const family = FAMILIES.find(({ pattern }) => pattern.test(id));
   return family ? { id, family } : { id: typed };
 }
 
-/** The model for a call that names none. */
-export function usualModel(region: Region, series: boolean, configured = DEFAULT_MODEL): Model {
-  const model = resolveModel(configured, region);
-  return series && !model.family?.series ? resolveModel(SERIES_MODELS[region], region) : model;
+type Test = (family: Family) => boolean;
+
+/**
+ * The model for a call that names none: the owner's, or else the preferred one, among those that have what the call
+ * `needs`. If none has, the refusal comes from checking the call against the one returned.
+ */
+export function usualModel(platform: Platform, configured?: string, needs?: Test): Model {
+  const owners = configured === undefined ? undefined : resolveModel(configured, platform);
+  if (owners && (!needs || (owners.family && needs(owners.family)))) return owners;
+  const preferred = PREFERRED.map((name) => resolveModel(name, platform));
+  const served = preferred.filter(({ family }) => family && isServed(family, platform));
+  const able = served.find(({ family }) => family && (needs?.(family) ?? true));
+  return able ?? owners ?? served[0] ?? resolveModel("5.0-pro", platform);
 }
 
-/** The short names of the models that pass `test` and are still served in the region. */
-export function modelsThat(region: Region, test: (family: Family) => boolean = () => true): string {
-  return FAMILIES.filter((family) => family.retiredIn !== region && test(family)).map(({ name }) => name)
+/** The short names of the models that pass `test` and are served. */
+export function modelsThat(platform: Platform, test: Test = () => true): string {
+  return FAMILIES.filter((family) => isServed(family, platform) && test(family)).map(({ name }) => name)
     .join(", ");
 }
 
-/** Money is summed in binary floating point, so it is rounded before anyone sees it. */
-export function roundMoney(amount: number): number {
-  return Math.round(amount * 1e6) / 1e6;
+/** What one request made, or is expected to make. */
+export interface Outputs {
+  /** Of each output. */
+  pixels: number[];
+  references: number;
+  layers?: boolean;
 }
 
-/** The list price of one image. Every request pays for its own references. */
-export function imagePrice(price: Price, pixels: number, references: number): number {
-  const image = price.large && pixels > price.large.abovePixels ? price.large.image : price.image;
-  return roundMoney(image + Math.max(0, references - (price.freeReferences ?? 0)) * (price.reference ?? 0));
+/** The list price of one request, which pays for its references once. */
+export function requestPrice(price: Price, { pixels, references, layers }: Outputs): number {
+  const { image, large, reference = 0, freeReferences = 0, layerShare = 1 } = price;
+  const outputs = pixels.reduce(
+    (sum, area) => sum + (large && area > large.abovePixels ? large.image : image),
+    0,
+  );
+  return outputs * (layers ? layerShare : 1) + Math.max(0, references - freeReferences) * reference;
 }

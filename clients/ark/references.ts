@@ -1,61 +1,47 @@
+/** What Ark takes as an input image. */
 import { invalidArgument } from "../../common/errors.ts";
-import { type ImageHeader, readImageHeader } from "../../common/image_header.ts";
-import { formatDimensions, isTooNarrow, MAX_RATIO } from "./sizes.ts";
+import { type Dimensions, formatDimensions, isTooNarrow, MAX_RATIO } from "./sizes.ts";
 
-/** An input image: a link that Ark fetches, or bytes that travel in the request. */
-export type Reference = { url: string } | InlineImage;
-export interface InlineImage extends ImageHeader {
-  bytes: Uint8Array;
-}
+/** A link that Ark fetches, or bytes that travel in the request. */
+export type Reference = { url: string } | { format: string; bytes: Uint8Array };
 
 export const MB = 1_000_000;
-export const MAX_REFERENCE_BYTES = 30 * MB;
 /** Base64 makes this 60 MB, which leaves room for the rest under Ark's 64 MB body. */
 export const MAX_INLINE_BYTES = 45 * MB;
-export const MAX_VISION_BYTES = 10 * MB;
-export const MAX_VISION_RATIO = 150;
-const MAX_INPUT_PIXELS = 36_000_000;
 const MIN_SIDE = 15;
-const FORMATS = ["jpeg", "png", "webp", "bmp", "tiff", "gif", "heic", "heif"];
 
-function megabytes(bytes: number): string {
-  return `${Math.ceil(bytes / MB * 10) / 10} MB`;
+export interface InputLimits {
+  formats: string[];
+  maxBytes: number;
+  maxPixels: number;
+  minPixels?: number;
+  maxRatio: number;
 }
 
-/** Judges by length alone, so that nothing too large is ever read into memory. */
-export function checkInlineBytes(label: string, bytes: number, total: number): void {
-  if (bytes > MAX_REFERENCE_BYTES) {
-    throw invalidArgument(
-      `${label} is ${megabytes(bytes)}, over the limit of ${
-        megabytes(MAX_REFERENCE_BYTES)
-      } an image. Use a smaller copy.`,
-    );
-  }
-  if (total > MAX_INLINE_BYTES) {
-    throw invalidArgument(
-      `With ${label}, the images sent as files or data come to ${megabytes(total)}, over the limit of ` +
-        `${megabytes(MAX_INLINE_BYTES)} a call. Use smaller copies, or give public URLs, which do not count.`,
-    );
-  }
-}
+export const REFERENCE_LIMITS: InputLimits = {
+  formats: ["png", "jpeg", "webp", "bmp", "tiff", "gif", "heic", "heif"],
+  maxBytes: 30 * MB,
+  maxPixels: 36_000_000,
+  maxRatio: MAX_RATIO,
+};
+export const LAYER_LIMITS: InputLimits = {
+  ...REFERENCE_LIMITS,
+  formats: ["png", "jpeg"],
+  minPixels: 512 ** 2,
+};
+export const VISION_LIMITS: InputLimits = { ...REFERENCE_LIMITS, maxBytes: 10 * MB, maxRatio: 150 };
 
-/** The type is read from the bytes, because file names and data URLs often get it wrong and Ark refuses that. */
-export async function inlineImage(label: string, bytes: Uint8Array): Promise<InlineImage> {
-  const header = await readImageHeader(bytes);
-  if (!header || !FORMATS.includes(header.format)) {
-    throw invalidArgument(`${label} is not an image that Ark reads. Use one of: ${FORMATS.join(", ")}.`);
-  }
-  return { ...header, bytes };
-}
-
-export function checkDimensions(label: string, image: ImageHeader, maxRatio = MAX_RATIO): void {
+/** Refuses the shapes that scaling down cannot mend. */
+export function checkShape(label: string, image: Dimensions, { minPixels = 0, maxRatio }: InputLimits): void {
   const { width, height } = image;
-  if (
-    Math.min(width, height) < MIN_SIDE || width * height > MAX_INPUT_PIXELS || isTooNarrow(image, maxRatio)
-  ) {
+  const problem = `${label} is ${formatDimensions(image)}.`;
+  if (Math.min(width, height) < MIN_SIDE || isTooNarrow(image, maxRatio)) {
     throw invalidArgument(
-      `${label} is ${formatDimensions(image)}. Ark needs sides of at least ${MIN_SIDE} pixels, at most ` +
-        `${MAX_INPUT_PIXELS} pixels in all, and no side over ${maxRatio} times the other.`,
+      `${problem} Ark needs sides of at least ${MIN_SIDE} pixels, and no side over ${maxRatio} times the other. ` +
+        "Enlarge or crop it.",
     );
+  }
+  if (width * height < minPixels) {
+    throw invalidArgument(`${problem} Ark needs at least ${minPixels} pixels for this. Give a larger copy.`);
   }
 }

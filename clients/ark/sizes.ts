@@ -32,9 +32,9 @@ export function formatDimensions({ width, height }: Dimensions): string {
   return `${width}x${height}`;
 }
 
-export function pixelsOf(size: string): number | undefined {
-  const dimensions = parseDimensions(size);
-  return dimensions && dimensions.width * dimensions.height;
+/** Whether a size as people type it leaves the shape open. */
+export function isPreset(size: string): boolean {
+  return !parseDimensions(size) && parseRatio(size) === undefined;
 }
 
 export function isTooNarrow({ width, height }: Dimensions, maxRatio = MAX_RATIO): boolean {

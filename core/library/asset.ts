@@ -11,6 +11,7 @@ export const ASSET_KINDS = [
   "font",
   "portrait",
   "upload",
+  "layer",
 ] as const;
 /** `unknown` may exist upstream: the reply to its request was lost. `review` waits for candidates to be chosen. */
 export const ASSET_STATUSES = ["processing", "review", "completed", "failed", "unknown"] as const;
@@ -87,6 +88,11 @@ export const asset = z.object({
   forgetAt: z.number().optional(),
   createdAt: z.number(),
 });
+
+/** Whether Seedream drew it, so that its files are large and its links are Ark's. */
+export function isFromArk({ kind }: Pick<Asset, "kind">): boolean {
+  return kind === "image" || kind === "layer";
+}
 
 export type Money = z.infer<typeof money>;
 export type Asset = z.infer<typeof asset>;

@@ -8,7 +8,7 @@ import { fileStem, saveNew } from "../../store/files/local.ts";
 import { whyNothingIsKept } from "../../store/files/open.ts";
 import { type App, service } from "../app.ts";
 import { asFailure } from "../failures.ts";
-import type { Asset, AssetFile, NewFile } from "./asset.ts";
+import { type Asset, type AssetFile, isFromArk, type NewFile } from "./asset.ts";
 import { type Content, contentOf, downloadFile, readCopy } from "./files.ts";
 import { imageRetention, needsCopy, needsSaving } from "./retention.ts";
 import { copyName, downloadName, fileStorage, storageOf, TEMPORARY_MS } from "./storage.ts";
@@ -150,7 +150,7 @@ function scheduleRetry(asset: Asset, error: string | undefined, now: number): vo
  * asset's record: it returns the edit that records what came of it.
  */
 export async function copyFiles(app: App, asset: Asset, attempts?: number): Promise<(asset: Asset) => void> {
-  const limit = (await limits(app))[asset.kind === "image" ? "images" : "sprites"];
+  const limit = (await limits(app))[isFromArk(asset) ? "images" : "sprites"];
   const outcomes = await Promise.all(asset.files.map(async (file) => {
     const wanted = wantedFor(app, asset, file);
     if (!wanted.copy && !wanted.saving) return [];

@@ -1,7 +1,7 @@
 /** How many assets a workspace has, by kind and by the key that holds them upstream. */
 import { z } from "zod";
 import type { Database, Reader, Transaction } from "../../store/database.ts";
-import type { Asset, AssetKind } from "./asset.ts";
+import { type Asset, type AssetKind, isFromArk } from "./asset.ts";
 
 const counts = z.record(z.string(), z.number());
 type Counts = z.infer<typeof counts>;
@@ -11,7 +11,7 @@ const underWay = new WeakMap<Transaction, Promise<Counts>>();
 
 /** Images are not counted: no list gives their total, and they need no key once they are made. */
 function countedAs(asset: Asset | undefined): string[] {
-  if (!asset || asset.kind === "image" || asset.kind === "upload") return [];
+  if (!asset || isFromArk(asset) || asset.kind === "upload") return [];
   return asset.upstream ? [`kind:${asset.kind}`, `key:${asset.upstream.keyId}`] : [`kind:${asset.kind}`];
 }
 

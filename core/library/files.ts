@@ -10,7 +10,7 @@ import type { ToolContext } from "../context.ts";
 import { signedLink } from "../links.ts";
 import { pixelLab } from "../pixellab/upstream.ts";
 import { arkClient } from "../seedream/ark.ts";
-import type { Asset, AssetFile } from "./asset.ts";
+import { type Asset, type AssetFile, isFromArk } from "./asset.ts";
 import { encodePng, joinFrames, splitFrames } from "./bitmaps.ts";
 import { deadlinesOf, hasLiveLinks, liveCopy } from "./retention.ts";
 import { storageOf } from "./storage.ts";
@@ -59,7 +59,7 @@ export function frameUrls({ urls = [], frames = 1 }: Pick<AssetFile, "urls" | "f
 }
 
 async function downloadUrl(app: App, asset: Asset, url: string): Promise<Uint8Array> {
-  const provider = asset.upstream?.provider ?? (asset.kind === "image" ? "ark" : "pixellab");
+  const provider = asset.upstream?.provider ?? (isFromArk(asset) ? "ark" : "pixellab");
   if (provider === "ark") return await arkClient(app).download(url);
   return await (await spriteLimit(app))(() => pixelLab(app).download(url, MAX_SPRITE_BYTES));
 }

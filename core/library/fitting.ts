@@ -16,7 +16,7 @@ const HEIC = ["heic", "heif"];
 const DECODED = ["png", "jpeg", "webp", "gif", "tiff", "avif", ...HEIC];
 const MAX_PALETTE = 256;
 
-export type FittedImage = ImageBytes & { note?: string };
+export type FittedImage = ImageBytes & { note?: string; original?: Size };
 
 function sizeText({ width, height }: Size): string {
   return `${width}x${height}`;
@@ -145,7 +145,7 @@ async function redraw(
       const note = isScaled
         ? `${label} was scaled from ${sizeText(upright)} to ${sizeText(size)} to fit.`
         : undefined;
-      return { ...size, format, bytes: encoded, note };
+      return { ...size, format, bytes: encoded, note, ...isScaled && { original: upright } };
     }
     if (size.width * size.height === 1) throw tooLarge(label, upright, fit);
     if (format !== "jpeg" && mayBeLossy) format = "jpeg";

@@ -45,4 +45,6 @@ export type ResolvedImage = (LoadedImage | PendingImage) & {
   height?: number;
   /** What the caller should know about how it was made to fit. */
   note?: string;
+  /** Its size before it was scaled to fit. */
+  original?: { width: number; height: number };
 };

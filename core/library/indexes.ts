@@ -44,7 +44,7 @@ function sweeperOf({ saveTo, workspace }: Asset): Sweeper {
 
 /** An image or upload is nothing until its file exists, while a sprite can be followed as it is drawn. */
 export function isListed({ kind, status }: Asset): boolean {
-  return status === "completed" || (kind !== "image" && kind !== "upload");
+  return status === "completed" || (kind !== "image" && kind !== "layer" && kind !== "upload");
 }
 
 function listsOf(asset: Asset): Key[] {

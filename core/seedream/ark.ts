@@ -1,22 +1,17 @@
-/** The Ark client, its key pool, and the one way that a paid request is sent. */
-import { ArkClient } from "../../clients/ark/client.ts";
-import { ArkFailure, type KeyProblem } from "../../clients/ark/errors.ts";
-import { MINUTE } from "../../common/clock.ts";
+/** The Ark client, its key pool, and which models are on offer. */
+import { ArkClient, type ListedModel } from "../../clients/ark/client.ts";
+import { ArkRefusal, type KeyProblem } from "../../clients/ark/errors.ts";
+import { type Platform, resolveModel } from "../../clients/ark/models.ts";
+import { HOUR, MINUTE } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
-import { retry } from "../../common/retry.ts";
-import { type KeyInUse, KeyPool } from "../keys/pool.ts";
-import type { Verdict } from "../keys/provider.ts";
-import { noteQuotaError } from "../keys/quota_errors.ts";
 import { type App, service } from "../app.ts";
-import { type JobRun, type Sending, Suspended } from "../jobs/run.ts";
+import { KeyPool } from "../keys/pool.ts";
+import type { Verdict } from "../keys/provider.ts";
 
 /** Two calls of the largest size side by side, which is well under Ark's 500 images a minute. */
 const REQUESTS_PER_KEY = 30;
-/** Frees the places of a process that died. It only paces requests, so lapsing early does no harm. */
-const HOLD_MS = 3 * MINUTE;
 /** Short, because only a refusal shows that an account has been topped up, and a refusal is free. */
 const EMPTY_MS = MINUTE;
-const MAX_REFUSALS = 5;
 
 export const arkClient = service(({ settings, clock }) =>
   new ArkClient({ baseUrl: settings.ARK_BASE_URL, clock })
@@ -27,10 +22,6 @@ function verdictOn(problem: KeyProblem, now: number): Verdict {
   return { kind: problem === "model" ? "unsuited" : problem };
 }
 
-function keyProblem(error: unknown): KeyProblem | undefined {
-  return error instanceof ArkFailure ? error.keyProblem : undefined;
-}
-
 export const arkPool = service((app) =>
   new KeyPool(app.db, app.secrets, {
     name: "ark",
@@ -38,57 +29,43 @@ export const arkPool = service((app) =>
     setting: { name: "ARK_API_KEY", keys: app.settings.ARK_API_KEY },
     defaultSlots: REQUESTS_PER_KEY,
     metered: false,
-    probe: (secret) => arkClient(app).models(secret).then(() => undefined),
+    probe: (secret) => arkClient(app).checkKey(secret).then(() => undefined),
     classify(failure): Verdict | undefined {
-      const problem = keyProblem(failure);
+      const problem = failure instanceof ArkRefusal ? failure.keyProblem : undefined;
       return problem && verdictOn(problem, app.clock.now());
     },
   })
 );
 
-/** A good key is rejected while ARK_BASE_URL names the wrong region, so correcting that must be enough. */
-export async function reviveKeys(app: App): Promise<void> {
-  const pool = arkPool(app);
-  const keys = (await pool.list()).filter((key) => pool.takesNewWork(key));
-  if (keys.some((key) => !key.disabled)) return;
-  const rejected = keys.filter((key) => key.disabled?.reason === "rejected");
-  await Promise.allSettled(rejected.map(({ id }) => pool.refresh(id, true)));
+/** The models that Ark offers now, or why it could not be asked. */
+export async function listModels(app: App): Promise<ListedModel[] | Failure> {
+  try {
+    return await arkPool(app).call(undefined, (key) => arkClient(app).models(key.secret));
+  } catch (error) {
+    if (error instanceof Failure) return error;
+    throw error;
+  }
 }
 
-/** Sends one paid request of `job`, on another key or after a pause only when Ark has refused it unbilled. */
-export async function sendPaid<Data, T>(
-  job: JobRun<Data>,
-  sending: Sending,
-  request: (key: KeyInUse) => Promise<T>,
-): Promise<T> {
-  const { app, signal } = job;
-  const pool = arkPool(app);
-  const attempt = (): Promise<T> => {
-    const claim = { holdId: crypto.randomUUID(), holdMs: HOLD_MS, slots: 1, cost: 0 };
-    return pool.use(claim, async (key) => {
-      try {
-        return await sending(() => request(key));
-      } catch (error) {
-        if (error instanceof Failure && keyProblem(error) === "quota") {
-          await noteQuotaError(app.db, "ark", error);
-        }
-        throw error;
-      } finally {
-        app.background("ark_release", () => pool.release(key.id, claim.holdId));
-      }
-    });
-  };
-  let [faults, refusals] = [0, 0];
-  const when = ({ code, cause }: Failure): boolean => {
-    if (code === "upstream_error") return ++faults < 2;
-    const isQueueing = code === "provider_keys_busy" && !cause;
-    return isQueueing ? app.clock.now() < job.record.deadline : ++refusals < MAX_REFUSALS;
-  };
-  try {
-    return await retry(app.clock, attempt, { attempts: Infinity, maxMs: MINUTE, when, signal });
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    if (error.retryable && signal.aborted) throw new Suspended();
-    throw error.cause instanceof ArkFailure ? error.cause : error;
+/** The platform, with what a listing showed of a subscription plan. */
+export function platformFrom(app: App, listed: ListedModel[] | Failure): Platform {
+  const { platform } = arkClient(app);
+  if (listed instanceof Failure) return platform;
+  return { ...platform, served: listed.flatMap(({ id }) => resolveModel(id, platform).family?.name ?? []) };
+}
+
+const planListing = service((): { listed?: ReturnType<typeof listModels>; until: number } => ({ until: 0 }));
+
+/** Which models a subscription plan serves changes over time, so it is asked, once an hour. */
+export async function currentPlatform(app: App): Promise<Platform> {
+  const { platform } = arkClient(app);
+  if (!platform.isPlan) return platform;
+  const cache = planListing(app);
+  if (!cache.listed || cache.until <= app.clock.now()) {
+    cache.listed = listModels(app);
+    cache.until = app.clock.now() + HOUR;
   }
+  const listed = await cache.listed;
+  if (listed instanceof Failure) cache.until = 0;
+  return platformFrom(app, listed);
 }

@@ -105,7 +105,7 @@ export class CatalogueEntry {
         openWorldHint: hints.openWorld,
       },
       securitySchemes,
-      _meta: { securitySchemes, ...cardMeta(this.tool) },
+      _meta: { securitySchemes, ...cardMeta(this.tool), "openai/fileParams": this.tool.fileParams },
     };
     return listing;
   }

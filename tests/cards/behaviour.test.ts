@@ -203,12 +203,10 @@ browserTest("cards, given sample results", async (browser, t) => {
     },
   );
 
-  await step("a Seedream job short of a preview shows none, and its images can still be opened", async () => {
-    const job = find("generation", "Seedream job");
-    const card = await show({ ...job, previews: job.previews?.slice(1) });
-    assert.equal(await card.frame.locator("img").count(), 0);
-    await card.frame.getByRole("button", { name: "Enlarge image 3" }).click();
-    await card.frame.getByRole("link", { name: "Open" }).click();
+  await step("a Seedream job shows its contact sheet, and its images can be opened", async () => {
+    const card = await show(find("generation", "Seedream job"));
+    assert.equal(await card.frame.locator("img").count(), 1);
+    await card.frame.getByRole("link", { name: "Image 3" }).click();
     assert.deepEqual(await card.requests("link"), [`${chat.origin}/art/landscape/2`]);
   });
 

@@ -4,16 +4,20 @@ import * as fc from "fast-check";
 import { refusal, replyFailure } from "../../clients/ark/errors.ts";
 import { ArkClient } from "../../clients/ark/client.ts";
 import { linkExpiry, readStream } from "../../clients/ark/images.ts";
-import { FAMILIES, imagePrice, regionOf, resolveModel } from "../../clients/ark/models.ts";
-import { imageBody, planImages } from "../../clients/ark/request.ts";
+import { FAMILIES, platformOf, requestPrice, resolveModel } from "../../clients/ark/models.ts";
+import { encodeBody } from "../../clients/ark/body.ts";
+import { imageRequest, regionPrompt } from "../../clients/ark/request.ts";
 import { resolveSize } from "../../clients/ark/sizes.ts";
 import { DAY, systemClock } from "../../common/clock.ts";
-import { Failure, UnknownOutcome } from "../../common/errors.ts";
+import { Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
+import { roundAmount } from "../../core/spending/amounts.ts";
 
 const seeded = { seed: 5, numRuns: 300 };
-const flash = resolveModel("flash", "china").family;
-const usual = { prompt: "a fox", count: 1, series: false, size: "2K", watermark: true, referenceCount: 0 };
-const context = { region: "china", key: "secret-key", paid: true } as const;
+const china = { region: "china", isPlan: false } as const;
+const byteplus = { region: "byteplus", isPlan: false } as const;
+const flash = resolveModel("flash", china).family;
+const usual = { model: "flash", count: 1, series: false, size: "2K", watermark: true };
+const context = { platform: china, key: "secret-key", paid: true } as const;
 
 Deno.test("a size means the same however it is typed", () => {
   const spellings = {
@@ -66,25 +70,27 @@ Deno.test("any text as a size or shape is understood or refused, never a crash",
 });
 
 Deno.test("models are found by short name or id, and unknown ids pass through", () => {
-  for (const region of ["china", "byteplus"] as const) {
+  for (const platform of [china, byteplus]) {
+    const { region } = platform;
     for (const family of FAMILIES) {
       for (const text of [family.name, family.ids[region], `Seedream ${family.name.replace("-", " ")}`]) {
-        assert.deepEqual(resolveModel(text, region), { id: family.ids[region], family }, text);
+        assert.deepEqual(resolveModel(text, platform), { id: family.ids[region], family }, text);
       }
     }
   }
-  assert.equal(resolveModel("seedream-5-0-lite-260128", "byteplus").family?.name, "5.0-lite");
-  assert.equal(resolveModel("doubao-seedream-5.5", "china").id, "doubao-seedream-5.5");
+  assert.equal(resolveModel("seedream-5-0-lite-260128", byteplus).family?.name, "5.0-lite");
+  assert.equal(resolveModel("doubao-seedream-5.5", china).id, "doubao-seedream-5.5");
   for (const id of ["ep-2027-AbC", "doubao-seedream-5-0-ultra-270101"]) {
-    assert.deepEqual(resolveModel(id, "china"), { id });
+    assert.deepEqual(resolveModel(id, china), { id });
   }
-  assert.equal(regionOf("https://ark.ap-southeast.bytepluses.com/api/v3"), "byteplus");
+  assert.deepEqual(platformOf("https://ark.ap-southeast.bytepluses.com/api/v3"), byteplus);
+  assert.deepEqual(platformOf("https://ark.cn-beijing.volces.com/api/plan/v3"), { ...china, isPlan: true });
 });
 
 Deno.test("prices follow the size tier and the references", () => {
   const price = (name: string, pixels: number, references: number) => {
-    const { family } = resolveModel(name, "byteplus");
-    return family && imagePrice(family.prices.byteplus, pixels, references);
+    const { family } = resolveModel(name, byteplus);
+    return family && roundAmount(requestPrice(family.prices.byteplus, { pixels: [pixels], references }));
   };
   assert.deepEqual(
     [
@@ -103,10 +109,8 @@ Deno.test("a body holds any prompt and any bytes intact", async () => {
     fc.asyncProperty(fc.string({ unit: "binary" }), lengths, async (prompt, lengths) => {
       const images = lengths.map((length) => Buffer.alloc(length + 1, "pixels!").subarray(1));
       const references = images.map((bytes) => ({ bytes, format: "png", width: 20, height: 20 }));
-      const body = imageBody(planImages({ ...usual, prompt }, "china"), "china", references);
-      const json = await new Response(body.stream()).text();
-      assert.equal(body.size, Buffer.byteLength(json));
-      const sent = JSON.parse(json);
+      const { body } = imageRequest({ ...usual, prompt }, china, references);
+      const sent = await new Response(encodeBody(body)).json();
       assert.equal(sent.prompt, prompt);
       assert.deepEqual(
         [sent.image ?? []].flat(),
@@ -114,6 +118,33 @@ Deno.test("a body holds any prompt and any bytes intact", async () => {
       );
     }),
     { ...seeded, numRuns: 20 },
+  );
+});
+
+Deno.test("any region of any image is a box on Ark's scale, within a step of the pixels asked for", async () => {
+  const span = fc.integer({ min: 15, max: 9000 }).chain((side) =>
+    fc.nat(side - 1).chain((start) =>
+      fc.tuple(fc.constant(side), fc.constant(start), fc.integer({ min: 1, max: side - start }))
+    )
+  );
+  await fc.assert(
+    fc.property(span, span, ([across, x, width], [down, y, height]) => {
+      const prompt = regionPrompt("a hat", { x, y, width, height }, { width: across, height: down });
+      const [left = NaN, top = NaN, right = NaN, bottom = NaN] =
+        /<bbox>(.*)<\/bbox>/.exec(prompt)?.[1]?.split(" ").map(Number) ?? [];
+      assert.ok(
+        0 <= left && left < right && right <= 999 && 0 <= top && top < bottom && bottom <= 999,
+        prompt,
+      );
+      const errors = [
+        left - 1000 * x / across,
+        top - 1000 * y / down,
+        right - 1000 * (x + width) / across,
+        bottom - 1000 * (y + height) / down,
+      ];
+      assert.ok(errors.every((error) => Math.abs(error) <= 2), prompt);
+    }),
+    seeded,
   );
 });
 
@@ -140,7 +171,8 @@ Deno.test("a stream gives the same images however it is split, and is unknown wh
       const reading = readStream(ReadableStream.from(chunks), {
         context,
         now: Date.now,
-        report: (it) => seen.push(it instanceof Failure ? it.code : `${it.url} ${it.size}`),
+        report: (it) =>
+          seen.push(it instanceof Failure ? it.code : `${it.url} ${it.size?.width}x${it.size?.height}`),
       });
       await (end === undefined ? reading : assert.rejects(reading, UnknownOutcome));
       assert.deepEqual(seen, end === undefined ? all : all.slice(0, seen.length));
@@ -157,7 +189,10 @@ Deno.test("only a 4xx or a coded 500 counts as unbilled", () => {
     true,
   ]] as const;
   for (const [status, body, unknown] of [...cases, [200, {}, true], [413, undefined, false]] as const) {
-    assert.equal(replyFailure(context, status, body) instanceof UnknownOutcome, unknown, String(status));
+    assert.ok(
+      replyFailure(context, status, body) instanceof (unknown ? UnknownOutcome : Refusal),
+      String(status),
+    );
   }
 });
 

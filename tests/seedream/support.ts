@@ -3,14 +3,23 @@ import { Buffer } from "node:buffer";
 import sharp from "sharp";
 import { listLedger } from "../../core/spending/ledger.ts";
 import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
-import type { Loose } from "../../dev/harness/client.ts";
-import type { World } from "../../dev/harness/world.ts";
+import type { Loose, TestClient } from "../../dev/harness/client.ts";
+import { eventually, type World } from "../../dev/harness/world.ts";
 
 /** The smallest size, which the simulator draws fastest. */
 export const FOX = { prompt: "a fox", size: "1K" };
 
 export async function remote(world: World, options: Parameters<World["accessKey"]>[0] = {}) {
   return await world.connect({ key: await world.accessKey(options) });
+}
+
+/** Follows a job to its end, skipping every pause. */
+export function follow(world: World, client: TestClient, jobId: string) {
+  return eventually(async () => {
+    const job = await client.call("check_generation", { jobId, wait_seconds: 0 });
+    if (job.state !== "running" && job.state !== "queued") return job;
+    world.clock.skip(1000);
+  });
 }
 
 export function sentBodies(world: World) {

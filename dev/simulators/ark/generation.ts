@@ -13,6 +13,17 @@ const DONE = "data: [DONE]\n\n";
 
 type Outcome = { image: object } | { refusal: Refusal };
 
+/** Ark names layers in Chinese unless the prompt leads it elsewhere, and nothing keeps two names apart. */
+const LAYER_NAMES = ["远山", "Lake & <shore>", "远山"];
+
+/** Boxes of a third of each side step down the diagonal, and a layer's file is larger than its box. */
+function layerBox(index: number, { width, height }: Order["look"]): { stated: object; file: object } {
+  const start = 100 * (1 + (index - 1) % 5);
+  const normalized = [start, start, start + 333, start + 333];
+  const absolute = normalized.map((edge, at) => Math.round(edge / 1000 * (at % 2 ? height : width)));
+  return { stated: { absolute, normalized }, file: { width: width >> 1, height: height >> 1 } };
+}
+
 class Generation {
   made = 0;
 
@@ -25,6 +36,7 @@ class Generation {
   /** Runs to the end even if the client has left, as paid work upstream does. */
   async run(count: number, emit: (outcome: Outcome, index: number) => void | Promise<void>): Promise<void> {
     const failing = this.fault("failImages");
+    if (failing && this.order.fields.layer_decomposition) throw new Refusal(failing.code);
     for (let index = 0; index < count && !this.state.closing.signal.aborted; index++) {
       const refusal = failing?.indexes.includes(index) ? new Refusal(failing.code) : undefined;
       await emit(refusal ? { refusal } : { image: await this.#make(index) }, index);
@@ -58,7 +70,8 @@ class Generation {
     const { prompt, family, fields, references } = order;
     const isLayer = fields.layer_decomposition && index > 0;
     const picture: Picture = { ...order.look, ...sceneFor(prompt, index, state.serial++) };
-    if (isLayer) Object.assign(picture, { format: "png", transparent: true });
+    const box = layerBox(index, order.look);
+    if (isLayer) Object.assign(picture, { format: "png", transparent: true, ...box.file });
     if (state.latencyMs > 0) {
       // Rendering during the wait keeps it out of the download's time.
       const wait = delay(state.latencyMs, undefined, { signal: state.closing.signal }).catch(() => {});
@@ -83,14 +96,19 @@ class Generation {
     const content = fields.response_format === "b64_json"
       ? { b64_json: (await fileBytes(picture, new URL(url).pathname)).toString("base64") }
       : { url };
-    const box = { absolute: [0, 0, width, height], normalized: [0, 0, 1000, 1000] };
     return {
       ...content,
       size,
       output_format: family.sets ? undefined : format,
       background: family.freeAlpha ? (transparent ? "transparent" : "opaque") : undefined,
       z_index: fields.layer_decomposition ? index : undefined,
-      ...(isLayer ? { name: `Layer ${index}`, description: "Hills and a lake", bounding_box: box } : {}),
+      ...(isLayer
+        ? {
+          name: LAYER_NAMES[(index - 1) % LAYER_NAMES.length],
+          description: "Hills and a lake",
+          bounding_box: box.stated,
+        }
+        : {}),
     };
   }
 }

@@ -18,6 +18,11 @@
  * (`doubao-seedream-4-0-20260415`, the only one there that makes sets) work; 5.0 lite, 4.5 and
  * `doubao-seedream-4-0-250828` are shut down and answer 404. On BytePlus all of them work.
  *
+ * **A subscription plan** (`plan`) has no model list, and serves `doubao-seedream-5.0-pro`,
+ * `doubao-seedream-5.0-lite` and the chat model `doubao-seed-2.0-pro`. Others answer `UnsupportedModel`.
+ *
+ * **Layers.** A split gives a base and two layers (see `setLayers`), each a PNG larger than its box.
+ *
  * **Counts.** A sequential request makes the least of `max_images`, 15 minus its references, and the
  * largest count in its prompt ("3 images", "four related scenes", "a set of 5", "生成三张"), or 1 if there
  * is none. A preset size is square unless the prompt names a usual ratio, such as "16:9" or "3:4".
@@ -62,7 +67,7 @@ export const ARK_ROUTES = {
 export class ArkSimulator {
   /** The origin, which also serves the image links. */
   readonly url: string;
-  /** `<url>/api/v3` in China, `<url>/bytepluses/api/v3` on BytePlus. */
+  /** `<url>/api/v3` in China, `<url>/bytepluses/api/v3` on BytePlus, `<url>/api/plan/v3` for a plan. */
   readonly baseUrl: string;
   /** The request log and network faults, e.g. `network.inject(ARK_ROUTES.generate, { kind: "lose-reply" })`. */
   readonly network: Network;
@@ -70,7 +75,8 @@ export class ArkSimulator {
 
   constructor(options: ArkOptions) {
     this.#state = new ArkState(options);
-    const base = this.#state.region === "china" ? "/api/v3" : "/bytepluses/api/v3";
+    const { region, isPlan } = this.#state;
+    const base = `${region === "china" ? "" : "/bytepluses"}/api${isPlan ? "/plan" : ""}/v3`;
     const app = routes(this.#state, base);
     this.network = new Network((request) => app.fetch(request), options);
     this.url = this.network.url;
@@ -112,7 +118,8 @@ export class ArkSimulator {
 
   /**
    * Registers a key (a random one by default) and returns it. Adding it again replaces its settings:
-   * `region` (the other one gives 401), `notActivated` (model ids), `imagesPerMinute`, and `error`, a code
+   * `region` (the other one gives 401), `plan`, `notActivated` and `capped` (model ids),
+   * `imagesPerMinute`, and `error`, a code
    * such as `"AccountOverdueError"` that answers its every paid call.
    */
   addKey(key: string = crypto.randomUUID(), settings: KeySettings = {}): string {
@@ -123,6 +130,21 @@ export class ArkSimulator {
   /** From now on the key gets 401. */
   removeKey(key: string): void {
     this.#state.keys.delete(key);
+  }
+
+  /** For this long on the clock, a gateway answers every API call in HTML. Nothing is billed, and links work. */
+  outage(ms: number, status = 503): void {
+    this.#state.outage = { until: this.#state.now() + ms, status };
+  }
+
+  /** For this long on the clock, good keys get 401 too. */
+  rejectKeys(ms: number): void {
+    this.#state.rejectsUntil = this.#state.now() + ms;
+  }
+
+  /** Sets how many layers a split finds beside its base. */
+  setLayers(count: number): void {
+    this.#state.layers = count;
   }
 
   /** Makes an id such as `ep-20270102-abcde` reach a model, and returns it. */
@@ -196,6 +218,8 @@ export class ArkSimulator {
   /** Drops every fault still waiting, those of `network` too. Paused requests stay paused. */
   clearFaults(): void {
     this.#state.faults.clear();
+    this.#state.outage = undefined;
+    this.#state.rejectsUntil = 0;
     this.network.clearFaults();
   }
 
@@ -218,7 +242,7 @@ export class ArkSimulator {
 }
 
 /**
- * Starts a simulator with no keys. Options: `region` (`"china"`, or `"byteplus"`), `now`, `port`,
+ * Starts a simulator with no keys. Options: `region` (`"china"`, or `"byteplus"`), `plan`, `now`, `port`,
  * `recordRequests`, `latencyMs` (real time for each image, 0) and `imagesPerMinute` (500 for each key and
  * model, as on Ark; pass `Infinity` for benchmarks and long runs).
  */

@@ -91,8 +91,23 @@ const CATALOGUES: Record<Region, Row[]> = {
   ],
 };
 
+const PLAN: Row[] = [
+  ["doubao-seedream-5.0-pro", PRO, "Live", "doubao-seedream-5-0-pro-260628"],
+  ["doubao-seedream-5.0-lite", LITE, "Live", "doubao-seedream-5-0-lite-260128"],
+  ["doubao-seedream-5.5", V55],
+  ["doubao-seed-2.0-pro"],
+];
+
 export function catalogue(region: Region): Model[] {
-  return CATALOGUES[region].map(([id, family, status = "Live", alias]) => ({
+  return modelsOf(CATALOGUES[region]);
+}
+
+export function planCatalogue(ids: true | string[]): Model[] {
+  return modelsOf(PLAN.filter(([id, family]) => ids === true ? family !== V55 : ids.includes(id)));
+}
+
+function modelsOf(rows: Row[]): Model[] {
+  return rows.map(([id, family, status = "Live", alias]) => ({
     id,
     family,
     status,

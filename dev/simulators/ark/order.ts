@@ -33,6 +33,8 @@ const Fields = z.object({
 }).partial();
 type Fields = z.infer<typeof Fields>;
 
+type Size = Pick<Picture, "width" | "height">;
+
 export interface Order {
   family: Family;
   fields: Fields;
@@ -95,7 +97,7 @@ function withoutEffect(fields: Fields, family: Family): string[] {
   }).filter((name) => name in fields);
 }
 
-function checkSize(fields: Fields, family: Family): { width: number; height: number } {
+function checkSize(fields: Fields, family: Family): Size {
   const layers = fields.layer_decomposition;
   const asked = (layers && fields.size === "auto" ? undefined : fields.size) ?? family.defaultSize;
   const preset = family.presets[asked.toUpperCase()];
@@ -113,7 +115,12 @@ function checkSize(fields: Fields, family: Family): { width: number; height: num
   return { width, height };
 }
 
-async function checkReferences(state: ArkState, call: Call, fields: Fields, family: Family): Promise<number> {
+async function checkReferences(
+  state: ArkState,
+  call: Call,
+  fields: Fields,
+  family: Family,
+): Promise<(Measured | undefined)[]> {
   const sources = [fields.image ?? []].flat();
   if (sources.length > family.references) {
     throw invalid("image", `number of reference images cannot exceed ${family.references}`);
@@ -131,7 +138,16 @@ async function checkReferences(state: ArkState, call: Call, fields: Fields, fami
   if (fields.layer_decomposition && (images.length !== 1 || unsplittable)) {
     throw invalid("image", "layers need exactly one png or jpeg of at least 262144 pixels");
   }
-  return images.length;
+  return images;
+}
+
+/** A split keeps its image's shape. `auto` also keeps its size, if that is within the model's range. */
+function splitSize(image: Measured, preset: Size, asked: string | undefined, family: Family): Size {
+  const pixels = image.width * image.height;
+  const [min, max] = family.pixels;
+  const automatic = pixels < min ? 1024 ** 2 : pixels > max ? 2048 ** 2 : pixels;
+  const scale = Math.sqrt(((asked ?? "auto") === "auto" ? automatic : preset.width * preset.height) / pixels);
+  return { width: Math.round(image.width * scale), height: Math.round(image.height * scale) };
 }
 
 export async function readOrder(state: ArkState, call: Call): Promise<Order> {
@@ -141,8 +157,12 @@ export async function readOrder(state: ArkState, call: Call): Promise<Order> {
   if (!String(body.prompt ?? "").trim() && body.layer_decomposition !== true) throw missing("prompt");
   const fields = parseFields(Fields, body);
   checkOptions(fields, family);
-  const size = checkSize(fields, family);
-  const references = await checkReferences(state, call, fields, family);
+  const asked = checkSize(fields, family);
+  const images = await checkReferences(state, call, fields, family);
+  const references = images.length;
+  const size = fields.layer_decomposition && images[0]
+    ? splitSize(images[0], asked, fields.size, family)
+    : asked;
   for (const field of [...droppedFields(body, fields), ...withoutEffect(fields, family)]) {
     state.ignored.push({ field, requestId: call.requestId });
   }
@@ -154,7 +174,7 @@ export async function readOrder(state: ArkState, call: Call): Promise<Order> {
   const order = { family, fields, prompt, look, references };
   if (fields.layer_decomposition) {
     const reserves = family.freeAlpha ? fields.layer_decomposition_options?.max_images ?? 30 : 17;
-    return { ...order, reserves, count: Math.min(reserves, 3) };
+    return { ...order, reserves, count: Math.min(reserves, state.layers + 1) };
   }
   const isSet = fields.sequential_image_generation === "auto";
   const reserves = isSet ? fields.sequential_image_generation_options?.max_images ?? 15 : 1;

@@ -57,7 +57,17 @@ export function routes(state: ArkState, base: string): Hono<Env> {
     // Not one of Ark's statuses, so that a fault in the simulator cannot pass for a simulated one.
     return c.text(`The Ark simulator failed: ${error.stack}`, 501);
   });
+  app.use(`${base}/*`, async (c, next) => {
+    if (!state.outage || state.now() >= state.outage.until) return await next();
+    await c.req.raw.bytes();
+    const { status } = state.outage;
+    return new Response(`<html><h1>${status}</h1></html>`, {
+      status,
+      headers: { "content-type": "text/html" },
+    });
+  });
   app.get(`${base}/models`, (c) => {
+    if (state.isPlan) return c.text("Not Found", 404);
     state.authenticate(c.req.raw);
     return c.json({ object: "list", data: state.models.map(listEntry) });
   });

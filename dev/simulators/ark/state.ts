@@ -1,12 +1,14 @@
 import type { SimulatorOptions } from "../kit.ts";
-import { type ArkErrorCode, invalid, missing, Refusal } from "./errors.ts";
+import { ACCOUNT_NUMBER, type ArkErrorCode, invalid, missing, Refusal } from "./errors.ts";
 import { FaultQueue } from "./faults.ts";
 import { Bucket } from "./files.ts";
-import { catalogue, type Model, type Region } from "./models.ts";
+import { catalogue, type Model, planCatalogue, type Region } from "./models.ts";
 
 export interface ArkOptions extends SimulatorOptions {
   /** `"china"` by default. */
   region?: Region;
+  /** Serves a subscription plan in place of pay-as-you-go. `true` has pro and lite; a list names its model ids. */
+  plan?: true | string[];
   /** Real time that each image takes; the images of a set come one after another. 0 by default. */
   latencyMs?: number;
   /** For each key and model, on `now`. 500 by default, as on Ark; `Infinity` suits long runs. */
@@ -16,6 +18,10 @@ export interface ArkOptions extends SimulatorOptions {
 export interface KeySettings {
   /** The simulator's by default. A key of the other region gets 401. */
   region?: Region;
+  /** As the simulator by default. A key of the other kind gets 401. */
+  plan?: boolean;
+  /** Ids of models that answer `SetLimitExceeded`. The key's other models go on working. */
+  capped?: string[];
   /** Ids of models that answer `ModelNotOpen`. All others are activated. */
   notActivated?: string[];
   /** Answers every paid call with this, such as `AccountOverdueError`. */
@@ -72,6 +78,7 @@ interface Reservation {
 
 export class ArkState {
   readonly region: Region;
+  readonly isPlan: boolean;
   readonly now: () => number;
   readonly models: Model[];
   readonly bucket: Bucket;
@@ -83,6 +90,11 @@ export class ArkState {
   readonly closing = new AbortController();
   readonly closed = new Promise<void>((resolve) => this.closing.signal.onabort = () => resolve());
   latencyMs: number;
+  /** How many layers a split finds beside its base, unless its request allows fewer. */
+  layers = 2;
+  outage?: { until: number; status: number };
+  /** Until then, every key gets 401. */
+  rejectsUntil = 0;
   serial = 0;
   running = 0;
   peak = 0;
@@ -92,16 +104,17 @@ export class ArkState {
     this.region = options.region ?? "china";
     this.now = options.now ?? Date.now;
     this.latencyMs = options.latencyMs ?? 0;
-    this.models = catalogue(this.region);
+    this.isPlan = options.plan !== undefined;
+    this.models = options.plan ? planCatalogue(options.plan) : catalogue(this.region);
     this.bucket = new Bucket(this.now, this.region === "china" ? "cn-beijing" : "ap-southeast-1");
   }
 
   authenticate(request: Request): string {
     const key = request.headers.get("authorization")?.match(/^Bearer (\S+)$/)?.[1] ?? "";
     const settings = this.keys.get(key);
-    if (!settings || (settings.region ?? this.region) !== this.region) {
-      throw new Refusal("AuthenticationError");
-    }
+    const { region = this.region, plan = this.isPlan } = settings ?? {};
+    const belongs = settings && region === this.region && plan === this.isPlan;
+    if (!belongs || this.now() < this.rejectsUntil) throw new Refusal("AuthenticationError");
     return key;
   }
 
@@ -110,16 +123,24 @@ export class ArkState {
   }
 
   usableModel(key: string, id: unknown): Model {
-    const { error, notActivated = [] } = this.keys.get(key) ?? {};
+    const { error, notActivated = [], capped = [] } = this.keys.get(key) ?? {};
     if (error) throw new Refusal(error);
     if (id === undefined || id === null || id === "") throw missing("model");
     if (typeof id !== "string") throw invalid("model", "expected a string");
     const model = this.findModel(id);
+    if (!model && this.isPlan) {
+      throw new Refusal("UnsupportedModel", `The model ${id} does not support the agent plan feature.`);
+    }
     if (!model || model.status === "Shutdown") {
       const message = `The model or endpoint ${id} does not exist or you do not have access to it.`;
       throw new Refusal("InvalidEndpointOrModel.NotFound", message);
     }
     if (notActivated.some((name) => this.findModel(name) === model)) throw new Refusal("ModelNotOpen");
+    if (capped.some((name) => this.findModel(name) === model)) {
+      const message =
+        `Your account [${ACCOUNT_NUMBER}] has reached the set inference limit for the [${id}] model.`;
+      throw new Refusal("SetLimitExceeded", message);
+    }
     return model;
   }
 

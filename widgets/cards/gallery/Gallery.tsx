@@ -18,7 +18,7 @@ function columnsFor(count: number): string {
 }
 
 /** A grid of images, any of which can take the grid's place. A lone image is always shown large. */
-export function Gallery({ slots, previewsOnly }: { slots: Slot[]; previewsOnly?: boolean }): ReactNode {
+export function Gallery({ slots }: { slots: Slot[] }): ReactNode {
   const [enlarged, setEnlarged] = useState<number>();
   const lastEnlarged = useRef<number>(undefined);
   const root = useRef<HTMLDivElement>(null);
@@ -64,14 +64,13 @@ export function Gallery({ slots, previewsOnly }: { slots: Slot[]; previewsOnly?:
         </div>
       )}
       {current?.image
-        ? <Enlarged number={current.number} image={current.image} previewsOnly={previewsOnly} />
+        ? <Enlarged number={current.number} image={current.image} />
         : (
           <ul className={`grid gap-2 ${columnsFor(slots.length)}`}>
             {slots.map((slot) => (
               <li key={slot.number} className="relative" style={{ aspectRatio: String(aspectOf(slots)) }}>
                 <Tile
                   {...slot}
-                  previewsOnly={previewsOnly}
                   onEnlarge={() =>
                     setEnlarged(slot.number)}
                 />

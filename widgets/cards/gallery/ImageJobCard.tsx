@@ -9,21 +9,15 @@ import { Progress, UnderWay } from "../kit/Progress.tsx";
 import { common } from "../kit/words.ts";
 import { Gallery } from "./Gallery.tsx";
 import { type ImageJob, imageJob } from "./schema.ts";
+import { Sheet } from "./Sheet.tsx";
 import type { Slot } from "./Slots.tsx";
 import { words } from "./words.ts";
 
-/** Seedream makes at most this many images at once. */
-const MAX_SLOTS = 15;
+/** One job makes at most this many images. */
+const MAX_SLOTS = 50;
 
 function slotsOf(job: ImageJob): Slot[] {
-  // Previews are told apart by their order alone, so with one missing none can be placed.
-  const previews = job.previews.length === job.images.length ? job.previews : [];
-  const images = new Map(
-    job.images.map((
-      image,
-      position,
-    ) => [image.index ?? position + 1, { ...image, preview: previews[position] }]),
-  );
+  const images = new Map(job.images.map((image, position) => [image.index ?? position + 1, image]));
   const length = Math.min(MAX_SLOTS, Math.max(job.requested ?? 1, ...images.keys()));
   return Array.from({ length }, (_, position): Slot => {
     const number = position + 1;
@@ -56,7 +50,7 @@ function statusOf(following: Following<ImageJob>): ReactNode {
     : <Status color="success" phrase={common.done} />;
 }
 
-export function ImageJobCard({ data, previewsOnly }: { data: ImageJob; previewsOnly?: boolean }): ReactNode {
+export function ImageJobCard({ data, sheetOnly }: { data: ImageJob; sheetOnly?: boolean }): ReactNode {
   const following = useJob(data, imageJob);
   const job = following.data;
   if (job.images.length === 0 && (job.state === "failed" || job.state === "unknown")) {
@@ -83,7 +77,9 @@ export function ImageJobCard({ data, previewsOnly }: { data: ImageJob; previewsO
             ]}
           />
         )
-        : <Gallery slots={slots} previewsOnly={previewsOnly} />}
+        : sheetOnly
+        ? <Sheet sheet={job.previews[0]} slots={slots} />
+        : <Gallery slots={slots} />}
       <Setbacks items={reasonsOf(job)} />
       {isUnderWay(job.state) && (
         <Progress

@@ -17,12 +17,10 @@ export interface Slot {
 interface ImageProps {
   number: number;
   image: GalleryImage;
-  /** For a card whose policy does not let it load the image's own address. */
-  previewsOnly: boolean | undefined;
 }
 
 /** A conversation may be reopened long after the result said that the link worked. */
-function hasExpired({ expired, expires_at = "" }: GalleryImage): boolean {
+export function hasExpired({ expired, expires_at = "" }: GalleryImage): boolean {
   return expired || Date.parse(expires_at) <= Date.now();
 }
 
@@ -33,12 +31,9 @@ function expiryOf({ expires_at = "" }: GalleryImage): string | undefined {
     : undefined;
 }
 
-function Artwork({ number, image, previewsOnly, className }: ImageProps & { className: string }): ReactNode {
-  const expired = hasExpired(image);
-  const src = previewsOnly || expired ? image.preview : image.url;
-  if (!src && (previewsOnly || expired)) {
-    return <Caption phrase={expired ? words.expired : words.openToSee} />;
-  }
+function Artwork({ number, image, className }: ImageProps & { className: string }): ReactNode {
+  if (hasExpired(image)) return <Caption phrase={words.expired} />;
+  const src = image.url;
   const alt = image.prompt ?? say(words.image, { n: number });
   return <Picture key={src} src={src} alt={alt} loading="lazy" className={`appear ${className}`} />;
 }
@@ -73,9 +68,9 @@ export function Enlarged(props: ImageProps): ReactNode {
   );
 }
 
-type TileProps = Slot & Pick<ImageProps, "previewsOnly"> & { onEnlarge: () => void };
+type TileProps = Slot & { onEnlarge: () => void };
 
-export function Tile({ number, image, absence, previewsOnly, onEnlarge }: TileProps): ReactNode {
+export function Tile({ number, image, absence, onEnlarge }: TileProps): ReactNode {
   if (!image) {
     return absence
       ? (
@@ -96,7 +91,6 @@ export function Tile({ number, image, absence, previewsOnly, onEnlarge }: TilePr
       <Artwork
         number={number}
         image={image}
-        previewsOnly={previewsOnly}
         className="size-full object-cover transition-transform duration-300 group-hover:scale-103"
       />
     </button>

@@ -28,4 +28,4 @@ export const imageHistory = z.object({
 
 export type ImageJob = z.infer<typeof imageJob>;
 export type ImageHistory = z.infer<typeof imageHistory>;
-export type GalleryImage = ImageHistory["images"][number] & { preview?: string };
+export type GalleryImage = ImageHistory["images"][number];

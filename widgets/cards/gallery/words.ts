@@ -10,7 +10,6 @@ export const words = phrases({
   notMade: ["Not made", "Tidak dibuat", "No se creó", "未生成"],
   maybeMade: ["May have been made", "Mungkin sudah dibuat", "Puede haberse creado", "可能已生成"],
   expired: ["The link has expired", "Tautan sudah kedaluwarsa", "El enlace ha caducado", "链接已过期"],
-  openToSee: ["Ready to open", "Siap dibuka", "Lista para abrir", "可打开查看"],
   enlarge: ["Enlarge image {n}", "Perbesar gambar {n}", "Ampliar la imagen {n}", "放大第 {n} 张"],
   all: ["All images", "Semua gambar", "Todas las imágenes", "全部图片"],
   previous: ["Previous image", "Gambar sebelumnya", "Imagen anterior", "上一张"],

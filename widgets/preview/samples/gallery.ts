@@ -71,7 +71,7 @@ export function gallerySamples(art: string): Sample[] {
     sample("outcome unknown", { ...job("unknown", 0, 1), unknowns: [lost] }),
     sample("Seedream job", job("done", 3, 3), {
       ...checked,
-      previews: [0, 1, 2].flatMap((hour) => draw(`landscape/${hour}`) ?? []),
+      previews: [draw("landscape/0") ?? []].flat(),
     }),
     sample("Seedream job, without previews", job("done", 3, 3), checked),
   ];

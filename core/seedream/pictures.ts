@@ -1,0 +1,99 @@
+/** What drawn images and split layers share: their ids, where they are saved, their price, and how they are shown. */
+import { z } from "zod";
+import type { ArkImage } from "../../clients/ark/images.ts";
+import { CURRENCIES, type Outputs, requestPrice, resolveModel } from "../../clients/ark/models.ts";
+import { formatDimensions } from "../../clients/ark/sizes.ts";
+import { DAY, isoTime } from "../../common/clock.ts";
+import { outputFolder } from "../../store/files/local.ts";
+import type { App } from "../app.ts";
+import type { ToolContext } from "../context.ts";
+import type { Asset, Money, NewFile } from "../library/asset.ts";
+import { fileLink } from "../library/files.ts";
+import { getAsset } from "../library/records.ts";
+import { pathsRefused } from "../library/resolver.ts";
+import { roundAmount } from "../spending/amounts.ts";
+import { arkClient } from "./ark.ts";
+
+export const IMAGE_PATH = "image";
+export const WATERMARK_NOTE = 'Ark\'s "AI generated" label is on. Set watermark to false to leave it off.';
+
+export const pictureOutput = z.object({
+  id: z.string().describe("Pass it wherever a tool takes an image."),
+  name: z.string().optional(),
+  url: z.string(),
+  size: z.string(),
+  expires_at: z.string().describe("When url stops working."),
+  expired: z.boolean().optional(),
+  path: z.string().optional().describe("The saved file."),
+  kept: z.boolean().optional().describe("url is this server's own copy."),
+  copy_error: z.string().optional(),
+});
+
+/** Follows from the job, so a reply that is recorded twice adds nothing, and sorts by time. */
+export function pictureId(job: { id: string; createdAt: number }, index: number): string {
+  const time = Math.floor(job.createdAt).toString(36).padStart(9, "0");
+  return `img_${time}${job.id.replaceAll("-", "").slice(0, 11)}${index.toString(36).padStart(2, "0")}`;
+}
+
+/** Where a local caller's files are saved. */
+export function folderFor({ app, caller }: ToolContext, outputDir: string | undefined): string | undefined {
+  const usual = app.settings.ATELIER_OUTPUT_DIR;
+  if (caller.local) return outputDir ? outputFolder(outputDir, usual) : usual;
+  if (!outputDir) return undefined;
+  throw pathsRefused("output_dir cannot be used", "Leave it out, and download each image's url.");
+}
+
+export function fileOf({ url, expiresAt }: ArkImage): NewFile {
+  return { path: IMAGE_PATH, urls: [url], urlsExpireAt: expiresAt };
+}
+
+export function pixelsOf({ size }: ArkImage, expected: number): number {
+  return size ? size.width * size.height : expected;
+}
+
+/** The list price of one request, or `undefined` for a model whose price we do not know. */
+export function listPrice(app: App, model: string, outputs: Outputs): Money | undefined {
+  const { platform } = arkClient(app);
+  const price = resolveModel(model, platform).family?.prices[platform.region];
+  return price &&
+    { amount: roundAmount(requestPrice(price, outputs)), currency: CURRENCIES[platform.region] };
+}
+
+/** A note made of the sentences that apply. */
+export function sentences(...all: (string | false | undefined)[]): string {
+  return all.filter(Boolean).join(" ");
+}
+
+export function attachSheet(_context: ToolContext, _assets: Asset[]): Promise<string | undefined> {
+  return Promise.resolve(undefined);
+}
+
+/** Those of the assets that still exist. */
+export async function readPictures({ app }: ToolContext, ids: string[]): Promise<Asset[]> {
+  const assets = await Promise.all(ids.map((id) => getAsset(app.db.cached, id)));
+  return assets.filter((asset) => asset !== undefined);
+}
+
+/** A picture as this caller can reach it: a path only on its own machine, and our own link where there is one. */
+export function viewPicture(context: ToolContext, asset: Asset): z.infer<typeof pictureOutput> | undefined {
+  const file = asset.files.find(({ path }) => path === IMAGE_PATH);
+  const link = file && fileLink(context, asset, file);
+  if (!link) return undefined;
+  const { url, expiresAt = asset.createdAt + DAY, isOurs } = link;
+  const { local } = context.caller;
+  const { width, height } = asset;
+  const expired = expiresAt <= context.app.clock.now() || undefined;
+  const retrying = expired ? "" : " The url works, and the copy is tried again while it does.";
+  const isOwnError = local || !asset.saveTo;
+  return {
+    id: asset.id,
+    name: asset.name,
+    url,
+    size: width && height ? formatDimensions({ width, height }) : "unknown",
+    expires_at: isoTime(expiresAt),
+    expired,
+    path: local ? file.savedAs : undefined,
+    kept: isOurs || undefined,
+    copy_error: asset.copyError && isOwnError ? `No copy was made: ${asset.copyError}${retrying}` : undefined,
+  };
+}

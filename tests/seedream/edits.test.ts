@@ -1,0 +1,176 @@
+import assert from "node:assert/strict";
+import { basename } from "node:path";
+import sharp from "sharp";
+import { DAY } from "../../common/clock.ts";
+import { getAsset } from "../../core/library/records.ts";
+import type { Args } from "../../dev/harness/client.ts";
+import { startWorld } from "../../dev/harness/world.ts";
+import { dataUrl, FOX, picture, remote, sentBodies, statusOf } from "./support.ts";
+
+Deno.test("an edit keeps its picture's shape unless the call or the prompt asks for another", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const [tall, wide] = [
+    dataUrl(await picture({ width: 60, height: 80 })),
+    dataUrl(await picture({ width: 90, height: 40 })),
+  ];
+  const turned = dataUrl(
+    await sharp(await picture({ width: 80, height: 60 })).withMetadata({ orientation: 6 }).jpeg().toBuffer(),
+  );
+  const [own] = (await client.call("generate_images", { ...FOX, aspect_ratio: "3:4" })).images;
+  const cases: [Args, string][] = [
+    [{ images: [tall] }, "1776x2368"],
+    [{ images: [turned] }, "1776x2368"],
+    [{ images: [own.id], size: "1K" }, "864x1152"],
+    [{ images: [own.id, tall] }, "1776x2368"],
+    [{ images: [wide], size: "1K" }, "1535x683"],
+    [{ images: [tall, wide] }, "2K"],
+    [{ images: [tall], aspect_ratio: "16:9" }, "2816x1584"],
+    [{ images: [tall], size: "1280x720" }, "1280x720"],
+    [{ images: [tall], prompt: "widen it to 16:9" }, "2K"],
+    [{ images: [tall], prompt: "set the clock to 10:30" }, "1776x2368"],
+  ];
+  for (const [args, size] of cases) {
+    const { note } = await client.call("generate_images", { prompt: "make it snow", ...args, dry_run: true });
+    assert.match(note, new RegExp(`would be ${size}\\.`));
+  }
+  const edit = await client.call("generate_images", { prompt: "make it snow", images: [own.id], size: "1K" });
+  assert.equal(edit.images[0].size, "864x1152");
+  assert.deepEqual((await getAsset(world.server.app.db, edit.images[0].id))?.parents, [own.id]);
+});
+
+Deno.test("a region in pixels reaches Ark as a box in the prompt", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const images = [dataUrl(await picture({ width: 200, height: 100 }))];
+  const region = { x: 50, y: 10, width: 150, height: 40 };
+  const job = await client.call("generate_images", { ...FOX, prompt: "add a hat", images, region });
+  assert.match(sentBodies(world)[0].prompt, /^add a hat\n.*<bbox>250 100 999 500<\/bbox> of image 1/);
+  assert.deepEqual([job.prompt, job.count], ["add a hat", 1]);
+  const moved = await client.call("generate_images", {
+    ...FOX,
+    prompt: "add a hat",
+    images,
+    region: { ...region, x: 0 },
+  });
+  assert.notEqual(moved.jobId, job.jobId);
+  const refusals = [
+    [{ region }, /Give the image to edit/],
+    [{ images, region: { ...region, width: 151 } }, /outside image 1, which is 200x100/],
+    [{ images, region, model: "4.0-rebuild" }, /cannot edit a region.*5\.5, 5\.0-pro, 5\.0-flash/],
+  ] as const;
+  for (const [args, message] of refusals) {
+    assert.match((await client.fail("generate_images", { ...FOX, ...args })).message, message);
+  }
+  assert.equal(world.ark.ledger.length, 2);
+});
+
+Deno.test("fifty prompts are one job, with an outcome and a history entry for each", async () => {
+  await using world = await startWorld();
+  const client = await remote(world, { dailyLimits: { ark: 60 } });
+  const prompts = Array.from(
+    { length: 50 },
+    (_, at) => `product ${at + 1}. ${"on a marble shelf, ".repeat(20)}`.trim(),
+  );
+  world.ark.failNext("InputTextSensitiveContentDetected", { prompt: "product 7." });
+  const job = await client.finish((await client.call("generate_images", { prompts, size: "1K" })).jobId);
+  assert.deepEqual([job.state, job.requested, job.count, job.failures.map(({ index }: Args) => index)], [
+    "done",
+    50,
+    49,
+    [7],
+  ]);
+  assert.deepEqual(world.ark.ledger.map(({ prompt }) => prompt).sort(), prompts.toSpliced(6, 1).sort());
+  const { images } = await client.call("list_images", { query: "product 42." });
+  assert.deepEqual(images.map(({ id }: Args) => id), [job.images.find(({ index }: Args) => index === 42).id]);
+  assert.equal((await client.call("get_quota")).daily_limit.left, 11);
+  const over = await client.fail("generate_images", { prompts: prompts.slice(0, 12) });
+  assert.equal(over.code, "daily_limit_reached");
+  for (
+    const args of [{}, { prompts, prompt: "a" }, { prompts, num_images: 2 }, { prompts: [...prompts, "a"] }]
+  ) {
+    assert.equal((await client.fail("generate_images", args)).code, "invalid_arguments");
+  }
+  assert.equal(world.ark.ledger.length, 49);
+});
+
+Deno.test("a six-panel series works by default, and the owner's ARK_MAX_IMAGES caps every kind of call", async () => {
+  await using world = await startWorld();
+  const six = { ...FOX, num_images: 6, series: true };
+  assert.equal((await (await remote(world)).call("generate_images", six)).count, 6);
+  await world.restart({ ARK_MAX_IMAGES: "5" });
+  const client = await remote(world);
+  for (const args of [six, { prompts: [..."abcdef"] }]) {
+    assert.match((await client.fail("generate_images", args)).message, /at most 5 .*ARK_MAX_IMAGES/);
+  }
+  assert.equal((await client.call("generate_images", { prompts: [..."abcde"], dry_run: true })).requested, 5);
+  assert.equal((await client.call("get_models")).max_images, 5);
+});
+
+Deno.test("a result says when the watermark is on", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const marked = await client.call("generate_images", FOX);
+  assert.equal(marked.watermark, true);
+  assert.match(marked.note, /Set watermark to false/);
+  assert.doesNotMatch(
+    JSON.stringify(await client.call("generate_images", { ...FOX, watermark: false })),
+    /watermark/,
+  );
+});
+
+Deno.test("a name goes on the asset and its file, and lifts its expiry", async () => {
+  await using world = await startWorld();
+  const local = await (await world.local()).call("generate_images", {
+    ...FOX,
+    name: "Jazz poster",
+    num_images: 2,
+  });
+  assert.deepEqual(local.images.map(({ name, path }: Args) => [name, basename(path)]), [
+    ["Jazz poster 1", "jazz-poster-1.jpeg"],
+    ["Jazz poster 2", "jazz-poster-2.jpeg"],
+  ]);
+  const client = await remote(world);
+  await client.call("generate_images", { ...FOX, name: "Logo" });
+  world.clock.skip(60 * DAY);
+  const [image] = (await client.call("list_images", { query: "logo" })).images;
+  assert.deepEqual([image.name, await statusOf(image.url)], ["Logo", 200]);
+});
+
+Deno.test("a PixelLab sprite is a reference like any other", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const { id } = await client.call("create_character", { description: "a knight", wait_seconds: 45 });
+  const job = await client.call("generate_images", { ...FOX, images: [id, `${id}:north`] });
+  const [south, north] = sentBodies(world)[0].image;
+  assert.notEqual(south, north);
+  assert.deepEqual((await getAsset(world.server.app.db, job.images[0].id))?.parents, [id]);
+});
+
+Deno.test("ChatGPT's attachments are declared as file arguments, and read as references", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const tools = await client.tools();
+  for (
+    const [name, argument] of [["generate_images", "files"], ["describe_image", "file"], [
+      "split_layers",
+      "file",
+    ]] as const
+  ) {
+    const { _meta, inputSchema } = tools.find((tool) => tool.name === name);
+    const schema = inputSchema.properties[argument].items ?? inputSchema.properties[argument];
+    assert.deepEqual(_meta["openai/fileParams"], [argument]);
+    assert.deepEqual([Object.keys(schema.properties), schema.required], [
+      ["download_url", "file_id", "mime_type", "file_name"],
+      ["download_url", "file_id"],
+    ]);
+  }
+  const file = { download_url: dataUrl(await picture()), file_id: "file-1" };
+  const link = "https://images.example/a.png";
+  await client.call("generate_images", { ...FOX, images: [link], files: [file] });
+  assert.deepEqual(sentBodies(world)[0].image, [link, file.download_url]);
+  assert.match((await client.call("describe_image", { file })).answer, /^A 64x48 png/);
+  for (const args of [{}, { file, image: link }]) {
+    assert.match((await client.fail("describe_image", args)).message, /either image or file/);
+  }
+});
