@@ -9,10 +9,10 @@ import { money } from "../library/asset.ts";
 import { sumMoney } from "../spending/amounts.ts";
 import type { ImageInput } from "./image_plan.ts";
 import {
-  attachSheet,
   pictureOutput,
   readPictures,
   sentences,
+  showPictures,
   viewPicture,
   WATERMARK_NOTE,
 } from "./pictures.ts";
@@ -99,7 +99,7 @@ export async function viewImages(job: Job<ImageInput>, context: ToolContext): Pr
     images.length < made.length && `${made.length - images.length} of those made have since been deleted.`,
     images.length > 0 && data.settings.watermark && WATERMARK_NOTE,
     ...job.plan?.notes ?? [],
-    await attachSheet(context, assets),
+    await showPictures(context, assets),
   );
   return { ...shown, ...note && { note } };
 }

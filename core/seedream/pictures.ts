@@ -8,6 +8,7 @@ import { outputFolder } from "../../store/files/local.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import type { Asset, Money, NewFile } from "../library/asset.ts";
+import { attachSheet } from "../library/contact_sheet.ts";
 import { fileLink } from "../library/files.ts";
 import { getAsset } from "../library/records.ts";
 import { pathsRefused } from "../library/resolver.ts";
@@ -64,8 +65,10 @@ export function sentences(...all: (string | false | undefined)[]): string {
   return all.filter(Boolean).join(" ");
 }
 
-export function attachSheet(_context: ToolContext, _assets: Asset[]): Promise<string | undefined> {
-  return Promise.resolve(undefined);
+/** Attaches a contact sheet of finished pictures, and gives the sentence that says so. */
+export async function showPictures(context: ToolContext, assets: Asset[]): Promise<string | false> {
+  return assets.length > 0 && await attachSheet(context, assets) &&
+    "A preview is attached; view_asset shows more detail.";
 }
 
 /** Those of the assets that still exist. */

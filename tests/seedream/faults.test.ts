@@ -1,11 +1,12 @@
 /** Whatever goes wrong, what Ark billed is what was delivered plus what is reported unknown. */
 import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
+import { removeAsset } from "../../core/library/records.ts";
 import { arkPool } from "../../core/seedream/ark.ts";
 import { ACCOUNT_NUMBER, ARK_ERRORS, ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
 import type { Args, TestClient } from "../../dev/harness/client.ts";
 import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
-import { assertAccounted, FOX, ledgerRows, remote, sentBodies } from "./support.ts";
+import { assertAccounted, dataUrl, follow, FOX, ledgerRows, picture, remote, sentBodies } from "./support.ts";
 
 const SERIES = { num_images: 3, series: true };
 
@@ -13,11 +14,7 @@ const SERIES = { num_images: 3, series: true };
 async function draw(world: World, client: TestClient, prompt: string, args: Args = {}) {
   const { jobId } = await client.call("generate_images", { ...FOX, prompt, ...args, wait_seconds: 0 })
     .catch(() => client.call("check_generation", { wait_seconds: 0 }));
-  return await eventually(async () => {
-    const job = await client.call("check_generation", { jobId, wait_seconds: 0 });
-    world.clock.skip(1000);
-    return job.state !== "running" && job;
-  });
+  return await follow(world, client, jobId);
 }
 
 Deno.test("each of Ark's error codes is unbilled, and is sent again only where that may help", async () => {
@@ -26,10 +23,10 @@ Deno.test("each of Ark's error codes is unbilled, and is sent again only where t
   for (const { code, retry } of ARK_ERRORS) {
     world.ark.failNext(code, { times: 2 });
     const job = await draw(world, client, code);
-    await assertAccounted(world, job, { made: retry === "yes" ? 1 : 0 });
+    await assertAccounted(world, job, { made: retry === "no" ? 0 : 1 });
     const sent = sentBodies(world).filter(({ prompt }) => prompt === code);
-    assert.equal(sent.length, { no: 1, once: 2, yes: 3 }[retry], code);
-    assert.equal(job.state, retry === "yes" ? "done" : "failed", code);
+    assert.equal(sent.length, retry === "no" ? 1 : 3, code);
+    assert.equal(job.state, retry === "no" ? "failed" : "done", code);
     assert.ok(!JSON.stringify(job).includes(ACCOUNT_NUMBER), code);
     world.ark.clearFaults();
     world.clock.skip(2 * MINUTE);
@@ -54,8 +51,8 @@ Deno.test("the refusals that need different cures each have their own sentence",
   await refused({}, "provider_key_rejected", /another region.*ARK_BASE_URL/);
   await refused({}, "no_provider_key", /another region/);
   world.ark.addKey(world.arkKey, { error: "AccountOverdueError" });
-  await refused({}, "account_unpaid", /unpaid balance/);
-  assert.equal((await client.call("get_quota")).last_quota_error.code, "account_unpaid");
+  await refused({}, "provider_quota_exhausted", /unpaid balance/);
+  assert.equal((await client.call("get_quota")).last_quota_error.code, "provider_quota_exhausted");
   world.ark.addKey(world.arkKey);
   world.clock.skip(2 * MINUTE);
   assert.equal((await client.call("generate_images", FOX)).count, 1);
@@ -147,13 +144,15 @@ Deno.test("an unreadable entry in a reply is unknown, and the image beside it is
   assert.deepEqual([job.state, job.count, job.unknowns.length], ["done", 1, 1]);
 });
 
-Deno.test("a paid image whose own record is missing is still given, by Ark's link", async () => {
+Deno.test("a job whose image was deleted says so, and the same call then draws anew", async () => {
   await using world = await startWorld();
-  const client = await remote(world, { workspace: "team" });
+  const client = await remote(world);
   const { jobId, images: [{ id }] } = await client.call("generate_images", FOX);
-  await world.server.app.db.transact((tx) => Promise.resolve(tx.delete(["image", "team", id])));
-  const { images } = await client.call("check_generation", { jobId });
-  assert.deepEqual(images.map(({ url }: Args) => url), [world.ark.ledger[0]?.url]);
+  await removeAsset(world.server.app, id);
+  const { images, note } = await client.call("check_generation", { jobId });
+  assert.deepEqual([images, note], [[], "1 of those made have since been deleted."]);
+  assert.equal((await client.call("generate_images", FOX)).count, 1);
+  assert.equal(world.ark.ledger.length, 2);
 });
 
 Deno.test("a billed request that never answers is unknown, and a resent call does not pay again", async () => {
@@ -231,20 +230,19 @@ Deno.test("a reply that comes after another server gave it up is still delivered
   assert.equal((await ledgerRows(world)).filter(({ outcome }) => outcome === "unknown").length, 0);
 });
 
-Deno.test("a restart sends what was still unsent, unless its input images went with the process", async () => {
+Deno.test("a restart sends what was still unsent, with its input images", async () => {
   await using world = await startWorld();
   const key = await world.accessKey();
   const client = await world.connect({ key });
   world.ark.failNext("ServerOverloaded", { retryAfter: 50 });
   const plain = await client.call("generate_images", { ...FOX, wait_seconds: 0 });
   await eventually(async () => (await arkPool(world.server.app).list())[0]?.cooldown);
-  const images = ["https://images.example/a.png"];
+  const images = [dataUrl(await picture())];
   const edit = await client.call("generate_images", { ...FOX, prompt: "an edit", images, wait_seconds: 0 });
   await world.restart();
   world.clock.skip(MINUTE);
   const later = await world.connect({ key });
   await assertAccounted(world, await later.finish(plain.jobId), { made: 1 });
-  const lost = await later.finish(edit.jobId);
-  assert.deepEqual([lost.state, lost.errorCode], ["failed", "inputs_lost"]);
-  await assertAccounted(world, lost, { made: 0 });
+  await assertAccounted(world, await later.finish(edit.jobId), { made: 1 });
+  assert.equal(sentBodies(world).find(({ prompt }) => prompt === "an edit").image, images[0]);
 });

@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { randomBytes } from "node:crypto";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import * as fc from "fast-check";
 import sharp from "sharp";
-import { inlineImage } from "../../clients/ark/references.ts";
+import { readImageHeader } from "../../common/image_header.ts";
 import { bucketAddress } from "../../store/files/bucket.ts";
 import { fileStem, pastedPath, saveNew } from "../../store/files/local.ts";
-import { makePreview } from "../../core/seedream/pixels.ts";
 
 Deno.test("saves made at the same moment overwrite neither each other nor an older file", async () => {
   const dir = await Deno.makeTempDir();
@@ -57,12 +55,6 @@ Deno.test("a bucket is found in each usual form of its URL", () => {
   assert.throws(() => bucketAddress({ url: "https://storage.example" }), /names no bucket/);
 });
 
-Deno.test("previews of pure noise stay within their share of a result", async () => {
-  const raw = { width: 600, height: 600, channels: 3 } as const;
-  const noise = await sharp(randomBytes(600 * 600 * 3), { raw }).png().toBuffer();
-  for (const count of [1, 3, 15]) assert.ok((await makePreview(noise, count)).length * count <= 80_000);
-});
-
 Deno.test("each format that Ark reads is recognised from its bytes", async () => {
   const image = sharp({ create: { width: 32, height: 16, background: "red", channels: 3 } });
   const avif = await image.clone().avif({ effort: 0 }).toBuffer();
@@ -77,7 +69,6 @@ Deno.test("each format that Ark reads is recognised from its bytes", async () =>
     files.set(format, await image.clone().toFormat(format).toBuffer());
   }
   for (const [format, bytes] of files) {
-    assert.deepEqual(await inlineImage("It", bytes), { format, width: 32, height: 16, bytes });
+    assert.deepEqual(await readImageHeader(bytes), { format, width: 32, height: 16 });
   }
-  await assert.rejects(inlineImage("It", avif), /not an image that Ark reads/);
 });

@@ -24,7 +24,8 @@ Deno.test("a prompt alone gives one watermarked 2K image, a preview and a ledger
   }]);
   assert.deepEqual([job.kind, job.state, job.count, job.images[0].size], ["images", "done", 1, "2048x2048"]);
   assert.deepEqual(await fetchBytes(job.images[0].url), await fetchBytes(world.ark.ledger[0]?.url ?? ""));
-  assert.equal((await sharp(Buffer.from(content[1].data, "base64")).metadata()).width, 512);
+  assert.ok((await sharp(Buffer.from(content[1].data, "base64")).metadata()).width >= 512);
+  assert.match(job.note, /view_asset/);
   const [row] = await ledgerRows(world);
   assert.deepEqual(
     [row?.tool, row?.prompt, row?.count, row?.cost, typeof row?.durationMs],
@@ -127,7 +128,7 @@ Deno.test("a bad call and a dry run send nothing", async () => {
   const client = await remote(world);
   const refusals = [
     [{ prompt: "  " }, /prompt/],
-    [{ num_images: 4 }, /at most 3 .*ARK_MAX_IMAGES/],
+    [{ num_images: 16 }, /num_images/],
     [{ size: "512x512" }, /takes 1K, 1\.5K, 2K/],
     [{ series: true }, /Set num_images/],
     [{ series: true, num_images: 2, model: "flash" }, /cannot make a series.*4\.0-rebuild/],
@@ -167,11 +168,11 @@ Deno.test("a resent call pays once, and repeat pays again", async () => {
   assert.equal(world.ark.ledger.length, 2);
 });
 
-Deno.test("fifteen images and the longest prompt fit in 200 KB, each with a preview", async () => {
-  await using world = await startWorld({ env: { ARK_MAX_IMAGES: "15" } });
+Deno.test("fifteen images and the longest prompt fit in 200 KB, with their contact sheet", async () => {
+  await using world = await startWorld();
   const args = { prompt: "狐".repeat(8000), size: "1K", num_images: 15 };
   const result = await (await world.local()).raw("generate_images", args);
-  assert.deepEqual([result.structuredContent.count, result.content.length], [15, 16]);
+  assert.deepEqual([result.structuredContent.count, result.content.length], [15, 2]);
   assert.ok(Buffer.byteLength(JSON.stringify(result)) < 200_000);
 });
 

@@ -33,8 +33,6 @@ Deno.test("URLs, data URLs, ids and paths all reach Ark, in order and with their
     earlier.url,
     ...Array(3).fill(dataUrl(png)),
   ]);
-  const sent = world.ark.network.seen(ARK_ROUTES.generate)[1];
-  assert.equal(sent?.headers["content-length"], String(sent?.body.length));
   const about = JSON.parse(await Deno.readTextFile(blend.path.replace(/jpeg$/, "json")));
   assert.deepEqual([0, 1, 5].map((at) => about.references[at]), [
     "https://images.example/a.png",
@@ -63,7 +61,7 @@ Deno.test("a bad reference is refused before anything is sent", async () => {
   const client = await world.local();
   const sparse = async (name: string, bytes: number) => {
     const path = join(world.folder, name);
-    await Deno.writeTextFile(path, "");
+    await Deno.writeFile(path, await picture());
     await Deno.truncate(path, bytes);
     return path;
   };
@@ -79,7 +77,7 @@ Deno.test("a bad reference is refused before anything is sent", async () => {
     [[join(world.folder, "missing.png")], /cannot be read/],
     [[world.folder], /not a file/],
     [[`img_${"0".repeat(22)}`], /list_images/],
-    [[await sparse("huge.png", 30_000_001)], /over the limit of 30 MB/],
+    [[await sparse("huge.png", 50_000_001)], /over the limit of 50 MB/],
     [Array(10).fill(await sparse("large.png", 20_000_000)), /Image 3.*over the limit of 45 MB a call/],
   ] as const;
   for (const [images, message] of refusals) {

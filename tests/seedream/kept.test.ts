@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { DAY, MINUTE } from "../../common/clock.ts";
-import { sweepImages } from "../../core/seedream/copies.ts";
+import { sweepLibrary } from "../../core/library/sweep.ts";
 import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
 import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
 import { skipS3, startS3 } from "./s3_server.ts";
@@ -70,7 +70,7 @@ Deno.test("a file that cannot be deleted holds up no other", async () => {
   await Deno.remove(join(files, stuck.id));
   await Deno.mkdir(join(files, stuck.id, "inner"), { recursive: true });
   world.clock.skip(31 * DAY);
-  await sweepImages(world.server.app);
+  await sweepLibrary(world.server.app);
   await eventually(() => readdirSync(files).length === 1);
   await eventually(() =>
     world.logs.some(({ event, image }) => event === "delete_failed" && image === stuck.id)

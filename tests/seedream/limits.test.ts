@@ -1,36 +1,65 @@
 import assert from "node:assert/strict";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { DAY } from "../../common/clock.ts";
-import { arkPool } from "../../core/seedream/ark.ts";
+import { DAY, MINUTE, nextUtcMidnight } from "../../common/clock.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
-import { FOX, picture, remote } from "./support.ts";
+import { dataUrl, follow, FOX, picture, remote } from "./support.ts";
 
-Deno.test("calls share one budget for input images, which comes back however a call ends", async () => {
+Deno.test("calls whose images outgrow the memory budget wait their turn, and none is refused", async () => {
   await using world = await startWorld({ ark: { recordRequests: false } });
   const client = await world.local();
   const path = join(world.folder, "padded.png");
   await Deno.writeFile(path, await picture());
-  await Deno.truncate(path, 22_000_000);
-  const large = (prompt: string) => ({ ...FOX, prompt, images: [path, path], wait_seconds: 0 });
-  // Throttled jobs hold their images while they wait, with nothing to upload.
-  world.ark.failNext("ServerOverloaded", { retryAfter: 50 });
-  await client.call("generate_images", { ...FOX, wait_seconds: 0 });
-  await eventually(async () => (await arkPool(world.server.app).list())[0]?.cooldown);
-  const first = await client.call("generate_images", large("first"));
-  assert.equal((await client.call("generate_images", large("first"))).repeated, true);
-  await client.call("generate_images", { ...large("a quote"), dry_run: true });
-  const second = await client.call("generate_images", large("second"));
-
-  const refusal = await client.fail("generate_images", large("third"));
-  assert.deepEqual([refusal.code, refusal.meta.retryable], ["server_busy", true]);
-  assert.equal((await client.fail("describe_image", { image: path })).code, "server_busy");
-  await client.call("generate_images", { ...FOX, images: ["https://images.example/a.png"], dry_run: true });
-
-  world.clock.skip(DAY);
-  for (const { jobId } of [first, second]) {
-    assert.equal((await client.finish(jobId)).errorCode, "job_expired");
+  await Deno.truncate(path, 16_000_000);
+  const pause = world.ark.hang({ times: 3 });
+  const jobs = [];
+  for (const prompt of ["first", "second", "third"]) {
+    jobs.push(
+      await client.call("generate_images", { ...FOX, prompt, images: [path, path], wait_seconds: 0 }),
+    );
   }
-  await client.call("generate_images", { ...large("third"), dry_run: true });
+  await eventually(() => world.ark.concurrency === 2);
+  await client.call("describe_image", { image: "https://images.example/a.png" });
+  pause.release();
+  for (const { jobId } of jobs) assert.equal((await client.finish(jobId)).count, 1);
+  assert.equal(world.ark.peakConcurrency, 2);
+});
+
+Deno.test("a key with a limit of 0 stores none of the images that it sends", async () => {
+  await using world = await startWorld();
+  const client = await remote(world, { dailyLimits: { ark: 0 } });
+  const image = dataUrl(await picture({ width: 600, height: 600 }));
+  const calls = {
+    generate_images: { ...FOX, images: [image] },
+    describe_image: { image },
+    split_layers: { image },
+  };
+  for (const [tool, args] of Object.entries(calls)) {
+    const { code, message } = await client.fail(tool, args);
+    assert.equal(code, "daily_limit_reached");
+    assert.match(message, /higher limit/);
+  }
+  const files = join(world.folder, "data", "files");
+  assert.deepEqual(existsSync(files) ? readdirSync(files) : [], []);
+  assert.deepEqual(world.ark.network.requests, []);
+});
+
+Deno.test("images queued before midnight count on the day that they are sent", async () => {
+  await using world = await startWorld();
+  world.clock.skip(nextUtcMidnight(world.clock.now()) + DAY - 30_000 - world.clock.now());
+  const client = await remote(world, { dailyLimits: { ark: 5 } });
+  world.ark.failNext("ServerOverloaded", { times: 5, retryAfter: 50 });
+  const { jobId } = await client.call("generate_images", { ...FOX, num_images: 5, wait_seconds: 0 });
+  await eventually(async () =>
+    (await client.call("check_generation", { jobId, wait_seconds: 0 })).state === "queued"
+  );
+  world.ark.clearFaults();
+  world.clock.skip(MINUTE);
+  const next = { prompt: "the next day", num_images: 5 };
+  assert.equal((await client.fail("generate_images", next)).code, "daily_limit_reached");
+  assert.equal((await follow(world, client, jobId)).count, 5);
+  assert.equal((await client.fail("generate_images", next)).code, "daily_limit_reached");
+  assert.equal(world.ark.ledger.length, 5);
 });
 
 Deno.test("an access key's daily image limit also bounds its descriptions", async () => {

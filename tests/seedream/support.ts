@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import sharp from "sharp";
+import { sumOf } from "../../core/spending/amounts.ts";
 import { listLedger } from "../../core/spending/ledger.ts";
 import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
 import type { Loose, TestClient } from "../../dev/harness/client.ts";
@@ -67,7 +68,7 @@ export async function assertAccounted(
   assert.equal(billed.length, made + unknown, job.prompt);
   assert.equal(job.failures?.length ?? 0, job.requested - made - unknown, job.prompt);
   const rows = await ledgerRows(world, job.jobId);
-  const total = (outcome: string) =>
-    rows.filter((row) => row.outcome === outcome).reduce((sum, { count }) => sum + count, 0);
-  assert.deepEqual([total("billed"), total("unknown")], [made, unknown], job.prompt);
+  const total = (outcome: string) => sumOf(rows, (row) => row.outcome === outcome ? row.count : 0);
+  const perhaps = total("unknown") + sumOf(rows, ({ perhapsMore }) => perhapsMore);
+  assert.deepEqual([total("billed"), perhaps], [made, unknown], job.prompt);
 }
