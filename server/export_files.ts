@@ -5,18 +5,16 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { SECOND } from "../common/clock.ts";
 import type { App } from "../core/app.ts";
 import { asFailure } from "../core/failures.ts";
-import { buildExport } from "../core/export/build.ts";
-import { orderIn } from "../core/export/link.ts";
+import { buildLinked } from "../core/export/link.ts";
 import type { RouteEnv, Routes } from "./routes.ts";
 
-/** Any other failure is PixelLab's, so 502. */
+/** Any other failure is that of the file store or an upstream, so 502. */
 const STATUSES: Record<string, ContentfulStatusCode> = {
   resource_not_found: 404,
   invalid_arguments: 409,
   export_too_large: 409,
   nothing_to_export: 410,
   internal_error: 500,
-  asset_not_ready: 503,
   export_busy: 503,
 };
 
@@ -24,16 +22,15 @@ const PRIVATE = { "cache-control": "no-store", "x-content-type-options": "nosnif
 
 export function exportFiles(app: App): Routes {
   const routes = new Hono<RouteEnv>();
-  routes.get("/files/exports/:order/:name", async (context) => {
-    const order = await orderIn(app, context.req.param("order"));
-    const { files } = await buildExport(app, order, context.req.raw.signal);
-    const entries = Array.from(files, ([path, bytes]) => [`${order.name}/${path}`, bytes]);
+  routes.get("/files/exports/:token/:name", async (context) => {
+    const { name, files } = await buildLinked(app, context.req.param("token"), context.req.raw.signal);
+    const entries = Array.from(files, ([path, bytes]) => [`${name}/${path}`, bytes]);
     // Nearly all of it is PNG and GIF, which are compressed already.
     const zip = zipSync(Object.fromEntries(entries), { level: 0 });
     return context.body(zip, 200, {
       ...PRIVATE,
       "content-type": "application/zip",
-      "content-disposition": `attachment; filename*=UTF-8''${encodeURIComponent(order.name)}.zip`,
+      "content-disposition": `attachment; filename*=UTF-8''${encodeURIComponent(name)}.zip`,
     });
   });
   routes.onError((error, context) => {

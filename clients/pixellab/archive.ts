@@ -1,30 +1,37 @@
-/** PixelLab's downloads: a ZIP in either of two layouts, or a bare PNG. An entry's name is never used as a path. */
-import { Buffer } from "node:buffer";
-import { Unzip, UnzipInflate, unzipSync } from "fflate";
+/**
+ * The ZIPs that PixelLab's website gives for characters and objects. Their layouts differ, but in all of them one
+ * state is a folder that holds `rotations/` and perhaps `animations/`. So the folders say what there is, and the
+ * metadata only describes it.
+ */
 import { z } from "zod";
-import { SECOND } from "../../common/clock.ts";
-import { Failure, type FailureOptions } from "../../common/errors.ts";
 import { readImageHeader } from "../../common/image_header.ts";
 import { parseJson } from "../../common/json.ts";
-import type { PixelLabClient } from "./client.ts";
-import { type AssetKind, DIRECTIONS, directionsOf, ONLY_DIRECTION } from "./vocabulary.ts";
+import { type AssetKind, DIRECTIONS, ONLY_DIRECTION } from "./vocabulary.ts";
+import { badArchive, extract, listEntries } from "./zip.ts";
 
 export const MAX_ARCHIVE_BYTES = 64 * 2 ** 20;
-export const MAX_ENTRIES = 20_000;
-export const MAX_FRAME_SIDE = 1024;
+export const MAX_STATES = 200;
+const MAX_FRAME_SIDE = 1024;
+/** A small file can hold a vast blank picture, so what is decoded is limited apart from what is unpacked. */
+const MAX_CLIP_PIXELS = 2 ** 24;
+const MAX_PIXELS = 2 ** 28;
+const MAX_NAME_LENGTH = 100;
+const MAX_PROMPT_LENGTH = 2000;
 const MAX_METADATA_BYTES = 8 * 2 ** 20;
-/** Deflate expands about 1,000 times at most, so this bounds the work done between two checks of the size. */
-const CHUNK_BYTES = 8192;
-/** How long to leave a locked download when PixelLab does not say. */
-const LOCK_PAUSE = 2 * SECOND;
 
 const METADATA = "metadata.json";
 const COMPASS: readonly string[] = [...DIRECTIONS, ONLY_DIRECTION];
-const DIRECTION = `(${COMPASS.join("|")})`;
 const RETRY_MARK = "-[0-9a-f]{8}";
-const ROTATION_PATH = new RegExp(`^rotations/${DIRECTION}\\.png$`);
-const FRAME_PATH = new RegExp(`^animations/(.+)/${DIRECTION}(${RETRY_MARK})?/frame_(\\d{1,6})\\.png$`, "s");
+const ROTATION_PATH = /^(.*\/|)rotations\/([^/]+)\.png$/s;
+const FRAME_PATH = new RegExp(
+  `^(|.*?/)animations/(.+)/(${COMPASS.join("|")})(${RETRY_MARK})?/frame_(\\d{1,6})\\.png$`,
+  "s",
+);
 const RETRY_SUFFIX = new RegExp(`${RETRY_MARK}$`);
+/** What macOS adds to a folder that it zips. */
+const SYSTEM_FILE = /(^|\/)(__MACOSX\/|\._)/;
+/** What PixelLab calls a first state, which says nothing about it. */
+const DEFAULT_NAMES = ["base", "Idle"];
 
 export interface Frame {
   png: Uint8Array;
@@ -33,106 +40,60 @@ export interface Frame {
 }
 
 export interface ArchiveAnimation {
-  /** Untrusted text. */
   name: string;
   /** By direction, in compass order. */
   clips: Map<string, Frame[]>;
 }
 
-export interface Archive {
-  /** Every direction that the asset should have, in compass order. */
-  directions: string[];
+/** One state of a character or object. Its texts are untrusted. */
+export interface ArchiveState {
+  kind: AssetKind;
+  name?: string;
+  description?: string;
   rotations: Map<string, Frame>;
   animations: ArchiveAnimation[];
-  /** How many of the state's images are neither a rotation nor a frame. */
-  unrecognised: number;
+  portrait?: Frame;
 }
 
-const described = z.object({ id: z.string().optional(), directions: z.number().optional().catch(undefined) })
-  .optional().catch(undefined);
-const state = z.object({ character: described, object: described, folder: z.string().nullish() });
-const metadata = state.extend({ states: z.array(state).nullish() });
-
-export function badArchive(problem: string, cause?: unknown): Failure {
-  const message =
-    `PixelLab's download cannot be exported: ${problem}. The getter still gives each image's URL.`;
-  return new Failure("bad_archive", message, { cause });
+export interface Archive {
+  states: ArchiveState[];
+  /** The paths of the images that are no rotation, frame or portrait. */
+  unrecognised: string[];
 }
 
-function isPng(bytes: Uint8Array): boolean {
-  return Buffer.from(bytes.subarray(0, 8)).toString("hex") === "89504e470d0a1a0a";
-}
+const described = z.object({
+  name: z.string().nullish(),
+  prompt: z.string().nullish(),
+  /** An object's, by direction, within a folder that is not named. */
+  rotations: z.record(z.string(), z.string().nullable()).nullish(),
+});
+const state = z.object({
+  character: described.nullish(),
+  object: described.nullish(),
+  folder: z.string().nullish(),
+});
+const group = z.object({ folder: z.string().nullish(), objects: z.array(described).nullish() });
+const metadata = state.extend({
+  states: z.array(state).max(MAX_STATES).nullish(),
+  objects: z.array(described).max(MAX_STATES).nullish(),
+  groups: z.array(group).max(MAX_STATES).nullish(),
+});
 
-function unzipping<T>(read: () => T): T {
-  try {
-    return read();
-  } catch (error) {
-    throw error instanceof Failure ? error : badArchive("it is not a whole ZIP or PNG file", error);
-  }
-}
+type Description = z.infer<typeof described> & { kind: AssetKind };
 
-function listEntries(zip: Uint8Array): string[] {
-  const names: string[] = [];
-  const filter = ({ name }: { name: string }): boolean => {
-    if (names.push(name) > MAX_ENTRIES) throw badArchive(`it has over ${MAX_ENTRIES} entries`);
-    return false;
-  };
-  unzipping(() => unzipSync(zip, { filter }));
-  return names;
-}
-
-/** Inflates as a stream and counts what comes out, because the sizes that a ZIP declares can be false. */
-function extract(zip: Uint8Array, names: string[], maxBytes: number): Map<string, Uint8Array> {
-  const wanted = new Set(names);
-  const files = new Map<string, Uint8Array>();
-  let entries = 0;
-  let inflated = 0;
-  const reader = new Unzip((entry) => {
-    if (++entries > MAX_ENTRIES) throw badArchive(`it has over ${MAX_ENTRIES} entries`);
-    if (!wanted.has(entry.name)) return;
-    const chunks: Uint8Array[] = [];
-    entry.ondata = (error, chunk, isLast) => {
-      if (error) throw error;
-      inflated += chunk.length;
-      if (inflated > maxBytes) throw badArchive(`it unpacks to over ${maxBytes / 2 ** 20} MiB`);
-      chunks.push(chunk);
-      if (isLast) files.set(entry.name, Buffer.concat(chunks));
-    };
-    entry.start();
-  });
-  reader.register(UnzipInflate);
-  unzipping(() => {
-    for (let at = 0; at < zip.length; at += CHUNK_BYTES) {
-      reader.push(zip.subarray(at, at + CHUNK_BYTES), at + CHUNK_BYTES >= zip.length);
-    }
-  });
-  if (files.size < wanted.size) throw badArchive("a file that it lists is missing");
-  return files;
-}
-
-/** A character's ZIP holds every state of its group, each in a folder. The older layout has one, at the root. */
-function findState(
-  zip: Uint8Array,
-  names: string[],
-  id: string,
-): { prefix: string; directionCount?: number } {
-  if (!names.includes(METADATA)) return { prefix: "" };
-  const text = new TextDecoder().decode(extract(zip, [METADATA], MAX_METADATA_BYTES).get(METADATA));
-  const { data } = metadata.safeParse(parseJson(text));
-  if (!data) throw badArchive("its metadata is unreadable");
-  const found = data.states
-    ? data.states.find(({ character, object }) => (character ?? object)?.id?.toLowerCase() === id)
-    : data;
-  if (!found) throw badArchive("it holds only other states");
-  return {
-    prefix: found.folder ? `${found.folder}/` : "",
-    directionCount: (found.character ?? found.object)?.directions,
-  };
+/** The images of one state. */
+interface Folder {
+  /** Empty, or ending in a slash. */
+  path: string;
+  /** By the file's name, which is a direction or, for an object that has only one, that of the state. */
+  rotations: Map<string, Frame>;
+  frames: NumberedFrame[];
+  portrait?: Frame;
 }
 
 async function readFrame(png: Uint8Array): Promise<Frame> {
-  const header = isPng(png) ? await readImageHeader(png) : undefined;
-  if (!header) throw badArchive("one of its images is not a PNG");
+  const header = await readImageHeader(png);
+  if (header?.format !== "png") throw badArchive("one of its images is not a PNG");
   const { width, height } = header;
   if (Math.max(width, height) > MAX_FRAME_SIDE) {
     throw badArchive(`an image is ${width}x${height}, over the limit of ${MAX_FRAME_SIDE} a side`);
@@ -180,73 +141,134 @@ function joinRetries(folders: ArchiveAnimation[]): ArchiveAnimation[] {
   });
 }
 
-/** Reads the images of the asset `id`, without decoding them. Whatever the bytes, it throws only `bad_archive`. */
-export async function readArchive(bytes: Uint8Array, id: string): Promise<Archive> {
-  if (isPng(bytes)) {
-    const rotations = new Map([[ONLY_DIRECTION, await readFrame(bytes)]]);
-    return { directions: [ONLY_DIRECTION], rotations, animations: [], unrecognised: 0 };
+async function readFolders(
+  zip: Uint8Array,
+  images: string[],
+): Promise<{ folders: Folder[]; unrecognised: string[] }> {
+  const folders = new Map<string, Folder>();
+  const owners = new Map<string, Folder>();
+  for (const name of images) {
+    const path = (FRAME_PATH.exec(name) ?? ROTATION_PATH.exec(name))?.[1];
+    if (path === undefined) continue;
+    const folder = folders.get(path) ?? { path, rotations: new Map(), frames: [] };
+    folders.set(path, folder);
+    owners.set(name, folder);
   }
-  const names = listEntries(bytes);
-  const { prefix, directionCount = 0 } = findState(bytes, names, id);
-  const images = names.filter((name) => name.startsWith(prefix) && name.endsWith(".png"));
-  const known = images.filter((name) =>
-    [ROTATION_PATH, FRAME_PATH].some((path) => path.test(name.slice(prefix.length)))
-  );
-  if (known.length === 0) throw badArchive("it holds no rotations or frames");
-
-  const rotations = new Map<string, Frame>();
-  const frames: NumberedFrame[] = [];
-  for (const [name, png] of extract(bytes, known, MAX_ARCHIVE_BYTES)) {
-    const path = name.slice(prefix.length);
+  if (folders.size === 0) throw badArchive("it holds no rotations or frames");
+  if (folders.size > MAX_STATES) throw badArchive(`it holds over ${MAX_STATES} sprites`);
+  for (const [path, folder] of folders) {
+    if (images.includes(`${path}portrait.png`)) owners.set(`${path}portrait.png`, folder);
+  }
+  for (const [name, png] of extract(zip, [...owners.keys()], MAX_ARCHIVE_BYTES)) {
+    const owner = owners.get(name);
+    if (!owner) continue;
     const frame = await readFrame(png);
-    const [, facing] = ROTATION_PATH.exec(path) ?? [];
-    const [, folder = "", direction = "", retryMark = "", number] = FRAME_PATH.exec(path) ?? [];
-    if (facing) rotations.set(facing, frame);
-    else frames.push({ folder: folder + retryMark, direction, number: Number(number), frame });
+    const [, , animation, direction = "", retryMark = "", number] = FRAME_PATH.exec(name) ?? [];
+    const [, , rotation] = ROTATION_PATH.exec(name) ?? [];
+    if (animation) {
+      owner.frames.push({ folder: animation + retryMark, direction, number: Number(number), frame });
+    } else if (rotation) owner.rotations.set(rotation, frame);
+    else owner.portrait = frame;
   }
-  const directions = new Set([
-    ...[4, 8].includes(directionCount) ? directionsOf(directionCount) : [],
-    ...rotations.keys(),
-    ...frames.map(({ direction }) => direction),
+  return { folders: [...folders.values()], unrecognised: images.filter((name) => !owners.has(name)) };
+}
+
+function lastPart(path: string): string {
+  return path.replace(/\/$/, "").split("/").at(-1) ?? "";
+}
+
+function rotationNames({ rotations }: z.infer<typeof described>): Map<string, string> {
+  return new Map(
+    Object.entries(rotations ?? {}).map((
+      [direction, path],
+    ) => [lastPart(path ?? "").replace(/\.png$/, ""), direction]),
+  );
+}
+
+/** The one folder that has an object's files, lies in its group's folder and, if that leaves a doubt, has its name. */
+function folderOfObject(
+  folders: Folder[],
+  object: z.infer<typeof described>,
+  groupFolder = "",
+): Folder | undefined {
+  const files = [...rotationNames(object).keys()];
+  const fitting = folders.filter(({ path, rotations }) =>
+    files.every((file) => rotations.has(file)) &&
+    (!groupFolder || path.split("/").includes(lastPart(groupFolder)))
+  );
+  const letters = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "");
+  const named = fitting.filter(({ path }) => letters(lastPart(path)) === letters(object.name ?? ""));
+  return [fitting, named].find((candidates) => candidates.length === 1)?.[0];
+}
+
+/** What the metadata says of each folder. One that it cannot be matched with goes without. */
+function describeFolders(
+  zip: Uint8Array,
+  names: string[],
+  folders: Folder[],
+): Map<Folder | undefined, Description> {
+  const name = names.filter((name) => lastPart(name) === METADATA).sort((a, b) => a.length - b.length)[0];
+  if (!name) return new Map();
+  const text = new TextDecoder().decode(extract(zip, [name], MAX_METADATA_BYTES).get(name));
+  const { data } = metadata.safeParse(parseJson(text));
+  if (!data) throw badArchive("its metadata is unreadable");
+  const root = name.slice(0, -METADATA.length);
+  const descriptions = new Map<Folder | undefined, Description>();
+  for (const { character, object, folder } of data.states ?? [data]) {
+    const found = folders.find(({ path }) => path === (folder ? `${root}${folder}/` : root));
+    if (character) descriptions.set(found, { ...character, kind: "character" });
+    else if (object) descriptions.set(found, { ...object, kind: "object" });
+  }
+  const objects = (data.groups ?? [{ objects: data.objects, folder: "" }])
+    .flatMap(({ objects, folder }) => (objects ?? []).map((object) => ({ object, folder })));
+  if (objects.length > MAX_STATES) throw badArchive(`it holds over ${MAX_STATES} sprites`);
+  for (const { object, folder } of objects) {
+    descriptions.set(folderOfObject(folders, object, folder ?? ""), { ...object, kind: "object" });
+  }
+  return descriptions;
+}
+
+function checkPixels(states: ArchiveState[]): void {
+  const clips = states.flatMap(({ rotations, animations }) => [
+    [...rotations.values()],
+    ...animations.flatMap(({ clips }) => [...clips.values()]),
   ]);
-  return {
-    directions: COMPASS.filter((direction) => directions.has(direction)),
-    rotations: inCompassOrder(rotations),
-    animations: joinRetries(gatherFolders(frames)),
-    unrecognised: images.length - known.length,
-  };
-}
-
-export function notReady(
-  kind: AssetKind,
-  { status, retryAfterMs = LOCK_PAUSE }: FailureOptions = {},
-): Failure {
-  const message = `The ${kind} or one of its animations is still being made. Try again shortly.`;
-  return new Failure("asset_not_ready", message, { status, retryable: true, retryAfterMs });
-}
-
-function explainRefusal(failure: Failure, kind: AssetKind): Failure {
-  const { status, retryAfterMs } = failure;
-  if (status === 423) return notReady(kind, { status, retryAfterMs: retryAfterMs || undefined });
-  if (status === 404) {
-    return new Failure("resource_not_found", `PixelLab no longer has this ${kind}.`, { status });
+  const areas = clips.map((frames) =>
+    frames.length * Math.max(0, ...frames.map(({ width }) => width)) *
+    Math.max(0, ...frames.map(({ height }) => height))
+  );
+  if (
+    areas.some((area) => area > MAX_CLIP_PIXELS) || areas.reduce((sum, area) => sum + area, 0) > MAX_PIXELS
+  ) {
+    throw badArchive("its frames have too many pixels");
   }
-  if (status !== 400 && status !== 410) return failure;
-  const cause = status === 410 ? "it failed" : "it may be waiting for select_object_frames";
-  const message = `PixelLab has no files for this ${kind}: ${cause}. Call get_${kind} to see why.`;
-  return new Failure("nothing_to_export", message, { status });
 }
 
-/** Free, and needs no key. Throws `asset_not_ready` while the asset or any of its animations is running. */
-export async function fetchArchive(client: PixelLabClient, kind: AssetKind, id: string): Promise<Archive> {
-  const from = (route: string): Promise<Uint8Array> =>
-    client.download(`${client.origin}/mcp/${route}/${encodeURIComponent(id)}/download`, MAX_ARCHIVE_BYTES);
-  const bytes = await from(`${kind}s`).catch((error: unknown) => {
-    // Map objects have a route of their own.
-    if (kind === "object" && error instanceof Failure && error.status === 404) return from("map-objects");
-    throw error;
-  }).catch((error: unknown) => {
-    throw error instanceof Failure ? explainRefusal(error, kind) : error;
+/** Reads every state's images, without decoding them. Whatever the bytes, it throws only `bad_archive`. */
+export async function readArchive(zip: Uint8Array): Promise<Archive> {
+  const names = listEntries(zip).filter((name) => !SYSTEM_FILE.test(name));
+  const { folders, unrecognised } = await readFolders(zip, names.filter((name) => name.endsWith(".png")));
+  const descriptions = describeFolders(zip, names, folders);
+  const states = folders.map((folder): ArchiveState => {
+    const description = descriptions.get(folder);
+    const directions = rotationNames(description ?? {});
+    const rotations = new Map<string, Frame>();
+    for (const [file, frame] of folder.rotations) {
+      const direction = [directions.get(file), file].find((name) => name && COMPASS.includes(name)) ??
+        (folder.rotations.size === 1 ? ONLY_DIRECTION : undefined);
+      if (direction) rotations.set(direction, frame);
+      else unrecognised.push(`${folder.path}rotations/${file}.png`);
+    }
+    const name = description?.name ?? lastPart(folder.path);
+    return {
+      kind: description?.kind ?? (rotations.has(ONLY_DIRECTION) ? "object" : "character"),
+      name: name && !DEFAULT_NAMES.includes(name) ? name.slice(0, MAX_NAME_LENGTH) : undefined,
+      description: description?.prompt?.slice(0, MAX_PROMPT_LENGTH),
+      rotations: inCompassOrder(rotations),
+      animations: joinRetries(gatherFolders(folder.frames)),
+      portrait: folder.portrait,
+    };
   });
-  return await readArchive(bytes, id);
+  checkPixels(states);
+  return { states, unrecognised };
 }

@@ -2,8 +2,8 @@ import { Buffer } from "node:buffer";
 // @ts-types="@types/omggif"
 import { GifWriter } from "omggif";
 import sharp from "sharp";
-import type { Size } from "./layout.ts";
-import type { Bitmap } from "./pixels.ts";
+import type { Bitmap, Size } from "../library/bitmaps.ts";
+import type { Clip } from "./clips.ts";
 
 const MAX_COLOURS = 256;
 const CLEAR = -1;
@@ -14,6 +14,8 @@ export interface Gif {
   /** False if a frame has too many colours, or partly transparent pixels, which no GIF can hold. */
   isExact: boolean;
 }
+
+type Timing = Pick<Clip, "fps" | "loop">;
 
 interface IndexedFrame {
   palette: number[];
@@ -26,16 +28,23 @@ interface IndexedFrame {
 function indexColours({ data }: Bitmap): IndexedFrame | undefined {
   const pixels = new DataView(data.buffer, data.byteOffset, data.length);
   const colours = new Map<number, number>();
-  const indices: number[] = [];
+  const indices = new Array<number>(data.length / 4);
   let isExact = true;
-  for (let at = 0; at < data.length; at += 4) {
-    const alpha = pixels.getUint8(at + 3);
-    isExact &&= alpha === 0 || alpha === 255;
-    const colour = alpha < 128 ? CLEAR : pixels.getUint32(at) >>> 8;
-    const index = colours.get(colour) ?? colours.size;
-    if (index === MAX_COLOURS) return undefined;
-    colours.set(colour, index);
-    indices.push(index);
+  let previous: number | undefined;
+  let index = 0;
+  for (let at = 0; at < indices.length; at++) {
+    const pixel = pixels.getUint32(at * 4);
+    // Pixel art is mostly runs of one colour, which need no look-up.
+    if (pixel !== previous) {
+      const alpha = pixel & 255;
+      isExact &&= alpha === 0 || alpha === 255;
+      const colour = alpha < 128 ? CLEAR : pixel >>> 8;
+      index = colours.get(colour) ?? colours.size;
+      if (index === MAX_COLOURS) return undefined;
+      colours.set(colour, index);
+      previous = pixel;
+    }
+    indices[at] = index;
   }
   // Some decoders clear to an opaque background after a frame that names no transparent colour.
   if (!colours.has(CLEAR) && colours.size < MAX_COLOURS) colours.set(CLEAR, colours.size);
@@ -49,27 +58,31 @@ function delayOf(frame: number, fps: number): number {
   return Math.round((frame + 1) * 100 / fps) - Math.round(frame * 100 / fps);
 }
 
-async function withFewerColours(frames: Bitmap[], { width, height }: Size, fps: number): Promise<Gif> {
+async function withFewerColours(
+  frames: Bitmap[],
+  { width, height }: Size,
+  { fps, loop }: Timing,
+): Promise<Gif> {
   const raw = { width, height: height * frames.length, channels: 4, pageHeight: height } as const;
   const delay = frames.map((_, index) => delayOf(index, fps) * 10);
   const bytes = await sharp(Buffer.concat(frames.map(({ data }) => data)), { raw })
-    .gif({ delay, loop: 0, dither: 0, keepDuplicateFrames: true }).toBuffer();
+    .gif({ delay, loop: loop ? 0 : 1, dither: 0, keepDuplicateFrames: true }).toBuffer();
   return { bytes, isExact: false };
 }
 
-/** A looping GIF. Each frame has a palette of its own, so only one frame's colours need to fit in 256. */
-export async function encodeGif(frames: Bitmap[], size: Size, fps: number): Promise<Gif> {
+/** Each frame has a palette of its own, so only one frame's colours need to fit in 256. */
+export async function encodeGif(frames: Bitmap[], size: Size, timing: Timing): Promise<Gif> {
   const { width, height } = size;
   // At worst a pixel takes 12 bits, and a frame's palette and headers 800 bytes.
   const buffer = new Uint8Array(frames.length * (width * height * 2 + 1024));
-  const writer = new GifWriter(buffer, width, height, { loop: 0 });
+  const writer = new GifWriter(buffer, width, height, timing.loop ? { loop: 0 } : {});
   let isExact = true;
   for (const [index, frame] of frames.entries()) {
     const indexed = indexColours(frame);
-    if (!indexed) return await withFewerColours(frames, size, fps);
+    if (!indexed) return await withFewerColours(frames, size, timing);
     const { indices, palette, transparent } = indexed;
-    const timing = { delay: delayOf(index, fps), disposal: CLEAR_BEFORE_NEXT_FRAME };
-    writer.addFrame(0, 0, width, height, indices, { palette, transparent, ...timing });
+    const shown = { delay: delayOf(index, timing.fps), disposal: CLEAR_BEFORE_NEXT_FRAME };
+    writer.addFrame(0, 0, width, height, indices, { palette, transparent, ...shown });
     isExact &&= indexed.isExact;
   }
   return { bytes: buffer.slice(0, writer.end()), isExact };

@@ -1,116 +1,102 @@
-/** Where each frame goes on the sheet, and what each animation is called. No pixel is decoded here. */
-import type { Archive, ArchiveAnimation, Frame } from "../../clients/pixellab/archive.ts";
-import { ONLY_DIRECTION } from "../../clients/pixellab/vocabulary.ts";
-import { Failure, invalidArgument } from "../../common/errors.ts";
-import { fileStem } from "../../store/files/local.ts";
+/** Where each picture goes on a sheet. No pixel is decoded here. */
+import { Failure } from "../../common/errors.ts";
+import type { Size } from "../library/bitmaps.ts";
 
-/** The rotations go by this name, as animations of one frame. */
-export const STILL = "still";
 /** The largest texture that phones can be relied on to load. */
-export const SAFE_SIDE = 4096;
+const SAFE_SIDE = 4096;
 const MAX_SIDE = 8192;
-
-export interface Size {
-  width: number;
-  height: number;
-}
+/** An Aseprite file counts its frames in 16 bits. */
+const MAX_FRAMES = 0xffff;
 
 export interface Point {
   x: number;
   y: number;
 }
 
-export interface Cell extends Point {
-  index: number;
-  frame: Frame;
-}
-
-/** One animation facing one way, which is what an engine plays. */
-export interface Clip {
-  name: string;
-  isStill: boolean;
-  cells: Cell[];
-}
+export interface Box extends Point, Size {}
 
 export interface Layout {
   sheet: Size;
-  cell: Size;
-  /** The pixel of every cell on which its frame's centre lies. */
-  anchor: Point;
-  clips: Clip[];
+  /** One for each picture, in the order given. */
+  boxes: Box[];
 }
 
 export function centreOf({ width, height }: Size): Point {
   return { x: Math.floor(width / 2), y: Math.floor(height / 2) };
 }
 
-/** The rotations, then the `wanted` animations, under distinct names that are safe in a path or a script. */
-export function chooseAnimations(archive: Archive, wanted?: string[]): ArchiveAnimation[] {
-  const stems = new Set(archive.animations.map(({ name }) => fileStem(name)));
-  const taken = new Set([STILL]);
-  let number = 2;
-  const named = archive.animations.map(({ name: given, clips }) => {
-    const stem = fileStem(given);
-    let name = stem;
-    while (taken.has(name) || (name !== stem && stems.has(name))) name = `${stem}-${number++}`;
-    taken.add(name);
-    return { name, clips };
-  });
-  const spelt = wanted?.map((name) => taken.has(name) ? name : fileStem(name));
-  const unknown = spelt?.find((name) => !taken.has(name));
-  if (unknown) {
-    throw invalidArgument(`There is no animation ${unknown}. Choose from: ${[...taken].join(", ")}.`);
-  }
-  const stills = new Map(Array.from(archive.rotations, ([direction, frame]) => [direction, [frame]]));
-  return [{ name: STILL, clips: stills }, ...named.filter(({ name }) => spelt?.includes(name) ?? true)];
+/** The smallest size that holds each of these. */
+export function largestOf(sizes: Size[]): Size {
+  return sizes.reduce(
+    (most, { width, height }) => ({
+      width: Math.max(most.width, width),
+      height: Math.max(most.height, height),
+    }),
+    { width: 0, height: 0 },
+  );
 }
 
-/** A row of rotations and a row for each clip. A sheet that this would make too large is filled as a square. */
-function placeRows(rows: Frame[][], cell: Size): Point[] {
-  const longest = Math.max(...rows.map((row) => row.length));
-  if (Math.max(longest * cell.width, rows.length * cell.height) <= SAFE_SIDE) {
-    return rows.flatMap((row, y) => row.map((_, x) => ({ x, y })));
-  }
-  const frames = rows.flat();
-  const square = Math.ceil(Math.sqrt(frames.length * cell.height / cell.width));
-  const columns = Math.min(square, Math.floor(MAX_SIDE / cell.width));
-  return frames.map((_, index) => ({ x: index % columns, y: Math.floor(index / columns) }));
+function around(boxes: Box[], margin = 0): Layout {
+  const corners = boxes.map(({ x, y, width, height }) => ({
+    width: x + width + margin,
+    height: y + height + margin,
+  }));
+  return { sheet: largestOf(corners), boxes };
 }
 
-export function layOut(animations: ArchiveAnimation[]): Layout {
-  const rows = animations.flatMap(({ name, clips }) =>
-    name === STILL ? [[...clips.values()].flat()] : [...clips.values()]
-  ).filter((row) => row.length > 0);
-  const frames = rows.flat();
-  if (frames.length === 0) throw invalidArgument("That choice of animations leaves nothing to export.");
-  const cell = {
-    width: Math.max(...frames.map(({ width }) => width)),
-    height: Math.max(...frames.map(({ height }) => height)),
-  };
-  const places = placeRows(rows, cell);
-  const sheet = {
-    width: (Math.max(...places.map(({ x }) => x)) + 1) * cell.width,
-    height: (Math.max(...places.map(({ y }) => y)) + 1) * cell.height,
-  };
-  if (sheet.height > MAX_SIDE) {
+/** Equal cells from left to right and then down, with a margin around them all. */
+export function grid(count: number, columns: number, cell: Size, spacing: number, margin = 0): Layout {
+  const boxes = Array.from({ length: count }, (_, index) => ({
+    x: margin + index % columns * (cell.width + spacing),
+    y: margin + Math.floor(index / columns) * (cell.height + spacing),
+    ...cell,
+  }));
+  return around(boxes, margin);
+}
+
+/** Rows of equal cells, of these lengths. A sheet that this would make too large is filled as a square. */
+export function rows(lengths: number[], cell: Size, spacing: number): Layout {
+  const step = { x: cell.width + spacing, y: cell.height + spacing };
+  const layout = around(
+    lengths.flatMap((length, y) =>
+      Array.from({ length }, (_, x) => ({ x: x * step.x, y: y * step.y, ...cell }))
+    ),
+  );
+  if (!isTooLargeForPhones(layout.sheet)) return layout;
+  const count = layout.boxes.length;
+  const square = Math.ceil(Math.sqrt(count * step.y / step.x));
+  const most = Math.floor((MAX_SIDE + spacing) / step.x);
+  return grid(count, Math.max(1, Math.min(square, most)), cell, spacing);
+}
+
+/** Pictures of any sizes on a nearly square sheet: the tallest first, on shelves from left to right. */
+export function shelves(sizes: Size[], spacing: number): Layout {
+  const area = sizes.reduce((sum, { width, height }) => sum + (width + spacing) * (height + spacing), 0);
+  const side = Math.ceil(Math.sqrt(area));
+  const boxes = sizes.map(({ width, height }) => ({ x: 0, y: 0, width, height }));
+  let next = { x: 0, y: 0 };
+  let bottom = 0;
+  for (const box of boxes.toSorted((a, b) => b.height - a.height)) {
+    if (next.x >= side) next = { x: 0, y: bottom + spacing };
+    Object.assign(box, next);
+    next.x += box.width + spacing;
+    bottom = Math.max(bottom, box.y + box.height);
+  }
+  return around(boxes);
+}
+
+function isTooLargeForPhones({ width, height }: Size): boolean {
+  return Math.max(width, height) > SAFE_SIDE;
+}
+
+/** Throws for a sheet that engines cannot load, and returns a warning for one that only some can. */
+export function checkSize({ sheet, boxes }: Layout, advice: string): string | false {
+  if (Math.max(sheet.width, sheet.height) > MAX_SIDE || boxes.length > MAX_FRAMES) {
+    const { width, height } = largestOf(boxes);
     throw new Failure(
       "export_too_large",
-      `${frames.length} frames of ${cell.width}x${cell.height} do not fit on a sheet of ${MAX_SIDE} a side. ` +
-        `Export a few at a time with animations, from: ${animations.map(({ name }) => name).join(", ")}.`,
+      `${boxes.length} frames of ${width}x${height} do not fit on a sheet of ${MAX_SIDE} a side. ${advice}`,
     );
   }
-  let next = 0;
-  const place = (frame: Frame): Cell => {
-    const index = next++;
-    const { x = 0, y = 0 } = places[index] ?? {};
-    return { index, frame, x: x * cell.width, y: y * cell.height };
-  };
-  const clips = animations.flatMap(({ name, clips }) =>
-    Array.from(clips, ([direction, frames]) => ({
-      name: direction === ONLY_DIRECTION ? name : `${name}_${direction}`,
-      isStill: name === STILL,
-      cells: frames.map(place),
-    }))
-  );
-  return { sheet, cell, anchor: centreOf(cell), clips };
+  return isTooLargeForPhones(sheet) && `Some phones cannot load a sheet over ${SAFE_SIDE} a side. ${advice}`;
 }

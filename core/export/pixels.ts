@@ -1,38 +1,43 @@
 /** Pixels are only ever copied: blending or colour management would change them. */
-import sharp from "sharp";
-import { badArchive, type Frame } from "../../clients/pixellab/archive.ts";
-import { centreOf, type Layout, type Point, type Size } from "./layout.ts";
+import { Failure } from "../../common/errors.ts";
+import { type Bitmap, crop, openImage, paste, type Size, toBitmap } from "../library/bitmaps.ts";
+import type { Box } from "./layout.ts";
 
-/** Four bytes a pixel: red, green, blue, alpha. */
-export interface Bitmap extends Size {
-  data: Uint8Array;
-}
-
-export function blank({ width, height }: Size): Bitmap {
-  return { width, height, data: new Uint8Array(width * height * 4) };
-}
-
-export function paste(target: Bitmap, { width, height, data }: Bitmap, { x, y }: Point): void {
-  for (let row = 0; row < height; row++) {
-    target.data.set(
-      data.subarray(row * width * 4, (row + 1) * width * 4),
-      ((y + row) * target.width + x) * 4,
-    );
+/** Swaps left and right within `box`. */
+export function flip({ data, width }: Bitmap, box: Box): void {
+  const pixels = new Uint32Array(data.buffer, data.byteOffset, data.length / 4);
+  for (let y = box.y; y < box.y + box.height; y++) {
+    pixels.subarray(y * width + box.x, y * width + box.x + box.width).reverse();
   }
 }
 
-/** The frame on a canvas the size of a cell, with its centre on the anchor. */
-export async function drawCell({ png, width, height }: Frame, { cell, anchor }: Layout): Promise<Bitmap> {
-  const data = await sharp(png, { ignoreIcc: true, limitInputPixels: width * height })
-    .toColourspace("srgb").ensureAlpha().raw().toBuffer().catch((error: unknown) => {
-      throw badArchive("one of its images is damaged", error);
-    });
-  const canvas = blank(cell);
-  const centre = centreOf({ width, height });
-  paste(canvas, { width, height, data }, { x: anchor.x - centre.x, y: anchor.y - centre.y });
-  return canvas;
+/** Repeats the outermost pixels of `box` outwards, so that a sample just outside it has the same colour. */
+export function extrude(sheet: Bitmap, { x, y, width, height }: Box, margin: number): void {
+  const left = crop(sheet, { x, y, width: 1, height });
+  const right = crop(sheet, { x: x + width - 1, y, width: 1, height });
+  for (let step = 1; step <= margin; step++) {
+    paste(sheet, left, { x: x - step, y });
+    paste(sheet, right, { x: x + width - 1 + step, y });
+  }
+  const row = { x: x - margin, width: width + 2 * margin, height: 1 };
+  const top = crop(sheet, { ...row, y });
+  const bottom = crop(sheet, { ...row, y: y + height - 1 });
+  for (let step = 1; step <= margin; step++) {
+    paste(sheet, top, { x: row.x, y: y - step });
+    paste(sheet, bottom, { x: row.x, y: y + height - 1 + step });
+  }
 }
 
-export function encodePng({ width, height, data }: Bitmap): Promise<Uint8Array> {
-  return sharp(data, { raw: { width, height, channels: 4 } }).png().toBuffer();
+export function damagedImage(path: string, cause?: unknown): Failure {
+  const message = `The image ${path} is damaged. Export other animations or assets, or make it again.`;
+  return new Failure("bad_archive", message, { cause });
+}
+
+/** `size` is what the image's header declared, and `path` names it if it cannot be read. */
+export async function decode(bytes: Uint8Array, { width, height }: Size, path: string): Promise<Bitmap> {
+  try {
+    return await toBitmap(await openImage(bytes, { ignoreIcc: true, limitInputPixels: width * height }));
+  } catch (error) {
+    throw damagedImage(path, error);
+  }
 }

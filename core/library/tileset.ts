@@ -52,7 +52,7 @@ export interface TileMap {
 /** The terrain at the corners of 7 by 5 tiles. It needs each of the 16 tiles of a corner set. */
 const ISLAND = [
   "........",
-  ".###....",
+  ".####...",
   ".####.#.",
   ".#.###..",
   ".###..#.",

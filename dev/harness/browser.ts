@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import type { Browser } from "playwright-core";
+import { findProgram } from "./programs.ts";
 
 const PROGRAM_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
@@ -15,9 +14,7 @@ const QUIET_FLAGS = [
 ];
 
 function findChromium(): string | undefined {
-  const folders = (Deno.env.get("PATH") ?? "").split(delimiter);
-  return Deno.env.get("CHROMIUM_PATH") ||
-    PROGRAM_NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+  return Deno.env.get("CHROMIUM_PATH") || findProgram(...PROGRAM_NAMES);
 }
 
 export async function launchBrowser(): Promise<Browser> {

@@ -41,7 +41,7 @@ function reasonOf(error: unknown): string {
   return REASONS[code] ?? code;
 }
 
-function saveFailure(folder: string, cause: unknown): Failure {
+export function saveFailure(folder: string, cause: unknown): Failure {
   const message = `Files cannot be saved in ${folder} (${reasonOf(cause)}). Choose another output_dir.`;
   return new Failure("save_failed", message, { cause, retryable: PASSING.includes(codeOf(cause) ?? "") });
 }

@@ -5,11 +5,28 @@ import sharp from "sharp";
 import { encodePng } from "../../dev/simulators/pixellab/art/png.ts";
 import type { Pixels } from "../../dev/simulators/pixellab/mod.ts";
 
-export const ID = "0b6f1c1e-52c7-4a0e-9d55-3f1f0c7a9e21";
-
 export function paint(width: number, height: number, colour: (index: number) => number[]): Pixels {
   const data = Uint8Array.from({ length: width * height * 4 }, (_, at) => colour(at >> 2)[at % 4] ?? 255);
   return { width, height, data };
+}
+
+export function pixelAt({ width, data }: Pixels, x: number, y: number): number[] {
+  return [...data.subarray((y * width + x) * 4, (y * width + x + 1) * 4)];
+}
+
+export function mirrored(picture: Pixels): Pixels {
+  const { width, height } = picture;
+  return paint(width, height, (i) => pixelAt(picture, width - 1 - i % width, Math.floor(i / width)));
+}
+
+/** Equal frames from left to right. */
+export function stripOf(frames: Pixels[]): Pixels {
+  const { width, height } = frames[0] ?? assert.fail();
+  const rows = Array.from(
+    { length: height },
+    (_, y) => frames.map((frame) => crop(frame, 0, y, width, 1).data),
+  );
+  return { width: width * frames.length, height, data: Buffer.concat(rows.flat()) };
 }
 
 /** A small PNG that `shade` tells from others. */
