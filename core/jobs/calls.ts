@@ -8,6 +8,7 @@ import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import { type Admission, admit, type Admitted, repeatedJob } from "./admission.ts";
 import { abandon } from "./ending.ts";
+import { isMade } from "./item.ts";
 import { type Job, type JobAccess, type JobKind, needsCredential, parseJob } from "./kind.ts";
 import { persist } from "./persist.ts";
 import { isActive, isOpen, JOB_STATES, type JobRecord, jobRecord } from "./record.ts";
@@ -180,6 +181,12 @@ export async function cancelJob<Data>(
   return parseJob(kind, job);
 }
 
+/** Why the job waits, or else how much of it has come. */
+function progressOf(job: JobRecord): string | undefined {
+  const made = job.items.filter(isMade).length;
+  return job.progress ?? (isOpen(job) && made > 0 ? `${made} of ${job.items.length} made` : undefined);
+}
+
 export interface WaitOptions<Data> {
   seconds: number;
   access?: JobAccess;
@@ -214,7 +221,7 @@ export async function waitForJob<Data>(
       if ((!isActive(job) && !isRechecking) || job.suspendedFor || until?.(job)) break;
       if (access.drive) await runner.resume(kind, job, access);
       else await runner.expire(job);
-      const [line, at] = [job.progress ?? job.state, app.clock.now()];
+      const [line, at] = [progressOf(job) ?? job.state, app.clock.now()];
       if (signal.aborted || (line === told.line && at - told.at < HEARTBEAT_MS)) continue;
       told = { line, at };
       context.progress(line);
@@ -238,9 +245,9 @@ export async function viewJob<Data, Output extends z.ZodObject>(
   kind: JobKind<Data, Output>,
   job: Started<Data>,
 ): Promise<z.input<typeof jobOutput> & z.input<Output>> {
-  const { id: jobId, state, what, progress, error, repeated } = job;
+  const { id: jobId, state, what, error, repeated } = job;
   const note = isOpen(job) ? openNote(job, context.app.clock.now()) : undefined;
-  const common = { kind: kind.name, jobId, state, what, progress, note, repeated };
+  const common = { kind: kind.name, jobId, state, what, progress: progressOf(job), note, repeated };
   return Object.assign(
     { ...common, error: error?.message, errorCode: error?.code },
     await kind.view(job, context),

@@ -63,8 +63,8 @@ Deno.test("get_models marks live status, and still answers when Ark does not", a
     "5.0-flash live",
     "5.0-lite retired",
   ]);
-  world.ark.network.inject(ARK_ROUTES.models, { kind: "reply", status: 503 });
-  const offline = await client.call("get_models");
+  world.ark.network.inject(ARK_ROUTES.models, { kind: "reply", status: 503 }, Infinity);
+  const offline = await world.clock.race(client.call("get_models"));
   assert.deepEqual([offline.live, ...statuses(offline).slice(2, 4)], [
     false,
     "5.0-flash undefined",
