@@ -35,7 +35,7 @@ export async function repeatedJob(
   // A failed job made nothing, so asking again is a retry and not a double.
   if (!job || job.state === "failed" || job.cancelled) return undefined;
   if (app.clock.now() >= (job.endedAt ?? Infinity) + REPEAT_WINDOW_MS) return undefined;
-  return await kind.isCurrent?.(parseJob(kind, job), app) === false ? undefined : job;
+  return await kind.isCurrent?.(parseJob(kind, job), app, reader) === false ? undefined : job;
 }
 
 /** The open job that holds `lock`, if any. */

@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import { Failure, invalidArgument } from "../../common/errors.ts";
 import { digest } from "../../common/secrets.ts";
-import type { Transaction } from "../../store/database.ts";
+import type { Reader, Transaction } from "../../store/database.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import { queueOf } from "../keys/queue.ts";
@@ -31,9 +31,10 @@ export type OperationKind<Args = unknown, Input = unknown, Output extends z.ZodO
 export interface Planned<Input> extends Plan<Input>, Pick<Planning, "job" | "workspace"> {}
 
 /** An earlier job stands for a call only while what it made is still there, unchanged. */
-async function isCurrent({ plan }: Job<unknown>, { db }: App): Promise<boolean> {
+async function isCurrent({ plan }: Job<unknown>, _app: App, reader: Reader): Promise<boolean> {
+  // Read as the job was, since both may have been written by an admission that is still being committed.
   const revisions = Object.entries(plan?.revisions ?? {});
-  const assets = await Promise.all(revisions.map(([id]) => getAsset(db, id)));
+  const assets = await Promise.all(revisions.map(([id]) => getAsset(reader, id)));
   return revisions.every(([, revision], at) => assets[at]?.revision === revision);
 }
 

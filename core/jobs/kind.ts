@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { JobRecord } from "./record.ts";
+import type { Reader } from "../../store/database.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import type { JobRun } from "./run.ts";
@@ -27,7 +28,7 @@ export interface JobKind<Data = unknown, Output extends z.ZodObject = z.ZodObjec
   /** Whether this job runs on its caller's credential, so that only a poll can carry it on. */
   needsCredential?(job: Job<Data>): boolean;
   /** Asked when an identical call finds this job. False makes new work, since the result has changed or gone. */
-  isCurrent?(job: Job<Data>, app: App): Promise<boolean>;
+  isCurrent?(job: Job<Data>, app: App, reader: Reader): Promise<boolean>;
   /** A poll runs it again while it is `unknown`, so that `reconcile` can look once more. */
   recheckUnknown?: boolean;
   /**

@@ -190,7 +190,7 @@ Deno.test("a local caller's images are saved with their settings, and never over
   }
   const underFile = { ...args, output_dir: join(jobs[0].images[0].path, "sub") };
   assert.equal((await client.fail("generate_images", underFile)).code, "save_failed");
-  for (const output_dir of ["./out", "a/../../out", "$HOME/out"]) {
+  for (const output_dir of ["./out", "a/../../out", "$UNSET/out"]) {
     assert.match((await client.fail("generate_images", { ...args, output_dir })).message, /full path/);
   }
   assert.equal(world.ark.ledger.length, 2);

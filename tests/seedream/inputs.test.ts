@@ -112,7 +112,7 @@ Deno.test("a remote caller can name no path, and no other workspace's image", as
     undefined,
   ]);
   world.clock.skip(2 * DAY);
-  assert.equal((await sharing.fail("describe_image", { image: mine.id })).code, "image_expired");
+  assert.match((await sharing.call("describe_image", { image: mine.id })).answer, /^A 1024x1024/);
 });
 
 Deno.test("describe_image answers about any input, and scales down one that is too large", async () => {

@@ -71,9 +71,11 @@ Deno.test("a file that cannot be deleted holds up no other", async () => {
   await Deno.mkdir(join(files, stuck.id, "inner"), { recursive: true });
   world.clock.skip(31 * DAY);
   await sweepLibrary(world.server.app);
+  world.clock.skip(11 * MINUTE);
+  await sweepLibrary(world.server.app);
   await eventually(() => readdirSync(files).length === 1);
   await eventually(() =>
-    world.logs.some(({ event, image }) => event === "delete_failed" && image === stuck.id)
+    world.logs.some(({ event, asset }) => event === "sweep_failed" && asset === stuck.id)
   );
 });
 
