@@ -110,7 +110,7 @@ Deno.test("keys come back by themselves after a short run of 401s", async () => 
   });
   const client = await remote(world);
   world.ark.rejectKeys(10_000);
-  assert.equal((await client.fail("generate_images", FOX)).code, "provider_key_rejected");
+  assert.equal((await client.fail("generate_images", FOX)).code, "no_provider_key");
   await eventually(async () => {
     world.clock.skip(MINUTE);
     return !(await client.raw("generate_images", FOX)).isError;

@@ -1,6 +1,6 @@
 /** Whatever goes wrong, what Ark billed is what was delivered plus what is reported unknown. */
 import assert from "node:assert/strict";
-import { MINUTE } from "../../common/clock.ts";
+import { HOUR, MINUTE } from "../../common/clock.ts";
 import { removeAsset } from "../../core/library/records.ts";
 import { arkPool } from "../../core/seedream/ark.ts";
 import { ACCOUNT_NUMBER, ARK_ERRORS, ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
@@ -20,7 +20,8 @@ async function draw(world: World, client: TestClient, prompt: string, args: Args
 Deno.test("each of Ark's error codes is unbilled, and is sent again only where that may help", async () => {
   await using world = await startWorld();
   const client = await remote(world);
-  for (const { code, retry } of ARK_ERRORS) {
+  // What follows a 401 depends on the key, and is tested with the accounts.
+  for (const { code, retry } of ARK_ERRORS.filter(({ status }) => status !== 401)) {
     world.ark.failNext(code, { times: 2 });
     const job = await draw(world, client, code);
     await assertAccounted(world, job, { made: retry === "no" ? 0 : 1 });
@@ -48,9 +49,9 @@ Deno.test("the refusals that need different cures each have their own sentence",
   world.ark.addKey(world.arkKey, { notActivated: ["doubao-seedream-5-0-flash-260915"] });
   await refused({}, "model_not_activated", /activate it in the Ark console/);
   world.ark.addKey(world.arkKey, { region: "byteplus" });
-  await refused({}, "provider_key_rejected", /another region.*ARK_BASE_URL/);
-  await refused({}, "no_provider_key", /another region/);
+  await refused({}, "no_provider_key", /another region.*ARK_BASE_URL/);
   world.ark.addKey(world.arkKey, { error: "AccountOverdueError" });
+  await client.call("get_models");
   await refused({}, "provider_quota_exhausted", /unpaid balance/);
   assert.equal((await client.call("get_quota")).last_quota_error.code, "provider_quota_exhausted");
   world.ark.addKey(world.arkKey);
@@ -69,14 +70,28 @@ Deno.test("a key that cannot pay gives way to one that can", async () => {
   });
 });
 
-Deno.test("endless throttling and an unreachable Ark fail with nothing billed", async () => {
+Deno.test("endless throttling fails in the end, and an unreachable Ark is waited for, with nothing billed", async () => {
   await using world = await startWorld();
   const client = await remote(world);
+  const until = async (prompt: string, reached: (job: Args) => boolean) => {
+    const { jobId } = await client.call("generate_images", { ...FOX, prompt, wait_seconds: 0 });
+    return await eventually(async () => {
+      world.clock.skip(HOUR / 10);
+      const job = await client.call("check_generation", { jobId, wait_seconds: 0 });
+      return reached(job) && job;
+    });
+  };
   world.ark.failNext("ServerOverloaded", { times: Infinity, retryAfter: 1 });
-  assert.equal((await draw(world, client, "throttled")).errorCode, "rate_limited");
+  assert.equal((await until("throttled", ({ state }) => state === "failed")).errorCode, "rate_limited");
   await world.ark.close();
-  const job = await draw(world, client, "unreachable");
-  assert.deepEqual([job.state, job.errorCode], ["failed", "upstream_unreachable"]);
+  const { state, jobId } = await until(
+    "unreachable",
+    ({ progress = "" }) => /could not be reached/.test(progress),
+  );
+  assert.equal(state, "queued");
+  await client.call("cancel_generation", { jobId });
+  assert.equal((await client.finish(jobId)).errorCode, "cancelled");
+  assert.deepEqual([...new Set((await ledgerRows(world)).map(({ outcome }) => outcome))], ["refused"]);
 });
 
 Deno.test("no fault loses an image or pays twice", async (t) => {

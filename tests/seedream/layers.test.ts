@@ -32,7 +32,7 @@ Deno.test("a split gives named, placed layers, each an asset, and is billed for 
   await client.call("generate_images", { ...FOX, images: [split.layers[1].id], background: "transparent" });
   const refusal = await client.fail("split_layers", { image, repeat: true });
   assert.equal(refusal.code, "daily_limit_reached");
-  assert.match(refusal.message, /17 images/);
+  assert.match(refusal.message, /up to 17 /);
 });
 
 Deno.test("a split never makes more than the caller's and the owner's ceilings", async () => {
