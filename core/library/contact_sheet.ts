@@ -80,7 +80,7 @@ async function layOut(assets: Asset[], materials: Materials): Promise<Section[]>
   }
   if (only && others.length === 0) return only.files.length > 0 ? await sectionsOf(only, materials) : [];
   const cells = assets.map(async (asset, at) => ({
-    label: `${at + 1} ${titleOf(asset)}`,
+    label: `${materials.numbers?.[at] ?? at + 1} ${titleOf(asset)}`,
     picture: await coverOf(asset, materials),
   }));
   return [grid(await Promise.all(cells))];

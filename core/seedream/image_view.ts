@@ -5,7 +5,7 @@ import { isMade, type Item } from "../jobs/item.ts";
 import type { Job } from "../jobs/kind.ts";
 import type { Plan } from "../jobs/operation.ts";
 import { isOpen } from "../jobs/record.ts";
-import { money } from "../library/asset.ts";
+import { type Asset, money } from "../library/asset.ts";
 import { sumMoney } from "../spending/amounts.ts";
 import type { ImageInput } from "./image_plan.ts";
 import {
@@ -75,11 +75,10 @@ export async function viewImages(job: Job<ImageInput>, context: ToolContext): Pr
   const failed = items.filter(({ state }) => state === "failed");
   const unknown = items.filter(({ state }) => state === "unknown");
   const assets = await readPictures(context, made.flatMap(({ assetId }) => assetId ?? []));
+  const indexOf = ({ id }: Asset): number => items.findIndex(({ assetId }) => assetId === id) + 1;
   const images = assets.flatMap((asset) => {
     const picture = viewPicture(context, asset);
-    return picture
-      ? [{ index: Number(made.find(({ assetId }) => assetId === asset.id)?.name), ...picture }]
-      : [];
+    return picture ? [{ index: indexOf(asset), ...picture }] : [];
   });
   const problem = ({ name, error = { code: "unknown", message: "" } }: Item) => ({
     index: Number(name),
@@ -99,7 +98,7 @@ export async function viewImages(job: Job<ImageInput>, context: ToolContext): Pr
     images.length < made.length && `${made.length - images.length} of those made have since been deleted.`,
     images.length > 0 && data.settings.watermark && WATERMARK_NOTE,
     ...job.plan?.notes ?? [],
-    await showPictures(context, assets),
+    await showPictures(context, assets, assets.map(indexOf)),
   );
   return { ...shown, ...note && { note } };
 }

@@ -65,9 +65,13 @@ export function sentences(...all: (string | false | undefined)[]): string {
   return all.filter(Boolean).join(" ");
 }
 
-/** Attaches a contact sheet of finished pictures, and gives the sentence that says so. */
-export async function showPictures(context: ToolContext, assets: Asset[]): Promise<string | false> {
-  return assets.length > 0 && await attachSheet(context, assets) &&
+/** Attaches a contact sheet of finished pictures, numbered as the result has them, and gives the sentence that says so. */
+export async function showPictures(
+  context: ToolContext,
+  assets: Asset[],
+  numbers: number[],
+): Promise<string | false> {
+  return assets.length > 0 && await attachSheet(context, assets, { numbers }) &&
     "A preview is attached; view_asset shows more detail.";
 }
 

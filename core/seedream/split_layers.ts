@@ -163,7 +163,7 @@ async function view(
       `${ids.length - assets.length} of its ${ids.length} images have since been deleted.`,
     assets.length > 0 && data.watermark && pictures.WATERMARK_NOTE,
     ...plan?.notes ?? [],
-    hasEnded && await pictures.showPictures(context, assets),
+    hasEnded && await pictures.showPictures(context, assets, assets.map(({ id }) => ids.indexOf(id))),
   );
   return {
     id: ids[0],

@@ -16,6 +16,8 @@ const MAX_COLUMNS = 10;
 const MAX_STRIPS = 8;
 
 export interface SheetChoice {
+  /** The number to show on each of several assets. Default: its position, from 1. */
+  numbers?: number[];
   /** An animation's name or group, to show in every direction. */
   animation?: string;
   direction?: string;
