@@ -5,6 +5,9 @@ export const DEFAULT_SIZE = "2K";
 /** No side may be more than this many times the other, in outputs and in references. */
 export const MAX_RATIO = 16;
 
+/** A picture that was scaled is a pixel off its shape, which is less than this share. */
+const SAME_SHAPE = 0.002;
+
 export interface Dimensions {
   width: number;
   height: number;
@@ -66,7 +69,7 @@ function choices(family?: Family): string {
 /** The model's own size for a common shape. Any other shape gets as much of the preset's area as fits. */
 function shaped(area: number, ratio: number, usual: string[] = []): Dimensions {
   const wide = Math.max(ratio, 1 / ratio);
-  const listed = usual[SHAPES.findIndex((shape) => Math.abs(checkedRatio(shape) - wide) < 1e-9)];
+  const listed = usual[SHAPES.findIndex((shape) => Math.abs(checkedRatio(shape) / wide - 1) < SAME_SHAPE)];
   const short = Math.ceil(Math.sqrt(area / wide));
   const { width, height } = parseDimensions(listed ?? "") ??
     { width: Math.floor(Math.min(short * wide, area / short)), height: short };

@@ -1,9 +1,10 @@
 /** Checks and prices a call to draw images. */
+import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { isServed, resolveModel } from "../../clients/ark/models.ts";
 import { REFERENCE_LIMITS } from "../../clients/ark/references.ts";
 import { planImages, type Rectangle, regionPrompt } from "../../clients/ark/request.ts";
-import { type Dimensions, formatDimensions, isPreset } from "../../clients/ark/sizes.ts";
+import { type Dimensions, formatDimensions, isPreset, parseDimensions } from "../../clients/ark/sizes.ts";
 import { isoTime, utcDay } from "../../common/clock.ts";
 import { invalidArgument } from "../../common/errors.ts";
 import { fileStem } from "../../store/files/local.ts";
@@ -19,9 +20,12 @@ import { byPosition, dimensionsOf, notesOn, parentsOf, readReferences } from "./
 const SHAPE_IN_PROMPT =
   /\b([1-5]|9|16|21)\s*[:：]\s*([1-59]|16|21)\b|\d{3,}\s*[x×]\s*\d{3,}|aspect ratio|widescreen|panoram|outpaint|比例|[横竖][版屏]|扩图/i;
 
+/** They are stored in the job's record, which must keep space for what becomes of each image. */
+const MAX_PROMPTS_BYTES = 48_000;
+
 export const imageInput = z.object({
   settings: z.object({
-    /** Of the first image, where each has its own. */
+    /** Empty where each image has its own. */
     prompt: z.string(),
     model: z.string(),
     size: z.string(),
@@ -57,6 +61,11 @@ function promptsOf({ prompt, prompts, num_images: count, series }: ImageArgument
   if (prompts && (prompt || series || (count ?? 1) > 1)) {
     throw invalidArgument(
       "prompts makes one picture for each entry. Leave out prompt, num_images and series.",
+    );
+  }
+  if (prompts && Buffer.byteLength(prompts.join("")) > MAX_PROMPTS_BYTES) {
+    throw invalidArgument(
+      `prompts may come to ${MAX_PROMPTS_BYTES} bytes in all (a third as many Chinese characters). Split them over several calls.`,
     );
   }
   if (prompts) return prompts;
@@ -137,7 +146,7 @@ export async function planDrawing(args: ImageArguments, planning: Planning): Pro
   const kept = shapeToKeep(args, prompts, references);
   const { model, size, pixels } = kept ? planFor(`${kept.width}:${kept.height}`) : asked;
 
-  const [prompt = ""] = prompts;
+  const { prompt = "" } = args;
   const drawing = { prompt, model, size, count, series, watermark, format, background };
   const settings = { ...drawing, references: references.map(({ summary }) => summary) };
   const price = {
@@ -157,6 +166,7 @@ export async function planDrawing(args: ImageArguments, planning: Planning): Pro
       name: name && name + suffix,
       description,
       model,
+      ...parseDimensions(size),
       parents: parentsOf(references),
       saveTo: folder ? { folder, stem: stem + suffix.replace(" ", "-"), sidecar } : undefined,
       ...imageRetention(app.settings, job.createdAt),
@@ -166,7 +176,7 @@ export async function planDrawing(args: ImageArguments, planning: Planning): Pro
   const absence = platform.isPlan ? "is not known to be on this plan" : "is reported retired in this region";
   return {
     input: { settings, prompts: args.prompts, region, pixels },
-    what: prompt,
+    what: prompts[0] ?? prompt,
     identity: [drawing, args.prompts, args.region, name, folder],
     items: creates.map(({ id }, at) => ({ name: String(at + 1), assetId: id, price })),
     batching: series ? "all" : "each",

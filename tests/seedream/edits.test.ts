@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { hash } from "node:crypto";
 import { basename } from "node:path";
 import sharp from "sharp";
 import { DAY } from "../../common/clock.ts";
@@ -92,6 +93,39 @@ Deno.test("fifty prompts are one job, with an outcome and a history entry for ea
     assert.equal((await client.fail("generate_images", args)).code, "invalid_arguments");
   }
   assert.equal(world.ark.ledger.length, 49);
+});
+
+Deno.test("the longest list of prompts is stored and finished, and a longer one is refused", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  // Hashes do not compress, so this is the most space that prompts can take.
+  const prompts = Array.from(
+    { length: 50 },
+    (_, at) =>
+      Array.from({ length: 12 }, (_, part) => hash("sha512", `${at} ${part}`, "base64").slice(0, 80)).join(
+        "",
+      ),
+  );
+  const over = await client.fail("generate_images", { prompts: prompts.with(0, `${prompts[0]}!`) });
+  assert.match(over.message, /48000 bytes in all.*Split them/);
+  world.ark.failNext("InputTextSensitiveContentDetected", { times: 45 });
+  const job = await client.finish((await client.call("generate_images", { prompts, size: "1K" })).jobId);
+  assert.deepEqual([job.count, job.failures.length], [5, 45]);
+});
+
+Deno.test("a region is measured on a photo as it was given, not as it is scaled to fit", async () => {
+  await using world = await startWorld();
+  const photo = await sharp({ create: { width: 8064, height: 6048, channels: 3, background: "red" } }).jpeg()
+    .toBuffer();
+  const region = { x: 4032, y: 3024, width: 4032, height: 3024 };
+  const job = await (await remote(world)).call("generate_images", {
+    ...FOX,
+    images: [dataUrl(photo, "image/jpeg")],
+    region,
+  });
+  assert.match(sentBodies(world)[0].prompt, /<bbox>500 500 999 999<\/bbox>/);
+  assert.match(job.note, /Image 1 was scaled from 8064x6048/);
+  assert.equal(job.images[0].size, "1152x864");
 });
 
 Deno.test("a six-panel series works by default, and the owner's ARK_MAX_IMAGES caps every kind of call", async () => {
