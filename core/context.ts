@@ -33,6 +33,8 @@ export interface ToolContext {
   progress(message: string): void;
   /** Adds a block, such as an image, after the result's text. */
   attach(block: ContentBlock): void;
+  /** Adds to the result's `_meta`, which a card reads and the model does not. */
+  meta(fields: Record<string, unknown>): void;
   /** Lets a result that is not an error still ask the client to sign in again. */
   challenge(failure: AuthFailure): void;
   /** Adds to the call's log line. */

@@ -93,12 +93,8 @@ function repeat(app: App, everyMs: number, work: (app: App) => Promise<void>): v
   });
 }
 
-/** Applies what the toolsets have stored, and starts everything that runs beside requests. */
-export async function startBackground(app: App, catalogue: Catalogue): Promise<void> {
-  for (const { name, start } of enabledToolsets(app.settings)) {
-    const tools = catalogue.whole.toolsOf(name);
-    await start?.(app, (inputs) => catalogue.replaceInputs(name, inputs), tools);
-  }
+/** Starts everything that runs beside requests. */
+export function startBackground(app: App): void {
   // Deploy may stop an instance just as a timer here begins a job, so cron does the sweeps there.
   if (app.settings.DENO_DEPLOY) return;
   repeat(app, JOB_SWEEP_MS, sweepJobs);

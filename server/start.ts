@@ -23,7 +23,7 @@ export async function startHttp(
 ): Promise<HttpServer> {
   const [app, { httpHandler }] = await Promise.all([openApp(settings, "http", options), import("./http.ts")]);
   const catalogue = new Catalogue(tools, settings);
-  await startBackground(app, catalogue);
+  startBackground(app);
   const hostname = settings.HOST ?? (settings.DENO_DEPLOY ? "0.0.0.0" : "127.0.0.1");
   const handler = settings.DENO_DEPLOY && !app.notReady
     ? (await import("./deploy/keep_alive.ts")).keptAlive(app, httpHandler(app, catalogue))
@@ -66,7 +66,7 @@ export async function runStdio(
     import("./mcp/stdio.ts"),
   ]);
   const catalogue = new Catalogue(tools, settings);
-  await startBackground(app, catalogue);
+  startBackground(app);
   await Promise.race([serveLocal(app, catalogue.whole), stopped]);
   await app.close();
 }

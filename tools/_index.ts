@@ -54,6 +54,7 @@ import get_models from "./seedream/get_models.ts";
 import get_quota from "./seedream/get_quota.ts";
 import list_images from "./seedream/list_images.ts";
 import split_layers from "./seedream/split_layers.ts";
+import cancel_generation from "./cancel_generation.ts";
 import check_generation from "./check_generation.ts";
 
 /** The tool files, for where there is no folder to read. */
@@ -112,6 +113,7 @@ const index: [string, Tool][] = [
   ["seedream/get_quota.ts", get_quota],
   ["seedream/list_images.ts", list_images],
   ["seedream/split_layers.ts", split_layers],
+  ["cancel_generation.ts", cancel_generation],
   ["check_generation.ts", check_generation],
 ];
 

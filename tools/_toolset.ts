@@ -1,10 +1,8 @@
-import type { z } from "zod";
 import type { Settings, ToolsetName } from "../common/settings.ts";
 import type { KeyPool } from "../core/keys/pool.ts";
 import type { App } from "../core/app.ts";
 import type { JobKind } from "../core/jobs/kind.ts";
 import type { ToolContext } from "../core/context.ts";
-import type { Tool } from "./_tool.ts";
 
 export interface Prompt {
   name: string;
@@ -14,13 +12,6 @@ export interface Prompt {
   /** Other toolsets whose tools it uses. It is listed only beside them. */
   needs?: ToolsetName[];
   text(args: Record<string, string | undefined>): string;
-}
-
-/** An input schema fetched from the upstream, to publish and validate with in place of a tool's own. */
-export interface LiveInput {
-  jsonSchema: unknown;
-  /** Must give what the tool's `run` expects. Without one the tool's own schema still validates. */
-  parser?: z.ZodObject;
 }
 
 /** What a toolset brings besides its tools: the default export of `_toolset.ts` in its folder. */
@@ -36,8 +27,6 @@ export interface Toolset {
   imageOrigins?(settings: Settings, origin: string | undefined): string[];
   /** Whose jobs the caller's are, if not its workspace's. `undefined` when it has no credential. */
   jobOwner?(context: ToolContext): Promise<string | undefined>;
-  /** Runs before the first request, so it may read the database but not an upstream. `tools` are its own. */
-  start?(app: App, replaceInputs: (inputs: Map<string, LiveInput>) => void, tools: Tool[]): Promise<void>;
   /** Housekeeping, about once a minute on every process. */
   sweep?(app: App): Promise<void>;
   sessionEnded?(app: App, sessionId: string): Promise<void>;

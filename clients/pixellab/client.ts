@@ -112,7 +112,16 @@ export class PixelLabClient {
   }
 
   async animate(key: string, submission: Submission): Promise<Animating> {
-    if ("path" in submission) return await this.submit(key, submission, animating);
+    if ("path" in submission) {
+      return await this.submit(key, submission, animating).catch((error: unknown) => {
+        // PixelLab answers alike when no slot is free and when a character has no skeleton, so this is not waited out.
+        const isDoubtful = isRefusal(error, "slots") && error.status === 500 &&
+          submission.body.mode === "skeleton-v3";
+        throw isDoubtful
+          ? refused("overloaded", "no slot is free, or the character has no skeleton.")
+          : error;
+      });
+    }
     const text = await this.#tool(key, submission.tool, submission.args, true);
     const { directions, group, generations } = readReceipt(text);
     if (directions.length === 0) throw serverFault("its receipt named no direction", true);
@@ -215,6 +224,12 @@ export class PixelLabClient {
     return readCharacterNotes(
       await this.#tool(key, "get_character", { character_id: id, include_preview: false }),
     );
+  }
+
+  /** PixelLab's own ZIP files of a sprite, which need no key. */
+  downloadLinks(sprite: SpriteId): { archive: string; spritesheet: string } {
+    const base = `${this.origin}/mcp${pathOf(sprite)}`;
+    return { archive: `${base}/download`, spritesheet: `${base}/spritesheet` };
   }
 
   /** Whether a URL is on PixelLab's own origin or its image host. A stand-in on loopback has its images there. */

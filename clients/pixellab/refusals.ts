@@ -90,8 +90,7 @@ function reasonOfStatus(status: number, detail: string): RefusalReason | undefin
     case 429:
       return /concurrent|slot|\d+\/\d+ jobs/i.test(detail) ? "slots" : "throttled";
     case 500:
-      // Either no slot was free or the request can never work. It does not say which.
-      return /^failed to start any animation jobs/i.test(detail) ? "overloaded" : undefined;
+      return /^failed to start any animation jobs/i.test(detail) ? "slots" : undefined;
     case 529:
       return "throttled";
     default:

@@ -9,7 +9,7 @@ import type { KeyPool } from "../keys/pool.ts";
 import { adoptSecret } from "../../store/open.ts";
 import { mask, type ProviderKey, providerKeyId } from "../keys/records.ts";
 import type { ProviderName } from "../keys/providers.ts";
-import { countResourcesOfKey } from "../pixellab/resources.ts";
+import { countAssetsOfKey } from "../library/records.ts";
 import { type Admin, audit, optionalTime } from "./admin.ts";
 import { fields, paging, parseInput, providerName } from "./input.ts";
 import { pastedKeys } from "./pasted_keys.ts";
@@ -149,7 +149,7 @@ export async function add(admin: Admin, input: unknown): Promise<AddedKeys> {
 }
 
 export async function show(admin: Admin, id: string): Promise<ProviderKeyView & { resources: number }> {
-  return { ...(await find(admin, id)).key, resources: await countResourcesOfKey(admin.db, id) };
+  return { ...(await find(admin, id)).key, resources: await countAssetsOfKey(admin.db, id) };
 }
 
 export async function setEnabled(admin: Admin, id: string, enabled: boolean): Promise<ProviderKeyView> {

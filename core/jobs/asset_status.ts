@@ -21,11 +21,11 @@ function reflectOnCreated(asset: Asset, job: JobRecord, item: Item, upstreamId: 
     : "The reply did not include it.";
 }
 
-function reflectOnAddition(asset: Asset, { what }: JobRecord, { name, state, error }: Item): void {
+function reflectOnAddition(asset: Asset, { id: jobId, what }: JobRecord, { name, state, error }: Item): void {
   const others = asset.failures.filter((failure) => failure.what !== what || failure.item !== name);
   const hasFailed = (state === "failed" || state === "unknown") && error !== undefined;
   const failure = hasFailed
-    ? [{ what, item: name, reason: error.message, mayExist: state === "unknown" || undefined }]
+    ? [{ what, item: name, reason: error.message, mayExist: state === "unknown" || undefined, jobId }]
     : [];
   asset.failures = [...others, ...failure].slice(-FAILURES_KEPT);
 }

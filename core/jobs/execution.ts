@@ -38,6 +38,8 @@ export class Execution<Input> {
   hasWaited = false;
   /** How often a request could not be built for a passing reason. */
   buildFaults = 0;
+  /** For `fit`: the most items in one request. Someone else's work may have taken slots that look free. */
+  widest = Infinity;
   #refreshes = new SingleFlight<void>();
   #rejections = new Map<string, number>();
   #throttledSince?: number;

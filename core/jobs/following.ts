@@ -51,14 +51,14 @@ function isNews(item: Item, outcome: Outcome): boolean {
 export async function follow<Input>(execution: Execution<Input>, name: string): Promise<void> {
   const { app, run, operation, pollMs } = execution;
   let faults = 0;
+  // Work that an earlier run left behind may have ended long ago.
+  let isDue = app.clock.now() - (execution.items([name])[0]?.request?.sentAt ?? Infinity) > pollMs;
   while (true) {
     // A cancellation cuts the pause short, as work that still waits upstream is free only until it starts.
     const signal = execution.sendingEnds.aborted ? run.signal : execution.sendingEnds;
-    await sleep(
-      app.clock,
-      faults < 3 ? pollMs : backoff(faults, { baseMs: pollMs / 2, maxMs: 6 * pollMs }),
-      signal,
-    );
+    const pauseMs = faults < 3 ? pollMs : backoff(faults, { baseMs: pollMs / 2, maxMs: 6 * pollMs });
+    if (!isDue) await sleep(app.clock, pauseMs, signal);
+    isDue = false;
     await execution.refresh();
     const [item] = execution.items([name]);
     if (run.signal.aborted || item?.state !== "accepted" || !item.request) return;

@@ -133,6 +133,7 @@ async function transmit<Input>(
     );
   } else if (permit.isTrial) records.push(persist(app.clock, () => endOutage(app.db, provider)));
   if (failure instanceof Refusal) {
+    if (!isFault) execution.widest = Math.ceil(names.length / 2);
     for (const name of [...unreported]) report(name, { state: "failed", failure });
   }
   if (unreported.size > 0) {
@@ -162,7 +163,7 @@ async function sendOnce<Input>(
   const permit = await execution.queue.take({
     id,
     keyId: keyOfSources(sources, plan.keyId),
-    slots: plan.free ? 0 : plan.batching === "fit" ? names.length : 1,
+    slots: plan.free ? 0 : plan.batching === "fit" ? Math.min(names.length, execution.widest) : 1,
     cost: totalPrice(waiting).max,
     signature: plan.signature,
     refusals: execution.refusals,

@@ -72,7 +72,13 @@ export const asset = z.object({
   openJobs: z.array(z.string()).default([]),
   /** The latest additions that were asked for and not made, such as one direction of an animation. */
   failures: z.array(
-    z.object({ what: z.string(), item: z.string(), reason: z.string(), mayExist: z.boolean().optional() }),
+    z.object({
+      what: z.string(),
+      item: z.string(),
+      reason: z.string(),
+      mayExist: z.boolean().optional(),
+      jobId: z.string().optional(),
+    }),
   ).default([]),
   /** Goes up when a part is deleted or replaced, after which an identical call is new work. */
   revision: z.number().default(0),

@@ -43,7 +43,9 @@ function sweeperOf({ saveTo, workspace }: Asset): Sweeper {
 }
 
 /** An image or upload is nothing until its file exists, while a sprite can be followed as it is drawn. */
-export function isListed({ kind, status }: Asset): boolean {
+export function isListed({ kind, status, files }: Asset): boolean {
+  // Every candidate of this review has been kept.
+  if (status === "review" && files.length === 0) return false;
   return status === "completed" || (kind !== "image" && kind !== "layer" && kind !== "upload");
 }
 

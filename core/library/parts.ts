@@ -28,9 +28,15 @@ export function filesIn({ files }: Asset, folder: string): Map<string, AssetFile
   return new Map(inside.map((file) => [file.path.slice(folder.length + 1), file]));
 }
 
-export function animationsOf(
-  asset: Asset,
-): { group: string; name: string; type?: string; files: Map<string, AssetFile> }[] {
+export interface Animation {
+  group: string;
+  name: string;
+  type?: string;
+  /** By direction. */
+  files: Map<string, AssetFile>;
+}
+
+export function animationsOf(asset: Asset): Animation[] {
   return partNames.parse(asset.details).animations
     .map((animation) => ({ ...animation, files: filesIn(asset, `animations/${animation.group}`) }))
     .filter(({ files }) => files.size > 0);

@@ -1,76 +1,121 @@
-/** Finding what a request made when its reply was lost or named no id. */
-import type { AssetKind } from "../../clients/pixellab/vocabulary.ts";
-import { MINUTE } from "../../common/clock.ts";
-import { Failure, UnknownOutcome } from "../../common/errors.ts";
-import { retry } from "../../common/retry.ts";
-import { getResource } from "./resources.ts";
-import { clearUnanswered, noteUnanswered, scanUnanswered, type Unanswered } from "./unanswered.ts";
+/**
+ * Taking sprites that were made elsewhere, such as on PixelLab's website, into a workspace. They are the owner's,
+ * so nothing that an access key can call may lead here.
+ */
+import { PAGE_SIZE, type SpriteId } from "../../clients/pixellab/client.ts";
+import { isRefusal } from "../../clients/pixellab/refusals.ts";
+import type { Snapshot } from "../../clients/pixellab/sprites.ts";
+import { Failure } from "../../common/errors.ts";
 import type { App } from "../app.ts";
-import { onKey, pixelLab } from "./upstream.ts";
+import type { KeyInUse } from "../keys/pool.ts";
+import { type Asset, asset as assetSchema } from "../library/asset.ts";
+import { addAsset, assetIdOfUpstream, getAsset } from "../library/records.ts";
+import { INTAKE_MS } from "./lost_replies.ts";
+import { keepCopies } from "./refresh.ts";
+import { takeSnapshot } from "./snapshot.ts";
+import { pixelLab, pixelLabPool } from "./upstream.ts";
 
-/** No request is still being taken in this long after it was sent, so a later asset is someone else's. */
-export const LATEST_MS = 3 * MINUTE;
-const SEARCH_CHARACTERS = 100;
+const KINDS = ["character", "object"] as const;
 
-/** What one request would have made. */
-export interface Search extends Unanswered {
-  kind: AssetKind;
-  description: string;
-  count: number;
+export interface ImportReport {
+  added: number;
+  /** Already in the library, in any workspace. */
+  known: number;
+  /** Failed at PixelLab, or so new that a request of ours may be making them. */
+  skipped: number;
 }
 
-/** Sends a request whose assets no other job may adopt. Once they are recorded, call `clearUnanswered`. */
-export async function reserving<T>({ db }: App, search: Search, request: () => Promise<T>): Promise<T> {
-  await noteUnanswered(db, search.description, search);
+async function knownAs(app: App, upstreamId: string): Promise<Asset | undefined> {
+  const id = await assetIdOfUpstream(app.db, "pixellab", upstreamId);
+  return id ? await getAsset(app.db, id) : undefined;
+}
+
+/** Another account's sprite is a 403 on some routes and a 404 on others. */
+async function readOnKey(app: App, { secret }: KeyInUse, sprite: SpriteId): Promise<Snapshot | undefined> {
   try {
-    return await request();
+    return await pixelLab(app).sprite(secret, sprite);
   } catch (error) {
-    const wasRefused = error instanceof Failure && !(error instanceof UnknownOutcome);
-    if (wasRefused) await clearUnanswered(db, search.description, search.jobId);
+    if (isRefusal(error, "forbidden", "argument")) return undefined;
     throw error;
   }
 }
 
-/** Whether another request could have made the assets. One's own workspace's counts only while it may be answered. */
-async function isContested({ db, clock }: App, search: Search): Promise<boolean> {
-  for await (const rival of scanUnanswered(db, search.description)) {
-    const isAlike = rival.jobId !== search.jobId && rival.keyId === search.keyId &&
-      rival.madeFrom <= search.madeUntil && rival.madeUntil >= search.madeFrom;
-    if (isAlike && (rival.workspace !== search.workspace || clock.now() < rival.madeUntil)) return true;
-  }
-  return false;
+/** It keeps PixelLab's id as its own, since that is the one its owner knows. */
+async function adopt(
+  app: App,
+  workspace: string,
+  keyId: string,
+  sprite: SpriteId,
+): Promise<Asset | undefined> {
+  const snapshot = await pixelLabPool(app).call(keyId, (key) => readOnKey(app, key, sprite));
+  if (!snapshot) return undefined;
+  const now = app.clock.now();
+  const fresh = assetSchema.parse({
+    id: snapshot.id.toLowerCase(),
+    workspace,
+    kind: sprite.kind,
+    status: snapshot.status,
+    description: snapshot.prompt,
+    upstream: { provider: "pixellab", keyId, id: snapshot.id },
+    createdAt: Math.min(snapshot.createdAt || now, now),
+  });
+  takeSnapshot(fresh, snapshot, now);
+  const stored = await app.db.transact(async (tx) =>
+    await getAsset(tx, await assetIdOfUpstream(tx, "pixellab", snapshot.id) ?? fresh.id) ??
+      await addAsset(tx, fresh, now)
+  );
+  return await keepCopies(app, stored) ?? stored;
 }
 
-async function unrecorded(app: App, ids: string[]): Promise<string[]> {
-  const records = await Promise.all(ids.map((id) => getResource(app.db, id)));
-  return ids.filter((_, index) => !records[index]);
+async function findOnAnyKey(app: App, workspace: string, id: string): Promise<Asset | undefined> {
+  let unanswered: Failure | undefined;
+  for (const key of await pixelLabPool(app).list()) {
+    try {
+      for (const kind of KINDS) {
+        const adopted = await adopt(app, workspace, key.id, { kind, id });
+        if (adopted) return adopted;
+      }
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      if (error.code !== "no_provider_key") unanswered = error;
+    }
+  }
+  if (unanswered) throw unanswered;
+  return undefined;
 }
 
-async function candidates(app: App, secret: string, search: Search): Promise<string[]> {
-  const { kind, description, madeFrom, madeUntil } = search;
-  const words = [...description.trim()].slice(0, SEARCH_CHARACTERS).join("");
-  const found: { id: string; createdAt: number }[] = [];
-  for (const id of await unrecorded(app, await pixelLab(app).search(secret, kind, words))) {
-    const { prompt, createdAt } = await pixelLab(app).provenance(secret, kind, id);
-    const fits = prompt.trim() === description.trim() && createdAt >= madeFrom && createdAt <= madeUntil;
-    if (fits) found.unshift({ id, createdAt });
-  }
-  return found.sort((a, b) => a.createdAt - b.createdAt).map(({ id }) => id);
+/** Finds a character or object by its id at PixelLab, on any key of the pool. Doing it again changes nothing. */
+export async function adoptPixelLabAsset(app: App, workspace: string, given: string): Promise<Asset> {
+  const id = given.trim().toLowerCase();
+  const asset = await knownAs(app, id) ?? await findOnAnyKey(app, workspace, id);
+  if (asset?.workspace === workspace) return asset;
+  const problem = asset
+    ? "is in another workspace of this server already"
+    : "is on none of this server's PixelLab accounts. Add the key of its account, and try again";
+  throw new Failure(
+    "resource_not_found",
+    `The character or object ${JSON.stringify(id.slice(0, 60))} ${problem}.`,
+  );
 }
 
-/** The ids, oldest first, if the account has exactly as many unrecorded matches as the request would have made. */
-export async function findUnrecorded(app: App, search: Search): Promise<string[] | undefined> {
-  const look = async (): Promise<string[]> => {
-    const found = await onKey(app, search.keyId, ({ secret }) => candidates(app, secret, search));
-    // In this order, a rival request is either still in flight or has recorded its asset.
-    const ids = await isContested(app, search) ? [] : await unrecorded(app, found);
-    if (ids.length === search.count) return ids;
-    throw new Failure("not_adopted", "The assets could not be told apart.", { retryable: true });
-  };
-  try {
-    return await retry(app.clock, look);
-  } catch (error) {
-    if (!(error instanceof Failure)) throw error;
-    return undefined;
+/** Adopts everything on one key that the library lacks. It can be interrupted and run again. */
+export async function importPixelLabKey(app: App, workspace: string, keyId: string): Promise<ImportReport> {
+  const report = { added: 0, known: 0, skipped: 0 };
+  const pool = pixelLabPool(app);
+  for (const kind of KINDS) {
+    for (let offset = 0, isLast = false; !isLast; offset += PAGE_SIZE) {
+      const { rows, now = app.clock.now() } = await pool.call(
+        keyId,
+        ({ secret }) => pixelLab(app).list(secret, kind, offset),
+      );
+      for (const { id, status, createdAt } of rows) {
+        const mayBeOurs = status === "processing" && now - createdAt < INTAKE_MS;
+        if (await knownAs(app, id)) report.known++;
+        else if (status === "failed" || mayBeOurs) report.skipped++;
+        else report[await adopt(app, workspace, keyId, { kind, id }) ? "added" : "skipped"]++;
+      }
+      isLast = rows.length < PAGE_SIZE;
+    }
   }
+  return report;
 }

@@ -1,97 +1,88 @@
-/** Waiting for an asset to be done. */
-import type { Asset } from "../../clients/pixellab/asset.ts";
-import { SECOND, sleep } from "../../common/clock.ts";
-import { Failure } from "../../common/errors.ts";
-import { getResource, type Resource } from "./resources.ts";
+/** Bringing a sprite up to date, and waiting for it. Waiters watch its record, and ask PixelLab nothing. */
+import { SECOND } from "../../common/clock.ts";
 import type { App } from "../app.ts";
-import { MAX_WAIT_SECONDS } from "../jobs/calls.ts";
 import type { ToolContext } from "../context.ts";
-import { type Getter, lookAt, type Sighting } from "./assets.ts";
-import { stillWaiting } from "./line.ts";
+import { waitForJob } from "../jobs/calls.ts";
+import { type Job, type JobKind, parseJob } from "../jobs/kind.ts";
+import { isActive } from "../jobs/record.ts";
+import { getJob } from "../jobs/records.ts";
+import { jobRunner } from "../jobs/runner.ts";
+import type { Asset } from "../library/asset.ts";
+import { assetNotFound, getAsset, watchAsset } from "../library/records.ts";
+import { SPRITE_OPERATIONS } from "./operations/all.ts";
+import { freshSprite } from "./refresh.ts";
 
-const FIRST_POLL_MS = 250;
-const LONGEST_POLL_MS = 3 * SECOND;
-/** What the last look is given, so that the longest wait still ends in time. */
-const LAST_LOOK_MS = 2 * SECOND;
+/** How often the record is read, for the writes of other processes. */
+const WATCH_MS = SECOND;
+/** Time for a job that has just been taken up again to make its first look. */
+const CATCH_UP_SECONDS = 2;
+const JUST_STARTED_MS = 5 * SECOND;
 
-export interface Standing extends Sighting {
-  resource: Resource;
-  queuedJobs: string[];
-  /** Nothing is running at PixelLab, and nothing of ours is waiting to be sent. */
-  done: boolean;
+export interface SpriteJob {
+  kind: JobKind;
+  job: Job<unknown>;
 }
 
-/** Leaves out a request whose reply was lost once its animation shows. PixelLab shortens long names. */
-export function neverMade(
-  { unsent }: Resource,
-  { animations = [], pending = [] }: Asset,
-): Resource["unsent"] {
-  const shown = [
-    ...animations.map(({ name }) => name),
-    ...pending.flatMap(({ animation }) => animation ?? []),
-  ];
-  return unsent.filter(({ animation, mayExist }) =>
-    !mayExist || !shown.some((name) => animation.startsWith(name))
-  );
-}
-
-async function standing(app: App, resource: Resource, getter: Getter): Promise<Standing> {
-  const sighting = await lookAt(app, resource, getter);
-  // Only a crash leaves an ended job behind, and then it is at the front.
-  const queuedJobs = [...resource.queued];
-  while (queuedJobs[0] && !await stillWaiting(app, queuedJobs[0])) queuedJobs.shift();
-  // A job that has ended since the record was read may have started work that the reply does not show.
-  const isOutdated = queuedJobs.length < resource.queued.length;
-  if (!isOutdated) {
-    return { ...sighting, resource, queuedJobs, done: sighting.asset.done && queuedJobs.length === 0 };
-  }
-  return await standing(
-    app,
-    { ...await getResource(app.db, resource.id) ?? resource, queued: queuedJobs },
-    getter,
-  );
-}
-
-/** Another look, or `undefined` if PixelLab has a passing fault or is silent for `limitMs`. */
-function lookAgain(app: App, last: Resource, getter: Getter, limitMs: number): Promise<Standing | undefined> {
-  const { promise, resolve, reject } = Promise.withResolvers<Standing | undefined>();
-  const cancel = app.clock.limit(limitMs, () => resolve(undefined));
-  app.background("pixellab_look", async () => {
-    try {
-      resolve(await standing(app, await getResource(app.db, last.id) ?? last, getter));
-    } catch (error) {
-      if (error instanceof Failure && error.retryable) resolve(undefined);
-      else reject(error);
-    }
+export async function spriteJobs(app: App, ids: string[]): Promise<SpriteJob[]> {
+  const records = await Promise.all([...new Set(ids)].map((id) => getJob(app.db, id)));
+  return records.flatMap((record) => {
+    const kind = SPRITE_OPERATIONS.find(({ name }) => name === record?.kind);
+    return record && kind ? { kind, job: parseJob(kind, record) } : [];
   });
-  return promise.finally(cancel);
 }
 
-function progressLine({ asset: { status, progress, pending }, queuedJobs }: Standing): string {
-  if (pending) return `${pending.length} running, ${queuedJobs.length} queued`;
-  return progress === undefined ? status : `${status}, ${progress}%`;
+/** Nothing is being drawn, and nothing is waiting to be sent. */
+export function isDone({ status, openJobs }: Asset): boolean {
+  return status !== "processing" && openJobs.length === 0;
 }
 
-/** Returns once the asset, its animations and our own queued work on it are done, or after `seconds`. */
-export async function waitForAsset(
-  context: ToolContext,
-  resource: Resource,
-  { seconds, ...getter }: Getter & { seconds: number },
-): Promise<Standing> {
+/** The jobs whose reply was lost, which look again each time that they are resumed. */
+function lostJobs({ status, jobId, failures }: Asset): string[] {
+  const additions = failures.flatMap(({ mayExist, jobId }) => mayExist && jobId ? jobId : []);
+  return status === "unknown" && jobId ? [jobId, ...additions] : additions;
+}
+
+/** Whether nobody has been following it, so that what it last saw may be long out of date. */
+async function isBehind(app: App, job: Job<unknown>): Promise<boolean> {
+  const runner = jobRunner(app);
+  if (!isActive(job)) return true;
+  if (job.createdAt < app.startedAt && app.clock.now() - app.startedAt < JUST_STARTED_MS) return true;
+  return !runner.isRunning(job.id) && !await runner.leases.isHeldElsewhere(job);
+}
+
+/** The sprite as it stands, once any job of it that nobody runs has been resumed. */
+export async function currentSprite(context: ToolContext, known: Asset): Promise<Asset> {
   const { app } = context;
-  const until = app.clock.now() + Math.min(seconds * SECOND, MAX_WAIT_SECONDS * SECOND - LAST_LOOK_MS);
-  const timeLeft = (): number => Math.max(0, until - app.clock.now());
-  let now = await standing(app, resource, getter);
-  for (
-    let pause = FIRST_POLL_MS;
-    !now.done && now.asset.status !== "unknown" && timeLeft() > 0;
-    pause *= 1.5
-  ) {
-    context.progress(progressLine(now));
-    const stop = AbortSignal.any([context.signal, app.closing]);
-    await sleep(app.clock, Math.min(pause, LONGEST_POLL_MS, timeLeft()), stop);
-    if (stop.aborted) break;
-    now = await lookAgain(app, now.resource, getter, timeLeft() + LAST_LOOK_MS) ?? now;
+  const jobs = await spriteJobs(app, [...known.openJobs, ...lostJobs(known)]);
+  const resumed = await Promise.all(
+    jobs.map(async ({ kind, job }) =>
+      await isBehind(app, job) && await waitForJob(context, kind, job, { seconds: CATCH_UP_SECONDS })
+    ),
+  );
+  return await freshSprite(app, resumed.some(Boolean) ? await getAsset(app.db, known.id) ?? known : known);
+}
+
+/** Returns once the sprite is done, or as it stands after `seconds`. */
+export async function waitForSprite(context: ToolContext, known: Asset, seconds: number): Promise<Asset> {
+  const { app } = context;
+  const timeUp = new AbortController();
+  const cancel = app.clock.after(seconds * SECOND, () => timeUp.abort());
+  try {
+    let sprite = await currentSprite(context, known);
+    if (seconds === 0 || isDone(sprite)) return sprite;
+    const signal = AbortSignal.any([timeUp.signal, context.signal, app.closing]);
+    let toldAt = 0;
+    for await (const stored of watchAsset(app.db, known.id, { pollMs: () => WATCH_MS, signal })) {
+      if (!stored) throw assetNotFound(known.id, known.kind);
+      // One that no job of ours follows shows its end only when PixelLab is asked.
+      sprite = stored.status === "processing" && !signal.aborted ? await freshSprite(app, stored) : stored;
+      if (isDone(sprite)) break;
+      if (app.clock.now() - toldAt < 4 * WATCH_MS) continue;
+      toldAt = app.clock.now();
+      context.progress(sprite.status === "processing" ? "Drawing" : "Animating");
+    }
+    return sprite;
+  } finally {
+    cancel();
   }
-  return now;
 }

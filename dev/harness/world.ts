@@ -147,7 +147,7 @@ export class World {
     const settings = readSettings({ ...this.env, ...env });
     const app = await openApp(settings, "stdio", this.#options);
     const catalogue = new Catalogue(await loadTools(), settings);
-    await startBackground(app, catalogue);
+    startBackground(app);
     this.#stops.push(async () => {
       app.beginClosing();
       await jobRunner(app).handOver(0);

@@ -1,8 +1,7 @@
 import type { Tool as ToolListing } from "@modelcontextprotocol/server";
 import type { Settings, ToolsetName } from "../../common/settings.ts";
 import type { CardName } from "../../tools/_cards.ts";
-import type { Tool } from "../../tools/_tool.ts";
-import type { LiveInput, Prompt, Toolset } from "../../tools/_toolset.ts";
+import type { Prompt, Toolset } from "../../tools/_toolset.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
 import { CatalogueEntry } from "./entry.ts";
 import type { LoadedTool } from "./load.ts";
@@ -28,7 +27,7 @@ export class Endpoint {
     this.cards = [...new Set(own.flatMap(({ tool }) => tool.card?.name ?? []))];
   }
 
-  /** The same array until a schema changes, so that its serialised form can be kept. */
+  /** Always the same array, so that its serialised form can be kept. */
   get tools(): ToolListing[] {
     return this.#tools ??= [...this.#entries.values()].map(({ listing }) => listing);
   }
@@ -37,18 +36,8 @@ export class Endpoint {
     return this.toolsets.some(({ name }) => name === toolset);
   }
 
-  toolsOf(toolset: ToolsetName): Tool[] {
-    return [...this.#entries.values()].filter((entry) => entry.toolset === toolset).map(({ tool }) => tool);
-  }
-
   find(name: string): CatalogueEntry | undefined {
     return this.#entries.get(name);
-  }
-
-  replace(entry: CatalogueEntry): void {
-    if (!this.#entries.has(entry.tool.name)) return;
-    this.#entries.set(entry.tool.name, entry);
-    this.#tools = undefined;
   }
 }
 
@@ -70,15 +59,5 @@ export class Catalogue {
       new Endpoint("/sse", toolsets, entries),
       ...toolsets.map((toolset) => new Endpoint(`/mcp/${toolset.name}`, [toolset], entries)),
     ];
-  }
-
-  /** A toolset may replace the input schemas of its own tools only. */
-  replaceInputs(toolset: ToolsetName, inputs: Map<string, LiveInput>): void {
-    for (const [name, live] of inputs) {
-      const current = this.whole.find(name);
-      if (current?.toolset !== toolset) continue;
-      const entry = new CatalogueEntry(current, live);
-      for (const endpoint of this.endpoints) endpoint.replace(entry);
-    }
   }
 }

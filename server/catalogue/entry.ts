@@ -5,7 +5,6 @@ import { MAX_NESTING, MAX_VALUES, nestsDeeperThan, valuesInText } from "../../co
 import type { ToolsetName } from "../../common/settings.ts";
 import { cardUri } from "../../tools/_cards.ts";
 import type { Tool } from "../../tools/_tool.ts";
-import type { LiveInput } from "../../tools/_toolset.ts";
 import { coerceArguments } from "./coerce.ts";
 import type { LoadedTool } from "./load.ts";
 import { inlineReferences, portableSchema } from "./portable_schema.ts";
@@ -49,7 +48,7 @@ export class CatalogueEntry {
   #inputSchema?: unknown;
   #listing?: ToolListing;
 
-  constructor({ tool, toolset }: LoadedTool, private live?: LiveInput) {
+  constructor({ tool, toolset }: LoadedTool) {
     this.tool = tool;
     this.toolset = toolset;
   }
@@ -79,13 +78,13 @@ export class CatalogueEntry {
 
   /** A misspelt `dry_run` must not be dropped. Tools with no arguments ignore the dummy that some clients send. */
   #makeParser(): z.ZodObject {
-    const input = this.live?.parser ?? this.tool.input;
+    const { input } = this.tool;
     return input.def.catchall || Object.keys(input.shape).length === 0 ? input : input.strict();
   }
 
   #input(): unknown {
     return this.#inputSchema ??= inlineReferences(
-      this.live?.jsonSchema ?? z.toJSONSchema(this.tool.input, { io: "input" }),
+      z.toJSONSchema(this.tool.input, { io: "input" }),
     );
   }
 

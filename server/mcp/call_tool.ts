@@ -48,6 +48,7 @@ class CallContext implements ToolContext {
   readonly progress: ToolContext["progress"];
   readonly attached: ContentBlock[] = [];
   readonly fields: LogFields = {};
+  resultMeta?: Record<string, unknown>;
   challenged?: AuthFailure;
 
   constructor(
@@ -71,6 +72,9 @@ class CallContext implements ToolContext {
 
   onCancelled = (drop: () => void): void => this.pending.onCancelled(drop);
   attach = (block: ContentBlock): void => void this.attached.push(block);
+  meta = (fields: Record<string, unknown>): void => {
+    this.resultMeta = { ...this.resultMeta, ...fields };
+  };
   challenge = (failure: AuthFailure): void => void (this.challenged = failure);
   note = (fields: LogFields): void => void Object.assign(this.fields, fields);
 }
@@ -125,10 +129,11 @@ async function runTool(
       await tool.run(entry.parseArguments(call.args), context, grant),
     );
     noteSuccess(app, caller, entry);
+    const challenge = challengeMeta(context.challenged, endpoint, caller);
     return {
       content: [{ type: "text", text: JSON.stringify(structuredContent) }, ...context.attached],
       structuredContent,
-      _meta: challengeMeta(context.challenged, endpoint, caller),
+      _meta: challenge ? { ...context.resultMeta, ...challenge } : context.resultMeta,
     };
   } catch (error) {
     const failure = asFailure(app, error);

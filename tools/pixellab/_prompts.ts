@@ -21,7 +21,7 @@ Animations: ${animations || "idle, walk and attack"}
 Engine: ${engine || "any"}
 
 1. Call generate_images for one concept: the whole figure from the front, standing, on a plain background. Show it to me, and change it until I like it.
-2. Call create_character with dry_run, mode "pro" and the concept. Give the concept as concept_image_url if it has a public https URL, or give its saved file's path as concept_image_base64. Tell me the estimate, and that each direction of each animation costs 1 or more besides. Once I agree, call it without dry_run.
+2. Call create_character with dry_run, mode "pro" and the concept's id as concept_image_url. Tell me the estimate, and that each direction of each animation costs 1 or more besides. Once I agree, call it without dry_run.
 3. Call animate_character for each animation straight away, with an animation_name: it waits for the character by itself. Use a template where one fits (breathing-idle, walk, running-6-frames). Otherwise give action_description and list all eight directions, or only south is made.
 4. Call get_character with wait_seconds 45 until done is true. Make each direction under failed again, with that animation's name and animation_group_id.
 5. Call export_asset, and tell me where the files are and how to load them in my engine.`,

@@ -1,14 +1,18 @@
 import { z } from "zod";
-import { changeTool, forget } from "./_changes.ts";
-import { characterId } from "./_fields.ts";
+import { deleteSprite } from "../../core/pixellab/changes.ts";
+import { workspaceAccess } from "../_access.ts";
+import { defineTool } from "../_tool.ts";
+import { changeOutput, characterId } from "./_shared.ts";
 
-export default changeTool({
+export default defineTool({
   name: "delete_character",
   title: "Delete a character",
   description:
     "Call this only when asked to delete a character and its animations for good. Its other variants stay.",
-  kind: "character",
-  destructive: true,
   input: z.object({ character_id: characterId }),
-  record: forget,
+  output: changeOutput,
+  hints: { readOnly: false, destructive: true, idempotent: true, openWorld: true },
+  access: workspaceAccess,
+  run: ({ character_id: id }, context, workspace) =>
+    deleteSprite(context, workspace, { id, kind: "character" }),
 });

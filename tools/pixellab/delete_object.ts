@@ -1,14 +1,17 @@
 import { z } from "zod";
-import { changeTool, forget } from "./_changes.ts";
-import { objectId } from "./_fields.ts";
+import { deleteSprite } from "../../core/pixellab/changes.ts";
+import { workspaceAccess } from "../_access.ts";
+import { defineTool } from "../_tool.ts";
+import { changeOutput, objectId } from "./_shared.ts";
 
-export default changeTool({
+export default defineTool({
   name: "delete_object",
   title: "Delete an object",
   description:
     "Call this only when asked to delete an object and its animations for good. Its other variants stay.",
-  kind: "object",
-  destructive: true,
   input: z.object({ object_id: objectId }),
-  record: forget,
+  output: changeOutput,
+  hints: { readOnly: false, destructive: true, idempotent: true, openWorld: true },
+  access: workspaceAccess,
+  run: ({ object_id: id }, context, workspace) => deleteSprite(context, workspace, { id, kind: "object" }),
 });

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { listSprites } from "../../core/pixellab/reading.ts";
+import { listedSprite } from "../../core/pixellab/view.ts";
 import { workspaceAccess } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
-import { listing } from "./_fields.ts";
-import { LIST_HINTS, listAssets } from "./_list.ts";
-import { listedAsset, page } from "../../core/pixellab/output.ts";
+import { listing, page } from "./_shared.ts";
 
 export default defineTool({
   name: "list_characters",
@@ -11,11 +11,11 @@ export default defineTool({
   description: "Call this to find the id of a character made through this server, newest first. " +
     "For its pictures and animations, follow it with get_character.",
   input: z.object(listing),
-  output: z.object({ ...page, characters: z.array(listedAsset) }),
-  hints: LIST_HINTS,
+  output: z.object({ ...page, characters: z.array(listedSprite) }),
+  hints: { readOnly: true, destructive: false, idempotent: true, openWorld: true },
   access: workspaceAccess,
-  async run(filters, { app }, workspace) {
-    const { rows, ...position } = await listAssets(app, { workspace, kind: "character" }, filters);
+  async run(options, context, workspace) {
+    const { rows, ...position } = await listSprites(context, workspace, "character", options);
     return { ...position, characters: rows };
   },
 });

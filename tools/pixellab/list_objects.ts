@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { listSprites } from "../../core/pixellab/reading.ts";
+import { listedSprite } from "../../core/pixellab/view.ts";
 import { workspaceAccess } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
-import { listing } from "./_fields.ts";
-import { LIST_HINTS, listAssets } from "./_list.ts";
-import { listedAsset, page } from "../../core/pixellab/output.ts";
+import { listing, page } from "./_shared.ts";
 
 export default defineTool({
   name: "list_objects",
@@ -15,11 +15,11 @@ export default defineTool({
     ...listing,
     status_filter: z.enum(["completed", "review", "pending", "processing", "failed"]).optional(),
   }),
-  output: z.object({ ...page, objects: z.array(listedAsset) }),
-  hints: LIST_HINTS,
+  output: z.object({ ...page, objects: z.array(listedSprite) }),
+  hints: { readOnly: true, destructive: false, idempotent: true, openWorld: true },
   access: workspaceAccess,
-  async run(filters, { app }, workspace) {
-    const { rows, ...position } = await listAssets(app, { workspace, kind: "object" }, filters);
+  async run(options, context, workspace) {
+    const { rows, ...position } = await listSprites(context, workspace, "object", options);
     return { ...position, objects: rows };
   },
 });

@@ -1,13 +1,17 @@
 import { z } from "zod";
-import { changeTool, retag } from "./_changes.ts";
-import { characterId, tags } from "./_fields.ts";
+import { retagSprite } from "../../core/pixellab/changes.ts";
+import { workspaceAccess } from "../_access.ts";
+import { defineTool } from "../_tool.ts";
+import { changeOutput, characterId, tags } from "./_shared.ts";
 
-export default changeTool({
+export default defineTool({
   name: "update_character_tags",
   title: "Tag a character",
   description: "Call this to replace all the tags of a character, by which list_characters can filter. Free.",
-  kind: "character",
-  destructive: false,
   input: z.object({ character_id: characterId, tags }),
-  record: retag,
+  output: changeOutput,
+  hints: { readOnly: false, destructive: false, idempotent: true, openWorld: true },
+  access: workspaceAccess,
+  run: ({ character_id: id, tags }, context, workspace) =>
+    retagSprite(context, workspace, { id, kind: "character" }, tags),
 });

@@ -1,13 +1,17 @@
 import { z } from "zod";
-import { changeTool, retag } from "./_changes.ts";
-import { objectId, tags } from "./_fields.ts";
+import { retagSprite } from "../../core/pixellab/changes.ts";
+import { workspaceAccess } from "../_access.ts";
+import { defineTool } from "../_tool.ts";
+import { changeOutput, objectId, tags } from "./_shared.ts";
 
-export default changeTool({
+export default defineTool({
   name: "update_object_tags",
   title: "Tag an object",
   description: "Call this to replace all the tags of an object, by which list_objects can filter. Free.",
-  kind: "object",
-  destructive: false,
   input: z.object({ object_id: objectId, tags }),
-  record: retag,
+  output: changeOutput,
+  hints: { readOnly: false, destructive: false, idempotent: true, openWorld: true },
+  access: workspaceAccess,
+  run: ({ object_id: id, tags }, context, workspace) =>
+    retagSprite(context, workspace, { id, kind: "object" }, tags),
 });

@@ -1,0 +1,46 @@
+/** Finding the sprites that a request made when its reply was lost. */
+import { PAGE_SIZE } from "../../clients/pixellab/client.ts";
+import type { SpriteSummary } from "../../clients/pixellab/sprites.ts";
+import type { AssetKind } from "../../clients/pixellab/vocabulary.ts";
+import { MINUTE, SECOND } from "../../common/clock.ts";
+import type { Batch } from "../jobs/operation.ts";
+import { assetIdOfUpstream } from "../library/records.ts";
+import { pixelLab } from "./upstream.ts";
+
+/** No request is still being taken in this long after it was sent, so a later sprite is someone else's. */
+export const INTAKE_MS = 3 * MINUTE;
+/** PixelLab's times may be in whole seconds, and its Date header is. */
+const ROUNDING_MS = 3 * SECOND;
+/** How far apart the two clocks are taken to be at most, when PixelLab does not tell its time. */
+const UNKNOWN_SKEW_MS = 10 * MINUTE;
+const MAX_PAGES = 20;
+
+export interface Search {
+  kind: AssetKind;
+  /** The earliest and the latest that the request can have made anything, by our clock. */
+  from: number;
+  until: number;
+  matches(row: SpriteSummary): boolean;
+}
+
+/** The account's sprites that fit the search and that we have no record of, oldest first. */
+export async function findUnrecorded({ app, key }: Batch<unknown>, search: Search): Promise<SpriteSummary[]> {
+  const found = new Map<string, SpriteSummary>();
+  for (let page = 0;; page++) {
+    // A list that was not read far enough back could hide a second match.
+    if (page === MAX_PAGES) return [];
+    const askedAt = app.clock.now();
+    const { rows, now } = await pixelLab(app).list(key.secret, search.kind, page * PAGE_SIZE);
+    const skew = now === undefined ? 0 : now - askedAt;
+    const margin = now === undefined ? UNKNOWN_SKEW_MS : ROUNDING_MS + app.clock.now() - askedAt;
+    const [from, until] = [search.from + skew - margin, search.until + skew + margin];
+    for (const row of rows) {
+      if (row.createdAt >= from && row.createdAt <= until && search.matches(row)) found.set(row.id, row);
+    }
+    const last = rows[PAGE_SIZE - 1];
+    if (!last || last.createdAt < from) break;
+  }
+  const rows = [...found.values()].reverse();
+  const owners = await Promise.all(rows.map(({ id }) => assetIdOfUpstream(app.db, "pixellab", id)));
+  return rows.filter((_, i) => !owners[i]);
+}

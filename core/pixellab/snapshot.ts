@@ -1,0 +1,129 @@
+/** Making a sprite's record agree with what PixelLab says of it. */
+import { isDeepStrictEqual } from "node:util";
+import type { Snapshot } from "../../clients/pixellab/sprites.ts";
+import type { Asset, AssetFile, NewFile } from "../library/asset.ts";
+import { animationPath, type Candidate, detailsOf, setDetails } from "./sprite.ts";
+
+/** The links of one direction's frames, as one link with `{i}` where they differ only in that number. */
+export function animationFile(group: string, direction: string, links: string[]): NewFile {
+  const template = links[0]?.replace(/\/0\.png(?=$|\?)/, "/{i}.png") ?? "";
+  const fits = links.every((link, i) => link === template.replace("{i}", String(i)));
+  return { path: animationPath(group, direction), frames: links.length, urls: fits ? [template] : links };
+}
+
+/** The files of a sprite that we have no record of yet. */
+export function filesOf({ rotations, candidates, animations }: Snapshot): NewFile[] {
+  return [
+    ...Array.from(rotations, ([direction, url]) => ({ path: `rotations/${direction}`, urls: [url] })),
+    ...candidates.map(({ index, url }) => ({ path: `candidates/${index}`, urls: [url] })),
+    ...animations.flatMap(({ group, directions }) =>
+      Array.from(directions, ([direction, links]) => animationFile(group, direction, links))
+    ),
+  ];
+}
+
+/** PixelLab names a sprite after the start of its prompt unless it is told otherwise. */
+function chosenName({ name, prompt }: Snapshot): string | undefined {
+  return name === undefined || prompt.startsWith(name.replace(/(?:\.\.\.|…)$/, "")) ? undefined : name;
+}
+
+/** A name or tags given here stand until someone changes them at PixelLab. */
+function takeLabels(asset: Asset, snapshot: Snapshot): void {
+  const { seen } = detailsOf(asset);
+  const { name, tags } = snapshot;
+  if (seen && seen.name !== name) asset.name = name ?? asset.name;
+  else if (!seen) asset.name ??= chosenName(snapshot);
+  if (seen ? !isDeepStrictEqual(seen.tags, tags) : asset.tags.length === 0) asset.tags = tags;
+  setDetails(asset, { seen: { name, tags } });
+}
+
+/** Everything but the files. */
+export function takeFacts(asset: Asset, snapshot: Snapshot, now: number): void {
+  const { status, width, height, view, body } = snapshot;
+  const known = detailsOf(asset);
+  Object.assign(asset, { status, width, height });
+  asset.error = status === "failed" ? asset.error ?? "PixelLab could not draw it." : undefined;
+  takeLabels(asset, snapshot);
+  setDetails(asset, {
+    view,
+    body,
+    direction_count: snapshot.directionCount,
+    state_name: snapshot.stateName,
+    state_group_id: snapshot.stateGroup,
+    animations: snapshot.animations.map(({ group, name, type }) => ({
+      name,
+      type,
+      ...known.animations.find((animation) => animation.group === group),
+      // An animation that was named on the website takes that name.
+      ...name !== type && { name },
+      group,
+    })),
+    refreshedAt: now,
+    missing: undefined,
+  });
+}
+
+export function newCandidates({ candidates }: Snapshot): Candidate[] {
+  return candidates.map(({ index }) => ({ id: String(index), index, upstreamIndex: index }));
+}
+
+/**
+ * Our candidates with the numbers that PixelLab has for them now, or `undefined` if someone else has kept some.
+ * Keeping one may renumber the rest but does not reorder them, so they are matched by their order.
+ */
+export function matchCandidates(known: Candidate[], snapshot: Snapshot): Candidate[] | undefined {
+  const left = known.filter(({ keptAs }) => !keptAs);
+  if (left.length !== snapshot.candidates.length) return undefined;
+  return known.map((candidate) => {
+    const now = snapshot.candidates[left.indexOf(candidate)];
+    return now ? { ...candidate, upstreamIndex: now.index } : candidate;
+  });
+}
+
+/** A job's links have no `?t=` stamp and the getter's do, so only a stamp that changes means a new picture. */
+function showsSame(old: AssetFile, fresh: NewFile): boolean {
+  const isStamped = old.urls?.[0]?.includes("?");
+  const links = fresh.urls?.map((url) => isStamped ? url : url.split("?")[0]);
+  return old.frames === fresh.frames && isDeepStrictEqual(old.urls, links);
+}
+
+/** For a sprite that no job of ours is changing. Files that are new have no copy yet. */
+export function takeSnapshot(asset: Asset, snapshot: Snapshot, now: number): void {
+  const known = detailsOf(asset).candidates;
+  const matched = matchCandidates(known, snapshot);
+  const left = matched?.filter(({ keptAs }) => !keptAs);
+  const before = asset.files;
+  asset.files = filesOf(snapshot).map((fresh, position): AssetFile => {
+    const isCandidate = fresh.path.startsWith("candidates/");
+    if (isCandidate && !left) return fresh;
+    const path = isCandidate ? `candidates/${left?.[position]?.id}` : fresh.path;
+    const old = before.find((file) => file.path === path);
+    return old && (isCandidate || showsSame(old, fresh)) ? { ...old, urls: fresh.urls } : { ...fresh, path };
+  });
+  const lostSome = before.some((old) => !asset.files.some(({ path }) => path === old.path));
+  if (lostSome || (!matched && known.length > 0)) asset.revision++;
+  takeFacts(asset, snapshot, now);
+  setDetails(asset, { candidates: matched ?? newCandidates(snapshot) });
+  if (!matched && known.length > 0) setDetails(asset, { candidatesChanged: true });
+}
+
+/** From now on, callers choose candidates by PixelLab's present numbers. */
+export function showCandidates(asset: Asset): void {
+  const { candidates } = detailsOf(asset);
+  const inUse = new Set(candidates.filter(({ keptAs }) => !keptAs).map(({ upstreamIndex }) => upstreamIndex));
+  setDetails(asset, {
+    candidatesChanged: undefined,
+    candidates: candidates.flatMap((candidate) => {
+      if (!candidate.keptAs) return { ...candidate, index: candidate.upstreamIndex };
+      return inUse.has(candidate.index) ? [] : candidate;
+    }),
+  });
+}
+
+/** Our copies stay, and a later look may find that PixelLab was wrong. */
+export function markMissing(asset: Asset, now: number): void {
+  setDetails(asset, { missing: true, refreshedAt: now });
+  if (asset.files.some(({ copy }) => copy)) return;
+  asset.status = "failed";
+  asset.error ??= "PixelLab no longer has it.";
+}
