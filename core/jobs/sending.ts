@@ -122,7 +122,10 @@ async function transmit<Input>(
     const recorded = execution.record(name, request, outcome, ["sent", "unknown"]);
     records.push(recorded.catch((error: unknown) => void asFailure(app, error)).finally(() => release(name)));
   };
-  const failure = await paid.send(report).then(() => undefined, (error: unknown) => asFailure(app, error));
+  const failure = await Promise.try(() => paid.send(report)).then(
+    () => undefined,
+    (error: unknown) => asFailure(app, error),
+  );
   const isLost = failure !== undefined && !(failure instanceof Refusal) && unreported.size === names.length;
   const isFault = isLost || failure instanceof Unreachable;
   // Written before the items go back in the queue, and before the next request may leave.
