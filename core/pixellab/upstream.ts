@@ -36,6 +36,7 @@ export const pixelLabPool = service((app) =>
     setting: { name: "PIXELLAB_API_KEYS", keys: app.settings.PIXELLAB_API_KEYS },
     defaultSlots: DEFAULT_SLOTS,
     metered: true,
+    paceMs: 2000,
     probe: (secret) => pixelLab(app).balance(secret),
     classify,
   })
