@@ -57,6 +57,11 @@ function siteRoutes(app: App): Routes {
     "/files/exports/*",
     lazyRoutes(async () => (await import("./export_files.ts")).exportFiles(app)),
   );
+  routes.on(
+    ["GET", "PUT"],
+    "/files/uploads/*",
+    lazyRoutes(async () => (await import("./upload/routes.ts")).uploadRoutes(app)),
+  );
   routes.all("/api/v1/admin/*", lazyRoutes(async () => (await import("./admin/api.ts")).adminApi(app)));
   routes.get("/admin/*", lazyRoutes(async () => (await import("./admin/page.ts")).consolePage()));
   const signIn = lazyRoutes(async () => (await import("./oauth/routes.ts")).signInRoutes(app));

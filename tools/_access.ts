@@ -6,13 +6,13 @@ const LOCAL_WORKSPACE = "local";
 
 export const anyone: Access<undefined> = { securitySchemes: [{ type: "noauth" }], admit: () => undefined };
 
-/** The caller's workspace, if it may use `toolset`. */
+/** The caller's workspace, if it may use `toolset`. The library belongs to no toolset, and is open to every key. */
 export function workspaceOf(
   { local, accessKey }: Principal,
   toolset: ToolsetName | undefined,
 ): string | undefined {
   if (local) return LOCAL_WORKSPACE;
-  return accessKey?.toolsets.some((name) => name === toolset) ? accessKey.workspace : undefined;
+  return accessKey?.toolsets.some((name) => name === (toolset ?? name)) ? accessKey.workspace : undefined;
 }
 
 function accessKeyNeeded(): AuthFailure {

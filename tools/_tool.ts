@@ -22,6 +22,8 @@ export interface Tool<
   input: Input;
   /** The result is parsed with it, which drops undeclared keys. */
   output: Output;
+  /** It gives no output schema and no `structuredContent`, beside which some clients drop images. */
+  unstructured?: boolean;
   hints: Hints;
   access: Access<Grant>;
   /** The card that shows the result, and the host's status lines (64 characters at most). */

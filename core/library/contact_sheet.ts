@@ -16,9 +16,9 @@ import {
   type Materials,
   sectionsOf,
   type SheetChoice,
-  titleOf,
 } from "./sheet/layouts.ts";
 import { type Picture, renderSheet, type Section } from "./sheet/render.ts";
+import { titleOf } from "./summary.ts";
 
 /** Vision models scale down anything much larger. In base64 the bytes stay under the 150,000 characters of a result. */
 const FULL = { side: 1400, maxBytes: 100_000 };

@@ -3,11 +3,18 @@ import type { Settings, ToolsetName } from "../../common/settings.ts";
 import type { CardName } from "../../tools/_cards.ts";
 import type { Prompt, Toolset } from "../../tools/_toolset.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
+import { LIBRARY_INSTRUCTIONS } from "../../tools/library/_instructions.ts";
 import { CatalogueEntry } from "./entry.ts";
 import type { LoadedTool } from "./load.ts";
 
-function isOpen({ tool }: LoadedTool): boolean {
-  return tool.access.securitySchemes.some(({ type }) => type === "noauth");
+/** Clients that cap their tools cut from the end. The library and jobs go first, then what needs no credential. */
+function rank({ tool, toolset }: LoadedTool): number {
+  if (!toolset) return 0;
+  return tool.access.securitySchemes.some(({ type }) => type === "noauth") ? 1 : 2;
+}
+
+function makesAssets({ name }: Toolset): boolean {
+  return name !== "studio";
 }
 
 /** What one URL serves. It follows from the URL and the settings alone, never from a credential. */
@@ -19,9 +26,15 @@ export class Endpoint {
   #tools?: ToolListing[];
 
   constructor(readonly path: string, readonly toolsets: Toolset[], entries: CatalogueEntry[]) {
-    const own = entries.filter(({ toolset }) => !toolset || this.serves(toolset));
+    const hasLibrary = toolsets.some(makesAssets);
+    const own = entries.filter(({ toolset, isLibrary }) =>
+      toolset ? this.serves(toolset) : hasLibrary || !isLibrary
+    );
     this.#entries = new Map(own.map((entry) => [entry.tool.name, entry]));
-    this.instructions = toolsets.map(({ instructions }) => instructions).join("\n\n");
+    this.instructions = [
+      ...hasLibrary ? [LIBRARY_INSTRUCTIONS] : [],
+      ...toolsets.map(({ instructions }) => instructions),
+    ].join("\n\n");
     this.prompts = toolsets.flatMap(({ prompts = [] }) => prompts)
       .filter(({ needs = [] }) => needs.every((name) => this.serves(name)));
     this.cards = [...new Set(own.flatMap(({ tool }) => tool.card?.name ?? []))];
@@ -50,14 +63,14 @@ export class Catalogue {
     const toolsets = enabledToolsets(settings);
     const entries = tools
       .filter(({ tool }) => tool.enabled?.(settings) ?? (tool.hints.readOnly || !settings.ATELIER_READ_ONLY))
-      // Clients that cap their tools cut from the end, so those that sign in and need no credential go first.
-      .sort((a, b) => Number(isOpen(b)) - Number(isOpen(a)))
+      .sort((a, b) => rank(a) - rank(b))
       .map((tool) => new CatalogueEntry(tool));
     this.whole = new Endpoint("/mcp", toolsets, entries);
     this.endpoints = [
       this.whole,
       new Endpoint("/sse", toolsets, entries),
       ...toolsets.map((toolset) => new Endpoint(`/mcp/${toolset.name}`, [toolset], entries)),
+      ...toolsets.some(makesAssets) ? [new Endpoint("/mcp/art", toolsets.filter(makesAssets), entries)] : [],
     ];
   }
 }

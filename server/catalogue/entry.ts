@@ -44,13 +44,15 @@ function describe(issue: z.core.$ZodIssue, known: string[]): string {
 export class CatalogueEntry {
   readonly tool: Tool;
   readonly toolset?: ToolsetName;
+  readonly isLibrary?: boolean;
   #parser?: z.ZodObject;
   #inputSchema?: unknown;
   #listing?: ToolListing;
 
-  constructor({ tool, toolset }: LoadedTool) {
+  constructor({ tool, toolset, isLibrary }: LoadedTool) {
     this.tool = tool;
     this.toolset = toolset;
+    this.isLibrary = isLibrary;
   }
 
   get listing(): ToolListing {
@@ -89,13 +91,13 @@ export class CatalogueEntry {
   }
 
   #list(): ToolListing {
-    const { name, title, description, hints, access: { securitySchemes }, output } = this.tool;
+    const { name, title, description, hints, access: { securitySchemes }, output, unstructured } = this.tool;
     const listing = {
       name,
       title,
       description,
       inputSchema: portableSchema(this.#input()),
-      outputSchema: outputSchemaOf(output),
+      outputSchema: unstructured ? undefined : outputSchemaOf(output),
       annotations: {
         title,
         readOnlyHint: hints.readOnly,

@@ -6,11 +6,13 @@ export interface LoadedTool {
   tool: Tool;
   /** Absent for a tool that every toolset shares. */
   toolset?: ToolsetName;
+  /** It is served wherever assets are made. */
+  isLibrary?: boolean;
 }
 
 /** The tool files under `tools/`, as `<toolset>/<name>.ts`, in the order they are listed. */
 export function toolFiles(folder: string): string[] {
-  return [...TOOLSET_NAMES.map((name) => `${name}/`), ""].flatMap((prefix) =>
+  return ["library/", "", ...TOOLSET_NAMES.map((name) => `${name}/`)].flatMap((prefix) =>
     [...Deno.readDirSync(join(folder, prefix))]
       .filter(({ name }) => /^[a-z]\w*\.ts$/.test(name))
       .map(({ name }) => prefix + name).sort()
@@ -35,5 +37,6 @@ export async function loadTools(): Promise<LoadedTool[]> {
   return found.map(([file, tool]) => ({
     tool,
     toolset: TOOLSET_NAMES.find((name) => file.startsWith(`${name}/`)),
+    isLibrary: file.startsWith("library/"),
   }));
 }

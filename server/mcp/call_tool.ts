@@ -132,7 +132,7 @@ async function runTool(
     const challenge = challengeMeta(context.challenged, endpoint, caller);
     return {
       content: [{ type: "text", text: JSON.stringify(structuredContent) }, ...context.attached],
-      structuredContent,
+      structuredContent: tool.unstructured ? undefined : structuredContent,
       _meta: challenge ? { ...context.resultMeta, ...challenge } : context.resultMeta,
     };
   } catch (error) {

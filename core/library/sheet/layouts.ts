@@ -4,6 +4,7 @@ import type { Asset, AssetFile, AssetKind } from "../asset.ts";
 import { blank, crop } from "../bitmaps.ts";
 import { animationsOf, mainFile, partName, stillsOf } from "../parts.ts";
 import { fold } from "../search_terms.ts";
+import { titleOf } from "../summary.ts";
 import { sampleMap, tilesetDetails } from "../tileset.ts";
 import { draw } from "./canvas.ts";
 import type { Cell, Picture, Section } from "./render.ts";
@@ -31,10 +32,6 @@ export interface Materials extends SheetChoice {
 }
 
 type Layout = (asset: Asset, materials: Materials) => Promise<Section[]>;
-
-export function titleOf({ name, description, kind }: Asset): string {
-  return (name || description || kind).slice(0, 80);
-}
 
 /** As near to a square as fills its rows, but a handful go in one row. */
 export function grid(cells: Cell[], title?: string): Section {
