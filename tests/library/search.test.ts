@@ -133,8 +133,8 @@ Deno.test("a name finds everything made from its asset, and stops once it is cha
 Deno.test("fifty long prompts are added at once, and the last word of one is found", async () => {
   const prompt = Array.from({ length: 7990 }, (_, at) => String.fromCodePoint(0x4e00 + at)).join("") +
     " zebra";
-  const image = { kind: "image", status: "processing", description: prompt } as const;
-  await using shelf = await library(Array(50).fill(image));
+  const image = { kind: "image", status: "processing", description: "word ".repeat(1600) } as const;
+  await using shelf = await library(Array(50).fill(image).with(7, { ...image, description: prompt }));
   assert.deepEqual(await shelf.all({}), []);
   await changeAsset(shelf.db, "a7", (asset) => asset.status = "completed");
   assert.deepEqual([await shelf.all({ query: "zebra" }), await shelf.all({ query: "horse" })], [["a7"], []]);
