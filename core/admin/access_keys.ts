@@ -14,7 +14,7 @@ import {
 } from "../accounts/access_keys.ts";
 import { workspaceUsage } from "../spending/ledger.ts";
 import { type Admin, audit, optionalTime, viewPage } from "./admin.ts";
-import { fields, paging, parseInput, wholeNumber } from "./input.ts";
+import { fields, paging, parseInput, wholeNumber, workspaceName } from "./input.ts";
 import type { AccessKeyView, PageOf } from "./views.ts";
 
 export type KeyWithToken = AccessKeyView & { token: string };
@@ -31,8 +31,7 @@ const expiry = z.union([
 const newKey = fields({
   name: z.string("is required, as text").max(100, "must be at most 100 characters")
     .regex(/^\P{Cc}+$/u, "must be one line of text"),
-  workspace: z.string("must be text").toLowerCase()
-    .regex(/^[\w.-]{1,64}$/, "must be at most 64 letters, digits, dots, dashes or underscores").optional(),
+  workspace: workspaceName.optional(),
   toolsets: z.union([z.string(), z.array(z.string())], toolsetError)
     .transform((names) => splitList(String(names).toLowerCase()))
     .pipe(z.array(z.enum(PAID_TOOLSETS, toolsetError)).min(1, toolsetError)).optional(),

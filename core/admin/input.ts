@@ -38,6 +38,9 @@ export const providerName = z.preprocess(
   z.enum(PROVIDERS, `must be ${PROVIDERS.join(" or ")}`),
 );
 
+export const workspaceName = z.string("must be text").toLowerCase()
+  .regex(/^[\w.-]{1,64}$/, "must be at most 64 letters, digits, dots, dashes or underscores");
+
 export const paging = {
   limit: wholeNumber(1, MAX_PAGE).default(50),
   cursor: z.string().max(1000, "is too long").optional(),

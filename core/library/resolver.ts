@@ -8,6 +8,7 @@ import { Mutex } from "../../common/exclusive.ts";
 import { findFile } from "../../store/files/local.ts";
 import { service } from "../app.ts";
 import type { ToolContext } from "../context.ts";
+import { freshSprite } from "../pixellab/refresh.ts";
 import type { Asset, AssetFile } from "./asset.ts";
 import { checkLength, fitImage, fitsAsItIs, type FittedImage, MAX_IMAGE_BYTES } from "./fitting.ts";
 import type { ImageFit, ResolvedImage } from "./image_input.ts";
@@ -185,7 +186,9 @@ export async function resolveImage(
   const reference = assetReference(text);
   if (reference) {
     const asset = await findAsset(context.app.db, workspace, reference.id);
-    if (asset) return await fromAsset(context, label, asset, reference.part, fit);
+    // A sprite that an older release recorded has no files until PixelLab is asked.
+    const current = asset?.files.length === 0 ? await freshSprite(context.app, asset) : asset;
+    if (current) return await fromAsset(context, label, current, reference.part, fit);
     if (!reference.id.startsWith("img_")) throw assetNotFound(reference.id);
     throw new Failure(
       "image_not_found",

@@ -1,10 +1,12 @@
 /** What `view_asset` shows: a contact sheet, and a line of facts for each asset on it. */
 import type { ToolContext } from "../context.ts";
+import { freshSprite } from "../pixellab/refresh.ts";
+import { showCandidates } from "../pixellab/snapshot.ts";
 import type { Asset } from "./asset.ts";
 import { contactSheet, type SheetOptions } from "./contact_sheet.ts";
 import { fileLink } from "./files.ts";
 import { animationsOf, mainFile } from "./parts.ts";
-import { ownAsset } from "./records.ts";
+import { changeAsset, ownAsset } from "./records.ts";
 import { assetReference } from "./resolver.ts";
 import { summaryOf } from "./summary.ts";
 
@@ -26,6 +28,12 @@ function describe(context: ToolContext, asset: Asset): Record<string, unknown> {
   };
 }
 
+/** A sprite may have changed on PixelLab's website, and its candidates are chosen by the numbers last shown. */
+async function assetToShow(context: ToolContext, workspace: string, id: string): Promise<Asset> {
+  const asset = await freshSprite(context.app, await ownAsset(context, workspace, id));
+  return asset.status === "review" ? await changeAsset(context.app.db, asset.id, showCandidates) ?? asset : asset;
+}
+
 export async function viewAssets(
   context: ToolContext,
   workspace: string,
@@ -33,7 +41,7 @@ export async function viewAssets(
   options: SheetOptions,
 ): Promise<Record<string, unknown>> {
   const references = ids.map((id) => assetReference(id) ?? { id, part: undefined });
-  const assets = await Promise.all(references.map(({ id }) => ownAsset(context, workspace, id)));
+  const assets = await Promise.all(references.map(({ id }) => assetToShow(context, workspace, id)));
   const [only, ...others] = assets;
   const direction = options.direction ?? references[0]?.part;
   const { image, notes } = await contactSheet(context.app, assets, { ...options, direction });

@@ -9,6 +9,7 @@ import { parseJson } from "../../common/json.ts";
 import * as accessKeys from "../../core/admin/access_keys.ts";
 import type { Admin } from "../../core/admin/admin.ts";
 import * as grants from "../../core/admin/grants.ts";
+import { importAssets } from "../../core/admin/assets.ts";
 import { fields, parseInput } from "../../core/admin/input.ts";
 import * as providerKeys from "../../core/admin/provider_keys.ts";
 import * as reports from "../../core/admin/reports.ts";
@@ -26,6 +27,7 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   invalid_arguments: 400,
   unauthorized: 401,
   not_found: 404,
+  resource_not_found: 404,
   key_revoked: 409,
   key_expired: 409,
   key_in_use: 409,
@@ -108,6 +110,8 @@ export function adminApi(app: App): Routes {
     "/keys/:id",
     (admin, { req }, id) => providerKeys.remove(admin, id, req.query("force") === "true"),
   );
+
+  route("POST", "/assets/import", async (admin, context) => importAssets(app, admin, await bodyOf(context)));
 
   route("GET", "/status", (admin, { env }) => status(app, admin, env.origin));
   route("GET", "/jobs", (admin, { req }) => reports.jobs(admin, req.query()));

@@ -1,0 +1,33 @@
+/** Lets the model see what Studio drew, which otherwise only a card would show. */
+import { download } from "../../clients/download.ts";
+import type { Draft } from "../../clients/studio/drafts.ts";
+import { imageOrigins } from "../../clients/studio/urls.ts";
+import { SECOND } from "../../common/clock.ts";
+import type { ToolContext } from "../context.ts";
+import { asFailure } from "../failures.ts";
+import { attachPhotos } from "../library/contact_sheet.ts";
+
+const MAX_BYTES = 20_000_000;
+/** The result is worth more than its picture, so a slow host is not waited for. */
+const TIMEOUT_MS = 4 * SECOND;
+
+/** Attaches one small sheet of the images at `urls`, by label. Any that cannot be had is left out. */
+export async function attachPictures(context: ToolContext, urls: Record<string, string | undefined>): Promise<void> {
+  const { app } = context;
+  const origins = imageOrigins(app.settings.DREAMBOOTH_API_URL);
+  const request = { service: "Studio", allowed: ({ origin }: URL) => origins.includes(origin), maxBytes: MAX_BYTES, timeoutMs: TIMEOUT_MS };
+  const photos = await Promise.all(Object.entries(urls).map(async ([label, url]) => {
+    try {
+      return url ? [{ label, bytes: await download(app.clock, { ...request, url }) }] : [];
+    } catch (error) {
+      app.log("sheet_failed", { code: asFailure(app, error).code });
+      return [];
+    }
+  }));
+  await attachPhotos(context, photos.flat());
+}
+
+export function attachDraft(context: ToolContext, draft: Draft): Promise<void> {
+  const { welcomePortraitUrl: phone, welcomeLandscapeUrl: laptop, appBackgroundUrl: background } = draft;
+  return attachPictures(context, { phone, laptop, "app-background": background });
+}
