@@ -8,7 +8,8 @@ function importAssets(input: { id?: string; key?: string; workspace?: string }):
   return withAssets(async (assets, admin, app) => {
     const report = await assets.importAssets(app, admin, input);
     const { workspace, added, known, skipped } = report;
-    const text = `Added ${added} to the workspace ${workspace}. ${known} were known, and ${skipped} failed or are too new.`;
+    const text =
+      `Added ${added} to the workspace ${workspace}. ${known} were known, and ${skipped} failed or are too new.`;
     return { json: report, text };
   });
 }

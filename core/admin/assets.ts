@@ -19,14 +19,22 @@ async function importOne(app: App, workspace: string, id: string): Promise<Impor
 
 async function importKey(app: App, admin: Admin, workspace: string, keyId: string): Promise<ImportReport> {
   const key = await show(admin, keyId);
-  if (key.provider !== "pixellab") throw new Failure("not_found", "That is not a PixelLab key. List the keys to find one.");
+  if (key.provider !== "pixellab") {
+    throw new Failure("not_found", "That is not a PixelLab key. List the keys to find one.");
+  }
   return await importPixelLabKey(app, workspace, key.id);
 }
 
-export async function importAssets(app: App, admin: Admin, input: unknown): Promise<ImportReport & { workspace: string }> {
+export async function importAssets(
+  app: App,
+  admin: Admin,
+  input: unknown,
+): Promise<ImportReport & { workspace: string }> {
   const { id, key, workspace } = parseInput(request, input);
   const target = id ?? key;
-  if (!target || (id && key)) throw invalidArgument("Give either the id of one character or object, or a PixelLab key's id.");
+  if (!target || (id && key)) {
+    throw invalidArgument("Give either the id of one character or object, or a PixelLab key's id.");
+  }
   const report = id ? await importOne(app, workspace, id) : await importKey(app, admin, workspace, target);
   await audit(admin, "assets.import", target, workspace);
   return { workspace, ...report };

@@ -41,6 +41,20 @@ export interface Sheet {
 
 const photoLimit = service(async () => (await import("p-limit")).default(PHOTOS_AT_ONCE));
 
+async function decodePhoto(bytes: Uint8Array, side: number): Promise<Picture> {
+  const image = (await openImage(bytes)).resize(side, side, { fit: "inside", withoutEnlargement: true });
+  return { ...await toBitmap(image), isPhoto: true };
+}
+
+async function imageOf(
+  sections: Section[],
+  { side, maxBytes }: typeof FULL,
+): Promise<ImageContent | undefined> {
+  if (!sections.some(({ cells }) => cells.some(({ picture }) => picture))) return undefined;
+  const { bytes, format } = await renderSheet(sections, side, maxBytes);
+  return { type: "image", mimeType: `image/${format}`, data: Buffer.from(bytes).toString("base64") };
+}
+
 async function pictureOf(app: App, asset: Asset, file: AssetFile, side: number): Promise<Picture> {
   if (asset.upstream?.provider === "pixellab") return await decodeSprite(await readFile(app, asset, file));
   return await (await photoLimit(app))(async () => {
@@ -49,8 +63,7 @@ async function pictureOf(app: App, asset: Asset, file: AssetFile, side: number):
     const isSmall = header && header.format !== "jpeg" &&
       Math.max(header.width, header.height) <= MAX_SPRITE_SIDE;
     if (isSmall && asset.kind !== "image") return await decodeSprite(bytes);
-    const image = (await openImage(bytes)).resize(side, side, { fit: "inside", withoutEnlargement: true });
-    return { ...await toBitmap(image), isPhoto: true };
+    return await decodePhoto(bytes, side);
   });
 }
 
@@ -92,31 +105,39 @@ export async function contactSheet(
   assets: Asset[],
   { compact, ...choice }: SheetOptions = {},
 ): Promise<Sheet> {
-  const { side, maxBytes } = compact ? BESIDE_A_RESULT : FULL;
   const notes = new Set<string>();
   const photoSide = assets.length === 1 && !compact ? 1024 : assets.length > 8 ? 384 : 512;
   const sections = await layOut(assets, materialsFor(app, choice, photoSide, notes));
-  if (!sections.some(({ cells }) => cells.some(({ picture }) => picture))) return { notes: [...notes] };
-  const { bytes, format } = await renderSheet(sections, side, maxBytes);
-  return {
-    image: { type: "image", mimeType: `image/${format}`, data: Buffer.from(bytes).toString("base64") },
-    notes: [...notes],
-  };
+  return { image: await imageOf(sections, compact ? BESIDE_A_RESULT : FULL), notes: [...notes] };
 }
 
-/** Adds a sheet to a result, and says whether it did. A result is never lost over its picture. */
-export async function attachSheet(
-  context: Pick<ToolContext, "app" | "attach">,
-  assets: Asset[],
-  choice: SheetChoice = {},
+type Attaching = Pick<ToolContext, "app" | "attach">;
+
+/** A result is never lost over its picture. */
+async function attach(context: Attaching, drawing: Promise<ImageContent | undefined>): Promise<boolean> {
+  const image = await drawing.catch((error: unknown) => {
+    context.app.log("sheet_failed", { code: asFailure(context.app, error).code });
+  });
+  if (image) context.attach(image);
+  return Boolean(image);
+}
+
+/** Adds a sheet to a result, and says whether it did. */
+export function attachSheet(context: Attaching, assets: Asset[], choice: SheetChoice = {}): Promise<boolean> {
+  return attach(
+    context,
+    contactSheet(context.app, assets, { ...choice, compact: true }).then(({ image }) => image),
+  );
+}
+
+/** The same for images that are no assets. */
+export async function attachPhotos(
+  context: Attaching,
+  photos: { label: string; bytes: Uint8Array }[],
 ): Promise<boolean> {
-  const { app } = context;
-  try {
-    const { image } = await contactSheet(app, assets, { ...choice, compact: true });
-    if (image) context.attach(image);
-    return image !== undefined;
-  } catch (error) {
-    app.log("sheet_failed", { code: asFailure(app, error).code });
-    return false;
-  }
+  const cells = await Promise.all(photos.map(async ({ label, bytes }) => ({
+    label: photos.length > 1 ? label : "",
+    picture: await decodePhoto(bytes, 512).catch(() => undefined),
+  })));
+  return await attach(context, imageOf([grid(cells)], BESIDE_A_RESULT));
 }

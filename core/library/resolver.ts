@@ -75,7 +75,10 @@ async function fromPath({ caller }: Caller, label: string, text: string): Promis
   if (!caller.local) throw pathsRefused(`${label} is not an asset id, URL or base64 image`, upload);
   const file = await findFile(label, text).catch((error: unknown) => {
     if (!SANDBOX_PATH.test(text)) throw error;
-    throw invalidArgument(`${label} is a path in your own sandbox, which this server cannot read. ${upload}`);
+    throw invalidArgument(
+      `${label} is a path in your own sandbox, which this server cannot read. ` +
+        "Ask the user for the file's full path on their computer.",
+    );
   });
   checkLength(label, file.bytes);
   return await file.read();

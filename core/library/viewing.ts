@@ -31,7 +31,9 @@ function describe(context: ToolContext, asset: Asset): Record<string, unknown> {
 /** A sprite may have changed on PixelLab's website, and its candidates are chosen by the numbers last shown. */
 async function assetToShow(context: ToolContext, workspace: string, id: string): Promise<Asset> {
   const asset = await freshSprite(context.app, await ownAsset(context, workspace, id));
-  return asset.status === "review" ? await changeAsset(context.app.db, asset.id, showCandidates) ?? asset : asset;
+  return asset.status === "review"
+    ? await changeAsset(context.app.db, asset.id, showCandidates) ?? asset
+    : asset;
 }
 
 export async function viewAssets(

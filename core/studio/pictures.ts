@@ -1,7 +1,7 @@
 /** Lets the model see what Studio drew, which otherwise only a card would show. */
 import { download } from "../../clients/download.ts";
 import type { Draft } from "../../clients/studio/drafts.ts";
-import { imageOrigins } from "../../clients/studio/urls.ts";
+import { IMAGE_ORIGINS, StudioUrls } from "../../clients/studio/urls.ts";
 import { SECOND } from "../../common/clock.ts";
 import type { ToolContext } from "../context.ts";
 import { asFailure } from "../failures.ts";
@@ -12,18 +12,29 @@ const MAX_BYTES = 20_000_000;
 const TIMEOUT_MS = 4 * SECOND;
 
 /** Attaches one small sheet of the images at `urls`, by label. Any that cannot be had is left out. */
-export async function attachPictures(context: ToolContext, urls: Record<string, string | undefined>): Promise<void> {
+export async function attachPictures(
+  context: ToolContext,
+  urls: Record<string, string | undefined>,
+): Promise<void> {
   const { app } = context;
-  const origins = imageOrigins(app.settings.DREAMBOOTH_API_URL);
-  const request = { service: "Studio", allowed: ({ origin }: URL) => origins.includes(origin), maxBytes: MAX_BYTES, timeoutMs: TIMEOUT_MS };
-  const photos = await Promise.all(Object.entries(urls).map(async ([label, url]) => {
-    try {
-      return url ? [{ label, bytes: await download(app.clock, { ...request, url }) }] : [];
-    } catch (error) {
-      app.log("sheet_failed", { code: asFailure(app, error).code });
-      return [];
-    }
-  }));
+  const studio = app.settings.DREAMBOOTH_API_URL;
+  const origins = new StudioUrls(studio).isLoopback ? [studio] : IMAGE_ORIGINS;
+  const request = {
+    service: "Studio",
+    allowed: ({ origin }: URL) => origins.includes(origin),
+    maxBytes: MAX_BYTES,
+    timeoutMs: TIMEOUT_MS,
+  };
+  const photos = await Promise.all(
+    Object.entries(urls).map(async ([label, url]) => {
+      try {
+        return url ? [{ label, bytes: await download(app.clock, { ...request, url }) }] : [];
+      } catch (error) {
+        app.log("sheet_failed", { code: asFailure(app, error).code });
+        return [];
+      }
+    }),
+  );
   await attachPhotos(context, photos.flat());
 }
 

@@ -11,7 +11,10 @@ Deno.test("a link, an attachment and a data URL are added, upright and with no m
   await using world = await startWorld();
   const client = await remote(world);
   const png = await halves().png().toBuffer();
-  serveLinks(world, { "https://art.example/cat.png?token=private": png, "https://chat.example/1": await phonePhoto() });
+  serveLinks(world, {
+    "https://art.example/cat.png?token=private": png,
+    "https://chat.example/1": await phonePhoto(),
+  });
   const linked = await client.call("add_asset", { source: "https://art.example/cat.png?token=private" });
   const file = { download_url: "https://chat.example/1", file_id: "file_1", file_name: "me.jpg" };
   const attached = await client.call("add_asset", { file });
@@ -25,7 +28,10 @@ Deno.test("a link, an attachment and a data URL are added, upright and with no m
   assert.deepEqual(await kept(linked.id), png);
   assert.ok(!(await kept(attached.id)).includes("SecretCam"));
   assert.match((await client.fail("add_asset", { source: "https://art.example/gone" })).message, /HTTP 404/);
-  assert.equal((await client.fail("add_asset", { source: "http://art.example/cat.png" })).code, "download_refused");
+  assert.equal(
+    (await client.fail("add_asset", { source: "http://art.example/cat.png" })).code,
+    "download_refused",
+  );
   const tool = (await client.tools()).find(({ name }) => name === "add_asset");
   assert.deepEqual(tool._meta["openai/fileParams"], ["file"]);
   assert.deepEqual(tool.inputSchema.properties.file.required, ["download_url", "file_id"]);
@@ -84,7 +90,9 @@ Deno.test("a path is read over stdio only, and one in the model's sandbox is ans
 
 Deno.test("only the owner adopts what was made on PixelLab's website", async () => {
   await using world = await startWorld();
-  const source = world.pixellab.addFromWebsite(world.pixellabAccount.key, "/create-character-v3", { description: "a witch" });
+  const source = world.pixellab.addFromWebsite(world.pixellabAccount.key, "/create-character-v3", {
+    description: "a witch",
+  });
   assert.equal((await (await remote(world)).fail("add_asset", { source })).code, "resource_not_found");
   const owner = await world.local();
   const { id, kind, name } = await owner.call("add_asset", { source, name: "Hazel" });
@@ -107,7 +115,8 @@ Deno.test("with no lasting file store, an upload is held for a week and says so"
 Deno.test("a damaged HEIC leaves the stdio transport clean", async () => {
   await using world = await startWorld();
   const { command, args, env, cwd } = world.launch("stdio");
-  const child = new Deno.Command(command, { args, env, cwd, stdin: "piped", stdout: "piped", stderr: "null" }).spawn();
+  const child = new Deno.Command(command, { args, env, cwd, stdin: "piped", stdout: "piped", stderr: "null" })
+    .spawn();
   const clientInfo = { name: "test", version: "1" };
   const source = dataUrl(Buffer.from(HEIC.subarray(0, 500)));
   const input = child.stdin.getWriter();

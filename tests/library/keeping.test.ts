@@ -31,7 +31,11 @@ async function later(world: World, ms: number, isDone: () => unknown) {
 Deno.test("an image is kept for 30 days and remembered for a year more, unless it is named or tagged", async () => {
   await using world = await startWorld();
   const client = await remote(world);
-  const [plain, named, tagged] = [await draw(client, "one"), await draw(client, "two"), await draw(client, "three")];
+  const [plain, named, tagged] = [
+    await draw(client, "one"),
+    await draw(client, "two"),
+    await draw(client, "three"),
+  ];
   await client.call("update_asset", { id: named.id, name: "Keeper" });
   await client.call("update_asset", { id: tagged.id, tags: [" Hero ", "hero"], name: "" });
   await later(world, 31 * DAY, () => keptFiles(world).length === 2);
@@ -56,11 +60,23 @@ Deno.test("deleting leaves no row or file of ours, and says what it cannot reach
   assert.equal((await idsFound(client, { query: "secret" })).length, 2);
   const missing = crypto.randomUUID();
   const { deleted, not_found, left } = await client.call("delete_asset", { ids: [image.id, id, missing] });
-  assert.deepEqual([deleted, not_found, keptFiles(world), existsSync(image.path)], [[image.id, id], [missing], [], true]);
-  assert.match(left.join("\n"), new RegExp(`${image.path}\n.*own link.*\n.*character .* in the PixelLab account`));
+  assert.deepEqual([deleted, not_found, keptFiles(world), existsSync(image.path)], [
+    [image.id, id],
+    [missing],
+    [],
+    true,
+  ]);
+  assert.match(
+    left.join("\n"),
+    new RegExp(`${image.path}\n.*own link.*\n.*character .* in the PixelLab account`),
+  );
   const rows = (name: string) => Array.fromAsync(world.server.app.db.scan({ prefix: [name] }, z.unknown()));
   const tables = ["", "_list", "_term", "_due", "_upstream", "_indexed", "_unindexed", "_discarded"];
-  await later(world, HOUR, async () => (await Promise.all(tables.map((table) => rows(`asset${table}`)))).flat().length === 0);
+  await later(
+    world,
+    HOUR,
+    async () => (await Promise.all(tables.map((table) => rows(`asset${table}`)))).flat().length === 0,
+  );
 });
 
 Deno.test("what is being made is not deleted, and a key changes only what its own services made", async () => {
@@ -81,7 +97,9 @@ Deno.test("a disk that is full for a second costs no copy", async () => {
   let freeAt: number | undefined;
   storage.put = (name, bytes) => {
     freeAt ??= world.clock.now() + 1000;
-    return world.clock.now() < freeAt ? Promise.reject(new StorageFailure("storage_failed", "Full.")) : put(name, bytes);
+    return world.clock.now() < freeAt
+      ? Promise.reject(new StorageFailure("storage_failed", "Full."))
+      : put(name, bytes);
   };
   const { kept, copy_error: error } = await draw(await remote(world), "a fox");
   assert.deepEqual([kept, error, freeAt !== undefined], [true, undefined, true]);
@@ -105,7 +123,9 @@ Deno.test("assets are listed by kind and by day", async () => {
 Deno.test("jobs wait for memory to load their inputs, share them, and leave none behind", async () => {
   await using world = await startWorld();
   const { app } = world.server;
-  const images = { a: { bytes: new Uint8Array(50_000_000), format: "png", width: 1, height: 1, digest: "d", summary: "" } };
+  const images = {
+    a: { bytes: new Uint8Array(50_000_000), format: "png", width: 1, height: 1, digest: "d", summary: "" },
+  };
   const stored = describeInputs(images);
   for (const job of ["one", "two"]) await storeInputs(app, job, images);
   const [seen, sent] = [[] as unknown[], Promise.withResolvers<void>()];
