@@ -5,11 +5,12 @@ import { Failure, invalidArgument } from "../../common/errors.ts";
 import type { ToolContext } from "../context.ts";
 import { adoptPixelLabAsset } from "../pixellab/adoption.ts";
 import type { Asset } from "./asset.ts";
+import type { attachment } from "./attachment.ts";
 import { relabelAsset } from "./changes.ts";
 import { assetNotFound, findAsset } from "./records.ts";
 import { assetReference, resolveImage } from "./resolver.ts";
 import { assetSummary, summaryOf } from "./summary.ts";
-import { addUpload, type attachment, expectUpload, uploadFit } from "./uploads.ts";
+import { addUpload, expectUpload, uploadFit } from "./uploads.ts";
 
 export const addedAsset = assetSummary.partial().extend({
   id: z.string().describe("Pass it wherever a tool takes an image."),

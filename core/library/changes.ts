@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import type { ToolContext } from "../context.ts";
-import type { Asset } from "./asset.ts";
+import { type Asset, isFromArk } from "./asset.ts";
 import { assetNotFound, changeAsset, findAsset, removeAsset } from "./records.ts";
 import { deadlinesOf, imageRetention } from "./retention.ts";
 import { type assetSummary, summaryOf } from "./summary.ts";
@@ -16,9 +16,10 @@ export function tidyTags(tags: string[]): string[] {
 }
 
 /** A key can see and reuse all of its workspace, but changes only what its own services made. */
-function checkMayChange({ caller: { accessKey } }: ToolContext, { id, kind, upstream }: Asset): void {
+function checkMayChange({ caller: { accessKey } }: ToolContext, asset: Asset): void {
+  const { id, kind } = asset;
   if (!accessKey || kind === "upload") return;
-  const toolset = upstream?.provider === "ark" || kind === "image" ? "seedream" : "pixellab";
+  const toolset = isFromArk(asset) ? "seedream" : "pixellab";
   if (accessKey.toolsets.includes(toolset)) return;
   const message =
     `This access key does not cover the ${toolset} tools, so it cannot change ${id}. Ask the server's owner for one that does.`;
@@ -26,7 +27,7 @@ function checkMayChange({ caller: { accessKey } }: ToolContext, { id, kind, upst
 }
 
 function keepingNote(asset: Asset): string | undefined {
-  if (asset.kind !== "image" || asset.status !== "completed") return undefined;
+  if (!isFromArk(asset) || asset.status !== "completed") return undefined;
   const { keepUntil } = deadlinesOf(asset);
   if (!asset.files.some(({ copy }) => copy)) {
     return "This server has no copy of its picture, so a name or tag does not keep that.";

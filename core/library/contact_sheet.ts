@@ -6,7 +6,7 @@ import { readImageHeader } from "../../common/image_header.ts";
 import { type App, service } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import { asFailure } from "../failures.ts";
-import type { Asset, AssetFile } from "./asset.ts";
+import { type Asset, type AssetFile, isFromArk } from "./asset.ts";
 import { decodeSprite, openImage, splitFrames, toBitmap } from "./bitmaps.ts";
 import { readFile } from "./files.ts";
 import {
@@ -62,7 +62,7 @@ async function pictureOf(app: App, asset: Asset, file: AssetFile, side: number):
     const header = await readImageHeader(bytes);
     const isSmall = header && header.format !== "jpeg" &&
       Math.max(header.width, header.height) <= MAX_SPRITE_SIDE;
-    if (isSmall && asset.kind !== "image") return await decodeSprite(bytes);
+    if (isSmall && !isFromArk(asset)) return await decodeSprite(bytes);
     return await decodePhoto(bytes, side);
   });
 }

@@ -162,7 +162,7 @@ export async function copyFiles(app: App, asset: Asset, attempts?: number): Prom
   })).then((lists) => lists.flat());
 
   return (stored) => {
-    if (stored.kind === "image" && stored.forgetAt === undefined) {
+    if (isFromArk(stored) && stored.forgetAt === undefined) {
       const { keepUntil, forgetAt } = imageRetention(app.settings, stored.createdAt);
       stored.keepUntil ??= keepUntil;
       stored.forgetAt = forgetAt;

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Database, Reader, Transaction } from "../../store/database.ts";
 import { type Asset, type AssetKind, isFromArk } from "./asset.ts";
+import { isListed } from "./indexes.ts";
 
 const counts = z.record(z.string(), z.number());
 type Counts = z.infer<typeof counts>;
@@ -12,6 +13,7 @@ const underWay = new WeakMap<Transaction, Promise<Counts>>();
 /** Images are not counted: no list gives their total, and they need no key once they are made. */
 function countedAs(asset: Asset | undefined): string[] {
   if (!asset || isFromArk(asset) || asset.kind === "upload") return [];
+  if (!isListed(asset)) return [];
   return asset.upstream ? [`kind:${asset.kind}`, `key:${asset.upstream.keyId}`] : [`kind:${asset.kind}`];
 }
 

@@ -85,6 +85,7 @@ async function decodeHeic(bytes: Uint8Array): Promise<Sharp> {
   const { Worker } = await import("node:worker_threads");
   const worker = new Worker(new URL("./heic_worker.ts", import.meta.url), { workerData: bytes });
   const [message] = await once(worker, "message").finally(() => worker.terminate());
+  if (!message) throw new Error("The HEIC decoder could not read the file");
   const bitmap: Bitmap = message;
   const image = await openBitmap(bitmap);
   for (let alpha = 3; alpha < bitmap.data.length; alpha += 4) {

@@ -6,9 +6,8 @@ import { parentPort, workerData } from "node:worker_threads";
 import decode from "heic-decode";
 
 globalThis.console.log = () => {};
-const { width, height, data } = await decode({ buffer: workerData });
-const pixels = new Uint8Array(data.buffer);
-parentPort?.postMessage(
-  { width, height, data: pixels },
-  pixels.buffer instanceof ArrayBuffer ? [pixels.buffer] : [],
-);
+const image = await decode({ buffer: workerData }).catch(() => undefined);
+const buffer = image?.data.buffer;
+if (image && buffer instanceof ArrayBuffer) {
+  parentPort?.postMessage({ ...image, data: new Uint8Array(buffer) }, [buffer]);
+} else parentPort?.postMessage(null);

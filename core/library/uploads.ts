@@ -21,14 +21,6 @@ const DAILY_BYTES = 1000 * MB;
 /** What a small file or an unused link counts as. */
 const LEAST_BYTES = MB / 2;
 
-/** The one shape in which ChatGPT passes a file that the user attached. */
-export const attachment = z.object({
-  download_url: z.string(),
-  file_id: z.string(),
-  mime_type: z.string().optional(),
-  file_name: z.string().optional(),
-});
-
 /** As large as any upstream takes, and in formats that every browser shows. The database holds less than a disk. */
 export function uploadFit({ settings }: App): ImageFit {
   return {

@@ -6,6 +6,7 @@ import type { ToolContext } from "../context.ts";
 import { cancelJob, waitForJob } from "../jobs/calls.ts";
 import type { Asset } from "../library/asset.ts";
 import { type Animation, animationsOf } from "../library/parts.ts";
+import { tidyTags } from "../library/changes.ts";
 import { changeAsset, getAsset, removeAsset } from "../library/records.ts";
 import { fold } from "../library/search_terms.ts";
 import { freshSprite } from "./refresh.ts";
@@ -29,13 +30,6 @@ async function atPixelLab<T>(
 ): Promise<T | undefined> {
   const upstream = isSprite(asset) ? upstreamOf(asset) : undefined;
   return upstream && await pixelLabPool(app).call(upstream.keyId, ({ secret }) => change(secret, upstream));
-}
-
-/** Tags as PixelLab keeps them: trimmed, and once each whatever their case. */
-export function tidyTags(tags: string[]): string[] {
-  const trimmed = tags.map((tag) => tag.trim()).filter(Boolean);
-  const folded = trimmed.map((tag) => tag.toLowerCase());
-  return trimmed.filter((tag, index) => folded.indexOf(tag.toLowerCase()) === index);
 }
 
 export async function retagSprite(

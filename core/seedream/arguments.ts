@@ -3,6 +3,7 @@ import { z } from "zod";
 import { LAYER_SIZES } from "../../clients/ark/layers.ts";
 import { FAMILIES, SERIES_PLACES } from "../../clients/ark/models.ts";
 import { DEFAULT_SIZE } from "../../clients/ark/sizes.ts";
+import { attachment } from "../library/attachment.ts";
 
 export const MAX_NUM_IMAGES = SERIES_PLACES;
 const MAX_PROMPTS = 50;
@@ -28,13 +29,6 @@ const outputDir = z.string().max(1024).optional().describe(
   "Where to save (stdio only): a full path, or a name for a subfolder of the usual folder.",
 );
 
-/** The one shape in which ChatGPT passes a file that the user attached. */
-const attachment = z.object({
-  download_url: z.string(),
-  file_id: z.string(),
-  mime_type: z.string().optional(),
-  file_name: z.string().optional(),
-});
 const oneFile = attachment.optional().describe("An attachment, in place of image.");
 
 export const imageArguments = z.object({

@@ -39,7 +39,7 @@ Deno.test("paging by cursor or by offset gives just what reading everything woul
   const words = ["fox", "foxglove", "firefox", "knight", "night", "ox", "Café", "雪地里的狐狸", "a"];
   const tags = fc.subarray(["loot", "Boss", "ui"]);
   const kind = fc.constantFrom("object" as const, "character" as const);
-  const status = fc.constantFrom("completed" as const, "review" as const);
+  const status = fc.constantFrom("completed" as const, "failed" as const);
   const asset = fc.record({
     description: fc.subarray(words).map((chosen) => chosen.join(" ")),
     createdAt: fc.nat(30),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { addedAsset, addToLibrary } from "../../core/library/adding.ts";
-import { attachment } from "../../core/library/uploads.ts";
+import { attachment } from "../../core/library/attachment.ts";
 import { workspaceAccess } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
 import { assetName } from "./_arguments.ts";

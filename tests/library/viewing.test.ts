@@ -1,0 +1,164 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { randomBytes } from "node:crypto";
+import sharp from "sharp";
+import { DAY } from "../../common/clock.ts";
+import { encodePng } from "../../core/library/bitmaps.ts";
+import { stageFiles } from "../../core/library/copies.ts";
+import { addAsset } from "../../core/library/records.ts";
+import { CORNERS } from "../../core/library/tileset.ts";
+import type { Args, TestClient } from "../../dev/harness/client.ts";
+import { startWorld } from "../../dev/harness/world.ts";
+import { dataUrl, FOX, remote, sentBodies } from "../seedream/support.ts";
+import { coloursIn, view } from "./support.ts";
+
+async function make(client: TestClient, tool: string, args: Args): Promise<string> {
+  const { id, jobId } = await client.call(tool, args);
+  assert.equal((await client.finish(jobId)).state, "done");
+  return id;
+}
+
+/** Set `SHEETS` to a folder to look at them. */
+async function sheetOf(client: TestClient, name: string, args: Args) {
+  const { facts, sheet } = await view(client, args);
+  const { width, height, format } = await sharp(sheet).metadata();
+  assert.ok(
+    Math.max(width, height) <= 1400 && sheet.length <= 100_000,
+    `${name}: ${width}x${height}, ${sheet.length} bytes`,
+  );
+  const folder = Deno.env.get("SHEETS");
+  if (folder) await Deno.writeFile(`${folder}/${name}.${format}`, sheet);
+  return { facts, sheet, width, height };
+}
+
+/** The colours that are not grey, as the paper, the labels and the checkerboard are. */
+async function hues(bytes: Uint8Array) {
+  const isGrey = (colour: number) => (colour & 0xffff) === (colour >> 8 & 0xffff);
+  return new Set([...await coloursIn(bytes)].filter((colour) => colour >>> 24 > 0 && !isGrey(colour)));
+}
+
+Deno.test("a character is shown and reused from our copies, unsmoothed, with PixelLab gone", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const id = await make(client, "create_character", { description: "a knight", name: "Sir Reginald" });
+  await make(client, "animate_character", { character_id: id, template_animation_id: "walk" });
+  const east = Buffer.from(
+    await encodePng(world.pixellab.pixels([...world.pixellab.assets.keys()].join(), { direction: "east" })),
+  );
+  world.pixellab.outage();
+  world.pixellab.imageHost.inject(() => true, { kind: "reply", status: 503 }, Infinity);
+  world.clock.skip(40 * DAY);
+
+  const whole = await sheetOf(client, "character", { ids: [id] });
+  assert.deepEqual([whole.facts.name, whole.facts.animations, whole.facts.note], [
+    "Sir Reginald",
+    ["walk"],
+    undefined,
+  ]);
+  const strips = await sheetOf(client, "animation", { ids: [id], animation: "Walk" });
+  const strip = await sheetOf(client, "strip", { ids: [id], animation: "walk", direction: "South East" });
+  assert.ok(strips.height > 4 * strip.height);
+  assert.match(
+    (await client.fail("view_asset", { ids: [id], animation: "run" })).message,
+    /Choose from: walk/,
+  );
+  assert.match(
+    (await client.fail("view_asset", { ids: [id], direction: "up" })).message,
+    /Choose from: south, /,
+  );
+
+  await client.call("generate_images", { ...FOX, images: [`${id}:EAST`, `character:${id}:east`] });
+  const pixels = (bytes: Uint8Array) => sharp(bytes).ensureAlpha().raw().toBuffer();
+  for (const sent of sentBodies(world)[0].image) {
+    assert.deepEqual(await pixels(Buffer.from(sent.split(",")[1], "base64")), await pixels(east));
+  }
+  const upload = await client.call("add_asset", { source: `${id}:east` });
+  assert.deepEqual(
+    await hues((await sheetOf(client, "sprite", { ids: [upload.id] })).sheet),
+    await hues(east),
+  );
+});
+
+Deno.test("all 64 candidates are on one sheet, and each can be named by its number", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const id = await make(client, "create_1_direction_object", { description: "a potion", size: 32 });
+  const { facts, width, height } = await sheetOf(client, "candidates", { ids: [id] });
+  assert.deepEqual([facts.status, width > 1000, height > 1000], ["review", true, true]);
+  assert.match((await client.fail("add_asset", { source: `${id}:64` })).message, /one of 0, 1, 2/);
+  assert.equal((await client.call("add_asset", { source: `${id}:63` })).size, "32x32");
+});
+
+Deno.test("twenty images go side by side within the limit of bytes, even if they are noise", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const prompts = Array.from({ length: 10 }, (_, at) => `landscape number ${at} 风景`);
+  const ids = (await client.call("generate_images", { size: "1K", prompts })).images.map(({ id }: Args) =>
+    id
+  );
+  await sheetOf(client, "images", { ids });
+  await sheetOf(client, "image", { ids: ids[0] });
+  const raw = { width: 600, height: 400, channels: 3 } as const;
+  const source = dataUrl(await sharp(randomBytes(600 * 400 * 3), { raw }).jpeg().toBuffer());
+  while (ids.length < 20) ids.push((await client.call("add_asset", { source })).id);
+  const { facts } = await sheetOf(client, "twenty", { ids });
+  assert.deepEqual(facts.assets[3], { number: 4, id: ids[3], name: prompts[3] });
+});
+
+Deno.test("a tileset is laid out as a map", async () => {
+  await using world = await startWorld();
+  const { app } = world.server;
+  const id = crypto.randomUUID();
+  const masks = [...Array(16).keys()];
+  const colour = (mask: number, corner: number) => mask >> corner & 1 ? [60, 170, 70] : [40, 90, 200];
+  const files = await stageFiles(
+    app,
+    id,
+    await Promise.all(masks.map(async (mask) => {
+      const corners = sharp(Uint8Array.from([0, 1, 2, 3].flatMap((corner) => colour(mask, corner))), {
+        raw: { width: 2, height: 2, channels: 3 },
+      });
+      return {
+        path: `tiles/${mask}`,
+        bytes: [await corners.resize(16, 16, { kernel: "nearest" }).png().toBuffer()],
+      };
+    })),
+  );
+  const tiles = masks.map((mask) => ({
+    file: `tiles/${mask}`,
+    corners: Object.fromEntries(CORNERS.map((name, corner) => [name, mask >> corner & 1])),
+  }));
+  const details = { type: "topdown", tileSize: { width: 16, height: 16 }, tiles };
+  await app.db.transact((tx) =>
+    addAsset(
+      tx,
+      { id, workspace: "w", kind: "tileset", status: "completed", files, details, createdAt: 1 },
+      1,
+    )
+  );
+  const { sheet, height } = await sheetOf(await remote(world, { workspace: "w" }), "tileset", { ids: [id] });
+  assert.deepEqual([(await hues(sheet)).size, height > 600], [2, true]);
+});
+
+Deno.test("the library comes first wherever art is made, and /mcp/art has at most 40 tools", async () => {
+  await using world = await startWorld();
+  const list = async (path: string) => await (await world.connect({ path })).tools();
+  const first = [
+    "add_asset",
+    "delete_asset",
+    "list_assets",
+    "update_asset",
+    "view_asset",
+    "cancel_generation",
+    "check_generation",
+  ];
+  const names = async (path: string): Promise<string[]> => (await list(path)).map(({ name }) => name);
+  for (const path of ["/mcp", "/mcp/art", "/mcp/pixellab", "/mcp/seedream"]) {
+    assert.deepEqual((await names(path)).slice(0, 7), first);
+  }
+  const art = await names("/mcp/art");
+  assert.ok(art.length <= 40);
+  assert.deepEqual(new Set(art), new Set([...await names("/mcp/pixellab"), ...await names("/mcp/seedream")]));
+  assert.ok(!(await names("/mcp/studio")).includes("view_asset"));
+  assert.equal((await list("/mcp/art")).find(({ name }) => name === "view_asset").outputSchema, undefined);
+});
