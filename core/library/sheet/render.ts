@@ -73,7 +73,7 @@ function arrange(sections: Section[], sheetSide: number, cellSide: number): Arra
         })),
       );
       sheet.width = Math.max(sheet.width, GAP + row.length * (width + GAP));
-      sheet.height += height + GAP + (row.some(({ label }) => label) ? LINE : 0);
+      sheet.height += height + GAP + (row.some(({ label }) => label) ? LINE + 2 : 0);
     }
   }
   return sheet;
@@ -94,7 +94,7 @@ async function paint(sheet: Arrangement): Promise<Bitmap> {
   }
   for (const { label, picture, box, size } of sheet.cells) {
     const place = { ...size, x: box.x, y: box.y + box.height - size.height };
-    write(canvas, label, { ...box, y: box.y + box.height + 4 }, TEXT_SCALE, QUIET_INK);
+    write(canvas, label, { ...box, y: box.y + box.height + 2 }, TEXT_SCALE, QUIET_INK);
     if (!picture) {
       write(canvas, "no image", { ...box, y: box.y + Math.floor(box.height / 2) }, TEXT_SCALE, QUIET_INK);
       continue;
