@@ -6,7 +6,7 @@ import { outputFolder } from "../../store/files/local.ts";
 import type { ToolContext } from "../context.ts";
 import type { Asset } from "../library/asset.ts";
 import { listAssets, ownAsset } from "../library/records.ts";
-import { waitForAsset } from "../library/waiting.ts";
+import { isDone, waitForSprite } from "../pixellab/waiting.ts";
 import { buildFiles, whyEmpty } from "./build.ts";
 import { listPaths, saveInNewFolder, updateFolder } from "./folder.ts";
 import { linkTo } from "./link.ts";
@@ -69,8 +69,8 @@ async function chooseAssets(
 }
 
 async function whenReady(context: ToolContext, asset: Asset, seconds: number): Promise<Asset> {
-  const latest = await waitForAsset(context, asset, Math.min(seconds, LONGEST_WAIT_SECONDS));
-  if (latest.openJobs.length === 0 && latest.status !== "processing") return latest;
+  const latest = await waitForSprite(context, asset, Math.min(seconds, LONGEST_WAIT_SECONDS));
+  if (isDone(latest)) return latest;
   throw new Failure(
     "asset_not_ready",
     `The ${asset.kind} ${asset.id} or one of its animations is still being made. Try again shortly.`,

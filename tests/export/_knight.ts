@@ -3,6 +3,19 @@ import { join, relative } from "node:path";
 import { readdirSync } from "node:fs";
 import { unzipSync } from "fflate";
 import type { TestClient } from "../../dev/harness/client.ts";
+import type { World } from "../../dev/harness/world.ts";
+import type { Pixels } from "../../dev/simulators/pixellab/mod.ts";
+import { getAsset } from "../../core/library/records.ts";
+
+/** What the simulator drew for one of our assets, which it knows by another id. */
+export async function drawnBy(
+  world: World,
+  id: string,
+  which: Parameters<World["pixellab"]["pixels"]>[1],
+): Promise<Pixels> {
+  const asset = await getAsset(world.server.app.db, id);
+  return world.pixellab.pixels(asset?.upstream?.id ?? id, which);
+}
 
 /** A character that walks in all of its directions. */
 export async function walkingKnight(client: TestClient, args = {}): Promise<string> {

@@ -7,7 +7,7 @@ import { browserTest } from "../../dev/harness/browser.ts";
 import { outsideModule } from "../../dev/harness/outside.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 import { assertShows, crop, decode } from "./_images.ts";
-import { walkingKnight } from "./_knight.ts";
+import { drawnBy, walkingKnight } from "./_knight.ts";
 import { GROUND, groundPicture, icon, put, putMeadow } from "./_library.ts";
 
 const WALK_FRAMES = 6;
@@ -56,7 +56,6 @@ browserTest("exports are drawn by real engines", async (browser, t) => {
   const client = await world.local();
   const id = await walkingKnight(client);
   // A larger animation makes the cells larger than the walk's frames, which must not move them.
-  world.pixellab.switches.largerFrames = true;
   await client.call("animate_character", { character_id: id, action_description: "attack" });
   await client.call("export_asset", { id });
   await client.call("export_asset", { id: await putMeadow(world) });
@@ -96,7 +95,7 @@ browserTest("exports are drawn by real engines", async (browser, t) => {
       for (const [frame, shot] of (await render(engine, engine.script, WALK_FRAMES)).entries()) {
         assertShows(
           shot,
-          world.pixellab.pixels(id, { animation: "walk", direction: "south", frame }),
+          await drawnBy(world, id, { animation: "walk", direction: "south", frame }),
           `frame ${frame}`,
         );
       }

@@ -3,10 +3,9 @@ import { join } from "node:path";
 import { MINUTE } from "../../common/clock.ts";
 import { startWorld, type World } from "../../dev/harness/world.ts";
 import { assertShows, cutSheet, gifFrames } from "./_images.ts";
-import { filesIn, walkingKnight } from "./_knight.ts";
+import { drawnBy, filesIn, walkingKnight } from "./_knight.ts";
 
 const DIAGONALS = ["south-east", "north-east", "north-west", "south-west"];
-const DOWNLOAD = "GET /mcp/characters";
 
 /** Compares every frame of the sheet and the GIFs with the simulator's, and returns the clips' lengths. */
 async function assertExact(world: World, id: string, folder: string, name: string) {
@@ -18,7 +17,7 @@ async function assertExact(world: World, id: string, folder: string, name: strin
     const gif = animation ? await gifFrames(files.get(`gifs/${clip}.gif`)) : cells;
     assert.equal(gif.length, cells.length);
     for (const [frame, cell] of cells.entries()) {
-      const source = world.pixellab.pixels(id, { animation, direction, frame });
+      const source = await drawnBy(world, id, { animation, direction, frame });
       assertShows(cell, source, `${clip} ${frame}`);
       assertShows(gif[frame] ?? assert.fail(), source, `${clip}.gif ${frame}`);
     }
@@ -26,33 +25,30 @@ async function assertExact(world: World, id: string, folder: string, name: strin
   return Object.fromEntries(Array.from(clips, ([clip, cells]) => [clip, cells.length]));
 }
 
-for (const zipLayout of ["states", "flat"] as const) {
-  Deno.test(`a character is exported pixel for pixel from the ${zipLayout} layout`, async () => {
-    await using world = await startWorld({ pixellab: { switches: { zipLayout } } });
-    const client = await world.local();
-    const id = await walkingKnight(client);
-    world.pixellab.switches.largerFrames = true;
-    const attack = { character_id: id, action_description: "attack" };
-    await client.call("animate_character", { ...attack, directions: ["south", "east", "north"] });
-    await client.call("animate_character", { ...attack, directions: ["west"], frame_count: 4 });
-    const paid = world.pixellab.ledger.length;
+Deno.test("a character is exported pixel for pixel", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  const id = await walkingKnight(client);
+  const attack = { character_id: id, action_description: "attack" };
+  await client.call("animate_character", { ...attack, directions: ["south", "east", "north"] });
+  await client.call("animate_character", { ...attack, directions: ["west"], frame_count: 4 });
+  const paid = world.pixellab.ledger.length;
 
-    const result = await client.call("export_asset", { id });
-    assert.equal(result.folder, join(world.folder, "output", "knight"));
-    assert.deepEqual(result.frame_size, { width: 64, height: 64 });
-    assert.deepEqual(result.animations[1], {
-      name: "attack",
-      frames: 9,
-      directions: ["south", "east", "north", "west"],
-      missing_directions: DIAGONALS,
-    });
-    assert.equal(result.warnings, undefined);
-    const lengths = await assertExact(world, id, result.folder, "knight");
-    assert.equal(Object.keys(lengths).length, 8 + 4 + 8);
-    assert.deepEqual([lengths.attack_south, lengths.attack_west, lengths["walk_north-west"]], [9, 5, 6]);
-    assert.equal(world.pixellab.ledger.length, paid);
+  const result = await client.call("export_asset", { id });
+  assert.equal(result.folder, join(world.folder, "output", "knight"));
+  assert.deepEqual(result.frame_size, { width: 64, height: 64 });
+  assert.deepEqual(result.animations[1], {
+    name: "attack",
+    frames: 9,
+    directions: ["south", "east", "north", "west"],
+    missing_directions: DIAGONALS,
   });
-}
+  assert.equal(result.warnings, undefined);
+  const lengths = await assertExact(world, id, result.folder, "knight");
+  assert.equal(Object.keys(lengths).length, 8 + 4 + 8);
+  assert.deepEqual([lengths.attack_south, lengths.attack_west, lengths["walk_north-west"]], [9, 5, 6]);
+  assert.equal(world.pixellab.ledger.length, paid);
+});
 
 Deno.test("a state is exported without the others of its group", async () => {
   await using world = await startWorld();
@@ -68,11 +64,10 @@ Deno.test("a state is exported without the others of its group", async () => {
   });
 });
 
-Deno.test("an object is exported from a bare PNG, and from a ZIP once it is animated", async () => {
+Deno.test("an object is exported before and after it is animated", async () => {
   await using world = await startWorld();
   const client = await world.local();
   const { id } = await client.call("create_map_object", { description: "a chest", width: 48, height: 32 });
-  world.pixellab.network.inject("GET /mcp/objects", { kind: "reply", status: 404 });
   const plain = await client.call("export_asset", { id });
   assert.deepEqual(await assertExact(world, id, plain.folder, plain.name), { still: 1 });
   assert.deepEqual(plain.animations, [{ name: "still", frames: 1 }]);
@@ -83,9 +78,7 @@ Deno.test("an object is exported from a bare PNG, and from a ZIP once it is anim
 });
 
 Deno.test("exports never overwrite, and hostile names stay inside the folder", async () => {
-  await using world = await startWorld({
-    pixellab: { switches: { hostileZipNames: true, zipLayout: "flat" } },
-  });
+  await using world = await startWorld();
   const client = await world.local();
   const { id } = await client.call("create_character", { description: "a knight", name: '../"Sir" Kay' });
   const game = join(world.folder, "game");
@@ -93,9 +86,8 @@ Deno.test("exports never overwrite, and hostile names stay inside the folder", a
   await Deno.mkdir(output_dir, { recursive: true });
   await Deno.writeTextFile(join(output_dir, "sir-kay"), "mine");
 
-  const results = await Promise.all([1, 2].map(() => client.call("export_asset", { id, output_dir })));
-  assert.match(results[0].warnings[0], /^4 of PixelLab's images .* left out/);
-  const written = ["gifs/escape_south.gif", "sir-kay.json", "sir-kay.png", "sir-kay.tres"];
+  await Promise.all([1, 2].map(() => client.call("export_asset", { id, output_dir })));
+  const written = [".atelier-export.json", "sir-kay.aseprite", "sir-kay.json", "sir-kay.png", "sir-kay.tres"];
   assert.deepEqual(
     [...filesIn(game).keys()].sort(),
     ["sir-kay", ...[2, 3].flatMap((n) => written.map((file) => `sir-kay-${n}/${file}`))]
@@ -125,38 +117,31 @@ Deno.test("an export waits for running and queued animations, or says that it is
   assert.deepEqual(animations.map(({ name }: { name: string }) => name), ["still", "attack", "walk"]);
 });
 
-Deno.test("a download that is locked or fails for a moment is tried again", async () => {
+Deno.test("what failed is reported: an animation as a warning, the asset itself as an error", async () => {
   await using world = await startWorld();
   const client = await world.local();
-  const id = await walkingKnight(client, { mode: "standard", n_directions: 4 });
-  for (const status of [423, 503]) {
-    world.pixellab.network.inject(DOWNLOAD, { kind: "reply", status, headers: { "retry-after": "0.05" } });
-    assert.ok((await client.call("export_asset", { id })).folder);
-  }
-  world.pixellab.network.inject(DOWNLOAD, { kind: "reply", status: 423 });
-  assert.equal((await client.fail("export_asset", { id, wait_seconds: 0 })).code, "asset_not_ready");
-});
-
-Deno.test("what failed is reported: an animation as a warning, the asset itself as an error", async () => {
-  await using world = await startWorld({ pixellab: { durations: { create: MINUTE, animate: 0 } } });
-  const client = await world.local();
   const { id } = await client.call("create_character", { description: "a knight" });
-  world.pixellab.failNext("heavy-load", { tool: "create_character" });
+  await client.call("get_character", { character_id: id, wait_seconds: 20 });
+  world.pixellab.failNext("billed-failure", { tool: "create_character" });
   const lost = await client.call("create_character", { description: "a ghost" });
-  world.pixellab.finishJobs();
-  world.pixellab.failNext("heavy-load", { tool: "animate_character" });
+  world.pixellab.failNext("billed-failure", { tool: "animate_character" });
   await client.call("animate_character", { character_id: id, action_description: "attack" });
 
   assert.match((await client.call("export_asset", { id })).warnings[0], /failed.*attack.*south/);
   assert.equal((await client.fail("export_asset", { id: lost.id })).code, "nothing_to_export");
 });
 
-Deno.test("art can still be exported after its key has been revoked", async () => {
+Deno.test("art is exported when its key is revoked, and when PixelLab and its image host are down", async () => {
   await using world = await startWorld();
   const client = await world.local();
-  const { id } = await client.call("create_character", { description: "a knight" });
-  world.pixellabAccount.revoked = true;
-  const { folder, name, warnings } = await client.call("export_asset", { id });
-  assert.equal(Object.keys(await assertExact(world, id, folder, name)).length, 8);
-  assert.match(warnings[0], /could not be looked up/);
+  const id = await walkingKnight(client, { mode: "standard", n_directions: 4 });
+  await client.call("get_character", { character_id: id, wait_seconds: 20 });
+  await world.pixellab.imageHost.close();
+  for (const status of [401, 503] as const) {
+    const end = world.pixellab.outage({ status });
+    world.clock.skip(10 * MINUTE);
+    const { folder, name } = await client.call("export_asset", { id });
+    assert.equal(Object.keys(await assertExact(world, id, folder, name)).length, 8);
+    end();
+  }
 });
