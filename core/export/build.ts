@@ -6,6 +6,7 @@ import { type App, service } from "../app.ts";
 import type { Asset } from "../library/asset.ts";
 import { readFile } from "../library/files.ts";
 import { findAsset, listAssets } from "../library/records.ts";
+import { failuresOf } from "../pixellab/sprite.ts";
 import type { Subject } from "./bundle.ts";
 import { type Bundle, type ExportOptions, withWarnings } from "./options.ts";
 import type { Source } from "./sources.ts";
@@ -48,8 +49,8 @@ async function subjectOf(app: App, asset: Asset): Promise<Subject> {
 }
 
 /** Work that was never made leaves no trace in the files. */
-function lostWork({ failures }: Asset): string[] {
-  return Array.from(Map.groupBy(failures, ({ what }) => what), ([what, parts]) => {
+function lostWork(asset: Asset): string[] {
+  return Array.from(Map.groupBy(failuresOf(asset), ({ what }) => what), ([what, parts]) => {
     const items = [...new Set(parts.map(({ item }) => item))].join(", ");
     return `PixelLab failed to make ${what} (${items}): ${parts.at(-1)?.reason}`;
   });

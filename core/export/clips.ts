@@ -1,9 +1,9 @@
 /** Which frames of a sprite are exported, under which names, and how they play. */
-import { z } from "zod";
 import { DIRECTIONS, ONLY_DIRECTION } from "../../clients/pixellab/vocabulary.ts";
 import { invalidArgument } from "../../common/errors.ts";
 import { fileStem } from "../../store/files/names.ts";
 import type { Asset, AssetFile } from "../library/asset.ts";
+import { animationsOf, filesIn } from "../library/parts.ts";
 import { distinctNames } from "./names.ts";
 import type { ExportOptions } from "./options.ts";
 
@@ -11,10 +11,6 @@ import type { ExportOptions } from "./options.ts";
 export const STILL = "still";
 
 const COMPASS: readonly string[] = [...DIRECTIONS, ONLY_DIRECTION];
-
-const spriteDetails = z.object({
-  animations: z.array(z.object({ group: z.string(), name: z.string() })).default([]),
-});
 
 /** One animation facing one way, which is what an engine plays. */
 export interface Clip {
@@ -38,13 +34,8 @@ export interface Animation {
 
 type Facing = Map<string, AssetFile>;
 
-function filesUnder({ files }: Asset, folder: string): Facing {
-  const inside = files.filter(({ path }) => path.startsWith(`${folder}/`));
-  return new Map(inside.map((file) => [file.path.slice(folder.length + 1), file]));
-}
-
 export function rotationsOf(asset: Asset): Facing {
-  const rotations = filesUnder(asset, "rotations");
+  const rotations = filesIn(asset, "rotations");
   const image = asset.files.find(({ path }) => path === "image");
   return rotations.size === 0 && image ? new Map([[ONLY_DIRECTION, image]]) : rotations;
 }
@@ -53,17 +44,10 @@ export function rotationsOf(asset: Asset): Facing {
  * By name. A group joins an earlier one of its name if it only fills gaps there. One that repeats a direction is
  * another take, and stays an animation of its own.
  */
-export function animationsOf(asset: Asset): Map<string, Facing> {
-  const names = new Map(
-    spriteDetails.parse(asset.details).animations.map(({ group, name }) => [group, name]),
-  );
-  const groups = new Set(
-    asset.files.flatMap(({ path }) => /^animations\/(.+)\/[^/]+$/s.exec(path)?.[1] ?? []),
-  );
+function namedAnimations(asset: Asset): Map<string, Facing> {
   const takes: { stem: string; facing: Facing }[] = [];
-  for (const group of new Set([...names.keys(), ...groups]).intersection(groups)) {
-    const stem = fileStem(names.get(group) ?? group);
-    const facing = filesUnder(asset, `animations/${group}`);
+  for (const { name, files: facing } of animationsOf(asset)) {
+    const stem = fileStem(name);
     const earlier = takes.find((take) =>
       take.stem === stem && new Set(take.facing.keys()).isDisjointFrom(facing)
     );
@@ -84,7 +68,7 @@ export function checkAnimationNames(
   assets: Asset[],
   { animations = [], playback = [] }: ExportOptions,
 ): void {
-  const known = [...new Set([STILL, ...assets.flatMap((asset) => [...animationsOf(asset).keys()])])];
+  const known = [...new Set([STILL, ...assets.flatMap((asset) => [...namedAnimations(asset).keys()])])];
   const unknown = [...animations, ...playback.map(({ animation }) => animation)]
     .find((typed) => !known.some((name) => isCalled(name, typed)));
   if (unknown === undefined) return;
@@ -119,7 +103,7 @@ function planAnimation(name: string, facing: Facing, expected: string[], options
 
 /** The rotations, then the wanted animations. */
 export function chooseAnimations(asset: Asset, options: ExportOptions): Animation[] {
-  const all = new Map([[STILL, rotationsOf(asset)], ...animationsOf(asset)]);
+  const all = new Map([[STILL, rotationsOf(asset)], ...namedAnimations(asset)]);
   const expected = DIRECTIONS.filter((direction) => all.values().some((facing) => facing.has(direction)));
   const wanted = options.animations?.length ? [STILL, ...options.animations] : [...all.keys()];
   return [...all]

@@ -2,8 +2,9 @@
 import { strToU8 } from "fflate";
 import { fileStem } from "../../store/files/names.ts";
 import { blank, encodePng, paste } from "../library/bitmaps.ts";
+import { animationsOf } from "../library/parts.ts";
 import { namedAtlas } from "./atlas.ts";
-import { animationsOf, rotationsOf } from "./clips.ts";
+import { rotationsOf } from "./clips.ts";
 import { atlasTexture } from "./godot.ts";
 import { checkSize, shelves } from "./layout.ts";
 import { distinctNames, stemOf } from "./names.ts";
@@ -22,7 +23,7 @@ export interface Icon {
 
 /** `undefined` for an asset that is large, or more than one still picture. */
 export async function asIcon({ asset, read }: Source): Promise<Icon | undefined> {
-  if (!KINDS.includes(asset.kind) || animationsOf(asset).size > 0) return undefined;
+  if (!KINDS.includes(asset.kind) || animationsOf(asset).length > 0) return undefined;
   const [file, ...others] = rotationsOf(asset).values();
   if (!file || others.length > 0) return undefined;
   const isSmall = ({ width = 0, height = 0 }): boolean => Math.max(width, height) <= MAX_ICON_SIDE;

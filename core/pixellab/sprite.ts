@@ -5,6 +5,7 @@ import { type AssetKind, directionsOf } from "../../clients/pixellab/vocabulary.
 import { Failure } from "../../common/errors.ts";
 import type { ToolContext } from "../context.ts";
 import type { Asset } from "../library/asset.ts";
+import { animationsOf } from "../library/parts.ts";
 import { assetNotFound, ownAsset } from "../library/records.ts";
 
 const candidate = z.object({
@@ -68,6 +69,13 @@ export function setDetails(asset: Asset, changes: Partial<SpriteDetails>): void 
 
 export function animationPath(group: string, direction: string): string {
   return `animations/${group}/${direction}`;
+}
+
+/** Leaves out a request whose reply was lost once an animation of its name shows that direction. */
+export function failuresOf(asset: Asset): Asset["failures"] {
+  return asset.failures.filter(({ what, item, mayExist }) =>
+    !mayExist || !animationsOf(asset).some(({ name, files }) => name.startsWith(what) && files.has(item))
+  );
 }
 
 export function directionsOfSprite(asset: Asset): string[] {

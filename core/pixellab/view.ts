@@ -8,7 +8,7 @@ import type { Asset, AssetFile } from "../library/asset.ts";
 import { type Animation, animationsOf, filesIn } from "../library/parts.ts";
 import { fileLink } from "../library/files.ts";
 import { spriteKind, unlessEmpty } from "./receipt.ts";
-import { detailsOf, directionsOfSprite, isSprite, upstreamOf } from "./sprite.ts";
+import { detailsOf, directionsOfSprite, failuresOf, isSprite, upstreamOf } from "./sprite.ts";
 import { pixelLab } from "./upstream.ts";
 import { isDone, type SpriteJob } from "./waiting.ts";
 
@@ -121,12 +121,8 @@ function workOf(asset: Asset, jobs: SpriteJob[]): Pick<SpriteView, "progress" | 
   };
 }
 
-/** Leaves out a request whose reply was lost once an animation of its name shows that direction. */
 function failedOf(asset: Asset): SpriteView["failed"] {
-  const animations = animationsOf(asset);
-  const failures = asset.failures.filter(({ what, item, mayExist }) =>
-    !mayExist || !animations.some(({ name, files }) => name.startsWith(what) && files.has(item))
-  );
+  const failures = failuresOf(asset);
   // Directions that failed together have one reason, which is given once.
   return unlessEmpty(failures.map(({ what, item, reason }, i) => {
     const isRepeat = failures[i - 1]?.what === what && failures[i - 1]?.reason === reason;

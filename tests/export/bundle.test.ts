@@ -21,7 +21,9 @@ import type { Pixels } from "../../dev/simulators/pixellab/mod.ts";
 import { assertShows, cutSheet, decode, gifFrames, mirrored, paint, stripOf } from "./_images.ts";
 
 /** A file is an animation's frames, or one image's bytes. */
-function bundleOf(given: Record<string, Pixels[] | Uint8Array>, options = {}, details = {}) {
+function bundleOf(given: Record<string, Pixels[] | Uint8Array>, options = {}, named?: object) {
+  const groups = new Set(Object.keys(given).flatMap((path) => /^animations\/(.+)\//.exec(path)?.[1] ?? []));
+  const details = named ?? { animations: Array.from(groups, (group) => ({ group, name: group })) };
   const files = Object.entries(given).map(([path, file]) => ({
     path,
     frames: Array.isArray(file) ? file.length : undefined,

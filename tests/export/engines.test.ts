@@ -25,6 +25,8 @@ function phaser(preload = "", create = "", frame = "0"): string {
       scene: {
         preload() { ${preload} },
         create() {
+          // With it, the canvas renderer draws every image half a pixel larger.
+          this.cameras.main.roundPixels = false;
           ${create}
           this.game.events.on("postrender", () => drawn(${frame}, this.game.canvas));
         },

@@ -36,7 +36,9 @@ Deno.test("a character is exported pixel for pixel", async () => {
 
   const result = await client.call("export_asset", { id });
   assert.equal(result.folder, join(world.folder, "output", "knight"));
-  assert.deepEqual(result.frame_size, { width: 64, height: 64 });
+  const { width, height } = await drawnBy(world, id, { animation: "attack" });
+  assert.ok(width > (await drawnBy(world, id, {})).width, "Generated frames are larger than the rotations");
+  assert.deepEqual(result.frame_size, { width, height });
   assert.deepEqual(result.animations[1], {
     name: "attack",
     frames: 9,
