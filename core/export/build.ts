@@ -21,10 +21,14 @@ const builds = service(() => pLimit(BUILDS_AT_ONCE));
 const reads = service(() => pLimit(READS_AT_ONCE));
 
 /** Why an asset has nothing to export, if that is so. */
-export function whyEmpty({ id, kind, status, error, files }: Asset): string | undefined {
+export function whyEmpty({ id, kind, status, error, files, upstream }: Asset): string | undefined {
   if (status === "review") return `The ${kind} ${id} is waiting for select_object_frames.`;
   if (files.length > 0) return undefined;
   if (status === "failed") return `The ${kind} ${id} failed${error ? ` (${error})` : ""}. Make it again.`;
+  if (upstream?.id) {
+    return `The files of the ${kind} ${id} could not be fetched from PixelLab yet. Try again; if its key is gone, ` +
+      "download its ZIP from PixelLab's website and give that to add_asset.";
+  }
   return `The ${kind} ${id} has no files, and its status is ${status}. Look at it with view_asset.`;
 }
 

@@ -32,6 +32,7 @@ Deno.test("a character is exported pixel for pixel", async () => {
   const attack = { character_id: id, action_description: "attack" };
   await client.call("animate_character", { ...attack, directions: ["south", "east", "north"] });
   await client.call("animate_character", { ...attack, directions: ["west"], frame_count: 4 });
+  await client.call("get_character", { character_id: id, wait_seconds: 20 });
   const paid = world.pixellab.ledger.length;
 
   const result = await client.call("export_asset", { id });
