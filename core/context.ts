@@ -10,8 +10,12 @@ export interface Principal {
   /** Over stdio. Only this caller may name paths on this machine. */
   local: boolean;
   accessKey?: AccessKey;
+  /** Its sign-in through our OAuth server, which stays the same across refreshes. */
+  grantId?: string;
   /** A bearer that is not ours, so Studio's to judge. Never stored. */
   studioBearer?: string;
+  /** The network address of a caller with such a bearer, which tells nothing else about itself. */
+  address?: string;
   /** Already verified. A secret: never stored or logged. */
   sessionId?: string;
   /** Where this caller reaches the server, for links. Absent over stdio. */

@@ -4,12 +4,12 @@ import type { App } from "../core/app.ts";
 import { checkLink } from "../core/links.ts";
 import { clientAddress } from "./address.ts";
 import type { Catalogue } from "./catalogue/catalogue.ts";
+import { mountDiscovery } from "./discovery.ts";
 import { HOST_REFUSED, Hosts } from "./hosts.ts";
 import { admitting } from "./mcp/admission.ts";
 import { serveSse } from "./mcp/legacy_sse.ts";
 import { serveMcp } from "./mcp/streamable_http.ts";
 import { lazyRoutes, type RouteContext, type RouteEnv, type Routes } from "./routes.ts";
-import { mountStudioDiscovery } from "./studio_discovery.ts";
 import { NAME, VERSION } from "./version.ts";
 
 /** No cookie is honoured on these paths, so an origin that may call at all needs no naming. */
@@ -37,11 +37,11 @@ function mountMcp(routes: Routes, app: App, hosts: Hosts, catalogue: Catalogue):
 }
 
 /** Everything that is not MCP. It is reached only under an allowed host name. */
-function siteRoutes(app: App): Routes {
+function siteRoutes(app: App, catalogue: Catalogue): Routes {
   const routes = new Hono<RouteEnv>();
   routes.get("/", (context) => context.redirect("/admin"));
   routes.use("/.well-known/*", openToBrowsers);
-  mountStudioDiscovery(routes, app.settings);
+  mountDiscovery(routes, app.settings, catalogue);
   routes.use("/files/*", async (context, next) => {
     const link = checkLink(app, context.env.url);
     if (link === "valid") return await next();
@@ -59,19 +59,19 @@ function siteRoutes(app: App): Routes {
   );
   routes.all("/api/v1/admin/*", lazyRoutes(async () => (await import("./admin/api.ts")).adminApi(app)));
   routes.get("/admin/*", lazyRoutes(async () => (await import("./admin/page.ts")).consolePage()));
-  const signIn = lazyRoutes(async () => (await import("./oauth/routes.ts")).signInRoutes(app));
-  routes.get("/.well-known/oauth-protected-resource/mcp/pixellab", signIn);
-  routes.get("/.well-known/oauth-protected-resource/mcp/seedream", signIn);
+  const signIn = lazyRoutes(async () => (await import("./oauth/routes.ts")).signInRoutes(app, catalogue));
   routes.get("/.well-known/oauth-authorization-server/oauth", signIn);
-  // The consent page alone honours a cookie, so it alone is closed to other origins.
-  routes.all("/oauth/authorize", signIn);
-  routes.all("/oauth/*", openToBrowsers, signIn);
+  // The pages honour a cookie, so they stay closed to other origins.
+  for (const path of ["register", "token", "revoke", ".well-known/*"]) {
+    routes.use(`/oauth/${path}`, openToBrowsers);
+  }
+  routes.all("/oauth/*", signIn);
   return routes;
 }
 
 export function httpHandler(app: App, catalogue: Catalogue): Deno.ServeHandler<Deno.NetAddr> {
   const hosts = new Hosts(app.settings);
-  const site = siteRoutes(app);
+  const site = siteRoutes(app, catalogue);
   const unserved = admitting(app, hosts, undefined, serveMcp);
   const routes = new Hono<RouteEnv>({ strict: false });
   mountMcp(routes, app, hosts, catalogue);

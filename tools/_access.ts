@@ -16,9 +16,7 @@ export function workspaceOf(
 }
 
 function accessKeyNeeded(): AuthFailure {
-  const message =
-    "This tool needs an access key. Send it as `Authorization: Bearer plmcp_…` or `X-Api-Key`, " +
-    "or connect to /mcp/pixellab or /mcp/seedream and sign in with it.";
+  const message = "This tool needs an access key. Send it as `X-Api-Key`, or sign in with it.";
   return new AuthFailure("access-key", "missing", message);
 }
 

@@ -23,8 +23,10 @@ export interface Credential {
   token: string;
   /** Told when Studio rejects `token`. Resolves to a replacement if one can be had. */
   renew?(token: string): Promise<string | undefined>;
+  /** Throws if nothing may be changed with it any more. */
+  beforeWrite?(): Promise<void>;
   /** The next step to name when the token is rejected or may not write. */
-  advice?: { rejected: string; scope: string };
+  advice?: { rejected?: string; scope?: string };
 }
 
 function target({ path }: Route, { id, query }: Call): string {
@@ -37,6 +39,13 @@ function target({ path }: Route, { id, query }: Call): string {
     if (value !== undefined && value !== "") params.set(name, String(value));
   }
   return params.size > 0 ? `${filled}?${params}` : filled;
+}
+
+/** Whatever went wrong with a credential, the request that needed it was not sent, or was turned down. */
+function throwAsRefusal(error: unknown): never {
+  throw error instanceof Failure && !(error instanceof Refusal)
+    ? new Refusal(error.code, error.message, error)
+    : error;
 }
 
 export class StudioClient {
@@ -95,10 +104,11 @@ export class StudioAccount {
   }
 
   async call<T>(route: Route, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
-    const token = this.#token;
-    let reply = await this.#send(route, call, token);
-    if (reply.status === 401) reply = await this.#afterRejection(route, call, token, reply);
     try {
+      if (route.method !== "GET") await this.credential.beforeWrite?.().catch(throwAsRefusal);
+      const token = this.#token;
+      let reply = await this.#send(route, call, token);
+      if (reply.status === 401) reply = await this.#afterRejection(route, call, token, reply);
       return this.client.read(route, schema, reply);
     } catch (error) {
       throw error instanceof AuthFailure ? this.#withAdvice(error) : error;
@@ -113,12 +123,7 @@ export class StudioAccount {
   /** A rejected request had no effect, so it is safe to send again with a renewed token. */
   async #afterRejection(route: Route, call: Call, token: string, reply: TextReply): Promise<TextReply> {
     await this.#throwIfOnlyScope(token, reply);
-    const renewed = await this.credential.renew?.(token).catch((error: unknown) => {
-      // Whatever became of the renewal, the request itself was turned down.
-      throw error instanceof Failure && !(error instanceof Refusal)
-        ? new Refusal(error.code, error.message, error)
-        : error;
-    });
+    const renewed = await this.credential.renew?.(token).catch(throwAsRefusal);
     if (!renewed) return reply;
     this.#token = renewed;
     const second = await this.#send(route, call, renewed);
@@ -131,7 +136,7 @@ export class StudioAccount {
     const { code, sentence = "This sign-in may not do that." } = errorBody(reply);
     if (code !== "AUTH_REQUIRED") return;
     const probe = await this.#send(ROUTES.credits, {}, token).catch(() => undefined);
-    if (probe?.ok) throw this.#withAdvice(new AuthFailure("studio", "scope", sentence));
+    if (probe?.ok) throw new AuthFailure("studio", "scope", sentence);
   }
 
   #withAdvice({ problem, message }: AuthFailure): AuthFailure {

@@ -6,24 +6,26 @@ import { Failure } from "../../common/errors.ts";
 import { send } from "../http.ts";
 import { SERVICE, type StudioClient } from "./client.ts";
 import { asSentence } from "./refusals.ts";
-import { SCOPES, WRITE_SCOPE } from "./scopes.ts";
+import { READ_SCOPE, SCOPES, WRITE_SCOPE } from "./scopes.ts";
 
 /** The one audience that Studio is known to issue tokens for. Its API accepts them. */
 const RESOURCE = "https://mcp.dreamboothstudio.com/mcp";
 const OAUTH_TIMEOUT_MS = 10 * SECOND;
 
-export interface Grant {
+export interface StudioTokens {
   clientId: string;
   accessToken: string;
   refreshToken?: string;
   canWrite: boolean;
 }
 
+/** What must be kept, in secret, while the browser is at Studio. */
 export interface Authorization {
-  url: string;
+  clientId: string;
+  redirectUri: string;
+  verifier: string;
   state: string;
-  /** Exchanges the parameters that the browser brought back. */
-  finish(callback: URLSearchParams): Promise<Grant>;
+  access: "read" | "write";
 }
 
 /** The library's errors may quote a reply that holds tokens, so only Studio's own description is passed on. */
@@ -71,17 +73,23 @@ export class StudioOAuth {
     };
   }
 
-  authorize(redirectUri: string): Promise<Authorization> {
-    return this.#authorize(redirectUri).catch(rethrow);
+  /** Registers a client of its own each time, so that Studio asks the person and remembers no one else's consent. */
+  authorize(redirectUri: string, access: Authorization["access"]): Promise<Authorization & { url: string }> {
+    return this.#authorize(redirectUri, access).catch(rethrow);
+  }
+
+  /** Exchanges the parameters that the browser brought back. */
+  exchange(authorization: Authorization, callback: URLSearchParams): Promise<StudioTokens> {
+    return this.#exchange(authorization, callback).catch(rethrow);
   }
 
   /** `undefined` when only a new sign-in can help. */
-  refresh(grant: Grant): Promise<Grant | undefined> {
-    return this.#refresh(grant).catch(rethrow);
+  refresh(held: StudioTokens): Promise<StudioTokens | undefined> {
+    return this.#refresh(held).catch(rethrow);
   }
 
-  revoke(grant: Grant): Promise<void> {
-    return this.#revoke(grant).catch(rethrow);
+  revoke(held: StudioTokens): Promise<void> {
+    return this.#revoke(held).catch(rethrow);
   }
 
   async #register(server: oauth.AuthorizationServer, redirectUri: string): Promise<oauth.Client> {
@@ -99,7 +107,10 @@ export class StudioOAuth {
     return { client_id: (await oauth.processDynamicClientRegistrationResponse(created)).client_id };
   }
 
-  async #authorize(redirectUri: string): Promise<Authorization> {
+  async #authorize(
+    redirectUri: string,
+    access: Authorization["access"],
+  ): Promise<Authorization & { url: string }> {
     const server = this.#server;
     const app = await this.#register(server, redirectUri);
     const verifier = oauth.generateRandomCodeVerifier();
@@ -109,27 +120,31 @@ export class StudioOAuth {
       client_id: app.client_id,
       redirect_uri: redirectUri,
       response_type: "code",
-      scope: SCOPES.join(" "),
+      scope: access === "write" ? SCOPES.join(" ") : READ_SCOPE,
       state,
       code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
       code_challenge_method: "S256",
       resource: RESOURCE,
     }).toString();
-    const exchange = async (callback: URLSearchParams): Promise<Grant> => {
-      const code = oauth.validateAuthResponse(server, app, callback, state);
-      const response = await oauth
-        .authorizationCodeGrantRequest(server, app, oauth.None(), code, redirectUri, verifier, this.#options);
-      const tokens = await oauth.processAuthorizationCodeResponse(server, app, await withTokenType(response));
-      return this.#grant(tokens, { clientId: app.client_id, canWrite: true });
-    };
-    return { url: url.href, state, finish: (callback) => exchange(callback).catch(rethrow) };
+    return { url: url.href, clientId: app.client_id, redirectUri, verifier, state, access };
   }
 
-  async #refresh(grant: Grant): Promise<Grant | undefined> {
-    const { refreshToken } = grant;
+  async #exchange(authorization: Authorization, callback: URLSearchParams): Promise<StudioTokens> {
+    const { clientId, redirectUri, verifier, state, access } = authorization;
+    const server = this.#server;
+    const app = { client_id: clientId };
+    const code = oauth.validateAuthResponse(server, app, callback, state);
+    const response = await oauth
+      .authorizationCodeGrantRequest(server, app, oauth.None(), code, redirectUri, verifier, this.#options);
+    const tokens = await oauth.processAuthorizationCodeResponse(server, app, await withTokenType(response));
+    return this.#merge(tokens, { clientId, canWrite: access === "write" });
+  }
+
+  async #refresh(held: StudioTokens): Promise<StudioTokens | undefined> {
+    const { refreshToken } = held;
     if (!refreshToken) return undefined;
     const server = this.#server;
-    const app = { client_id: grant.clientId };
+    const app = { client_id: held.clientId };
     const response = await oauth.refreshTokenGrantRequest(
       server,
       app,
@@ -140,10 +155,10 @@ export class StudioOAuth {
     // Whatever its words, a refusal would only be repeated.
     if (response.status === 400 || response.status === 401) return undefined;
     const tokens = await oauth.processRefreshTokenResponse(server, app, await withTokenType(response));
-    return this.#grant(tokens, grant);
+    return this.#merge(tokens, held);
   }
 
-  async #revoke({ clientId, refreshToken, accessToken }: Grant): Promise<void> {
+  async #revoke({ clientId, refreshToken, accessToken }: StudioTokens): Promise<void> {
     const server = this.#server;
     const token = refreshToken ?? accessToken;
     const response = await oauth
@@ -151,12 +166,13 @@ export class StudioOAuth {
     if (!response.ok) await oauth.processRevocationResponse(response);
   }
 
-  #grant(tokens: oauth.TokenEndpointResponse, before: Omit<Grant, "accessToken">): Grant {
+  #merge(tokens: oauth.TokenEndpointResponse, before: Omit<StudioTokens, "accessToken">): StudioTokens {
     return {
       clientId: before.clientId,
       accessToken: tokens.access_token,
       refreshToken: tokens.refresh_token ?? before.refreshToken,
-      canWrite: tokens.scope?.split(" ").includes(WRITE_SCOPE) ?? before.canWrite,
+      // The person may have chosen less than Studio hands out.
+      canWrite: before.canWrite && (tokens.scope?.split(" ").includes(WRITE_SCOPE) ?? true),
     };
   }
 }

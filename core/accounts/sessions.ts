@@ -3,6 +3,7 @@ import { DAY, MINUTE } from "../../common/clock.ts";
 import { digest, randomToken } from "../../common/secrets.ts";
 import { blobRef, deleteBlob, getBlob, putBlob } from "../../store/blobs.ts";
 import type { Store } from "../../store/open.ts";
+import type { Principal } from "../context.ts";
 
 const ENDED_KEPT_MS = 90 * DAY;
 const MAIL_KEPT_MS = 2 * MINUTE;
@@ -15,8 +16,12 @@ type Sessions = Pick<Store, "db" | "secrets">;
 const ended = z.boolean();
 const mailbox = z.array(blobRef);
 
-/** Signed and not stored, so a handshake costs nothing. One issued to an access key works for no other. */
-export function issueSession({ secrets }: Sessions, accessKeyId: string | undefined): string {
+/**
+ * Signed and not stored, so a handshake costs nothing. One issued to an access key works for no other. A client that
+ * signs in keeps its session when it signs in again, perhaps with another key, so its session is tied to none.
+ */
+export function issueSession({ secrets }: Sessions, { accessKey, grantId }: Principal): string {
+  const accessKeyId = grantId ? undefined : accessKey?.id;
   const name = (accessKeyId ? "k" : "a") + randomToken(18);
   return secrets.tokens("session").issue(name, accessKeyId ?? "");
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { DAY, MINUTE, SECOND } from "../../common/clock.ts";
 import { Mutex } from "../../common/exclusive.ts";
 import { digest } from "../../common/secrets.ts";
+import type { Transaction } from "../../store/database.ts";
 import { withLock } from "../../store/locks.ts";
 import type { Store } from "../../store/open.ts";
 
@@ -10,7 +11,8 @@ const IDLE_MS = 30 * MINUTE;
 /** Use is written down at most this often, so that most calls only read. */
 const TOUCH_MS = 30 * SECOND;
 /** As long as Studio's refresh token lasts. */
-const GRANT_MS = 30 * DAY;
+const CONNECTION_MS = 30 * DAY;
+const ATTEMPT_MS = 10 * MINUTE;
 const LOCK = { holdMs: 25 * SECOND, waitMs: 26 * SECOND };
 
 const sealedRecord = z.object({ sealed: z.instanceof(Uint8Array), until: z.number() });
@@ -28,9 +30,8 @@ function sealedSlot<T>(
   { db, secrets }: Vault,
   purpose: string,
   schema: z.ZodType<T>,
-  { keepMs, sliding }: { keepMs: number; sliding: boolean },
+  { keepMs, sliding, name = digest(purpose) }: { keepMs: number; sliding?: boolean; name?: string },
 ): Slot<T> {
-  const name = digest(purpose);
   const key = ["sign_in", name];
   const touch = (): Promise<void> =>
     db.transact(async (tx) => {
@@ -61,9 +62,40 @@ export function sessionSlot<T>(vault: Vault, sessionId: string, schema: z.ZodTyp
   return sealedSlot(vault, `sign-in\n${sessionId}`, schema, { keepMs: IDLE_MS + TOUCH_MS, sliding: true });
 }
 
-/** The OAuth sign-in that desktop clients on this database share. It opens only for the Studio that issued it. */
-export function grantSlot<T>(vault: Vault, origin: string, schema: z.ZodType<T>): Slot<T> {
-  return sealedSlot(vault, `grant\n${origin}`, schema, { keepMs: GRANT_MS, sliding: false });
+/** The holder of the one connection that desktop apps on this database share. */
+export const DESKTOP = "desktop";
+
+export function grantHolder(grantId: string): string {
+  return `grant.${grantId}`;
+}
+
+/** A holder's Studio connection. It opens only for the Studio that issued it. */
+export function connectionSlot<T>(
+  vault: Vault,
+  holder: string,
+  origin: string,
+  schema: z.ZodType<T>,
+): Slot<T> {
+  // The first release stored the desktop's under this purpose, which cannot change without unsealing it.
+  if (holder === DESKTOP) return sealedSlot(vault, `grant\n${origin}`, schema, { keepMs: CONNECTION_MS });
+  return sealedSlot(vault, `connection\n${holder}\n${origin}`, schema, {
+    keepMs: CONNECTION_MS,
+    name: holder,
+  });
+}
+
+export function deleteConnection(tx: Transaction, holder: string): void {
+  tx.delete(["sign_in", holder]);
+}
+
+/** A holder's waiting link, and how its last one ended. */
+export function statusSlot<T>(vault: Vault, holder: string, origin: string, schema: z.ZodType<T>): Slot<T> {
+  return sealedSlot(vault, `status\n${holder}\n${origin}`, schema, { keepMs: CONNECTION_MS });
+}
+
+/** Sealed under the OAuth `state`, which only the browser carries. */
+export function attemptSlot<T>(vault: Vault, state: string, schema: z.ZodType<T>): Slot<T> {
+  return sealedSlot(vault, `attempt\n${state}`, schema, { keepMs: ATTEMPT_MS });
 }
 
 export function memorySlot<T>(): Slot<T> {

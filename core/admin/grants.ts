@@ -1,7 +1,7 @@
-/** The OAuth sign-ins that clients made with an access key. */
+/** The OAuth sign-ins that clients made. */
 import { isoTime } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
-import { endGrant, listGrants } from "../accounts/grants.ts";
+import { endGrant, listGrants } from "../accounts/grant_records.ts";
 import { type Admin, audit, viewPage } from "./admin.ts";
 import { fields, paging, parseInput } from "./input.ts";
 import type { GrantView, PageOf } from "./views.ts";

@@ -48,8 +48,9 @@ export interface IssuedKeyView extends AccessKeyView {
 
 export interface GrantView {
   id: string;
-  accessKeyId: string;
-  accessKeyName: string;
+  /** Absent for a sign-in to Studio alone. */
+  accessKeyId?: string;
+  accessKeyName?: string;
   /** As the client named itself. */
   clientName?: string;
   redirectHost: string;

@@ -47,11 +47,12 @@ function codexTable(entries: Record<string, string | string[] | Record<string, s
   return [`[mcp_servers.${NAME}]`, ...lines].join("\n");
 }
 
+/** Not `Authorization`: Claude Code cannot sign in while its configuration sets that. */
 function headers({ token }: Remote): Record<string, string> | undefined {
-  return token ? { Authorization: `Bearer ${token}` } : undefined;
+  return token ? { "X-Api-Key": token } : undefined;
 }
 
-/** The file takes only commands, so a bridge carries a remote server. Windows splits arguments at spaces. */
+/** The file takes only commands, so a bridge carries a remote server. The key stays out of the arguments. */
 function bridged({ url, token }: Remote): Local {
   return {
     command: "npx",
@@ -60,9 +61,9 @@ function bridged({ url, token }: Remote): Local {
       "mcp-remote",
       url,
       ...url.startsWith("http:") ? ["--allow-http"] : [],
-      ...token ? ["--header", "Authorization:${ATELIER_AUTHORIZATION}"] : [],
+      ...token ? ["--header", "X-Api-Key:${ATELIER_ACCESS_KEY}"] : [],
     ],
-    env: token ? { ATELIER_AUTHORIZATION: `Bearer ${token}` } : undefined,
+    env: token ? { ATELIER_ACCESS_KEY: token } : undefined,
   };
 }
 
@@ -80,7 +81,7 @@ export const CLIENTS: Record<ClientName, Client> = {
       shell([
         ...claudeAdd,
         ...["--transport", "http", NAME, url],
-        ...token ? ["--header", `Authorization: Bearer ${token}`] : [],
+        ...token ? ["--header", `X-Api-Key: ${token}`] : [],
       ]),
     local: ({ command, args, env = {} }) =>
       shell([

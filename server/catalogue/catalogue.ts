@@ -16,6 +16,8 @@ export class Endpoint {
   readonly instructions: string;
   readonly prompts: Prompt[];
   readonly cards: CardName[];
+  /** Whether any of its tools needs no credential. */
+  readonly servesAnonymous: boolean;
   #entries: Map<string, CatalogueEntry>;
   #tools?: ToolListing[];
 
@@ -25,6 +27,7 @@ export class Endpoint {
     this.instructions = toolsets.map(({ instructions }) => instructions).join("\n\n");
     this.prompts = toolsets.flatMap(({ prompts = [] }) => prompts)
       .filter(({ needs = [] }) => needs.every((name) => this.serves(name)));
+    this.servesAnonymous = own.some(isOpen);
     this.cards = [...new Set(own.flatMap(({ tool }) => tool.card?.name ?? []))];
   }
 

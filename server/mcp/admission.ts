@@ -1,5 +1,6 @@
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import { AuthFailure } from "../../common/errors.ts";
+import { isRecord } from "../../common/json.ts";
 import { SessionChecker } from "../../core/accounts/sessions.ts";
 import { type App, service } from "../../core/app.ts";
 import { asFailure } from "../../core/failures.ts";
@@ -53,6 +54,11 @@ function checkBody(request: Request, { refusal, json }: Body): void {
   checkMessages(json);
 }
 
+/** Some clients sign in only if this is refused, and report success otherwise. */
+function isHandshake(body: unknown): boolean {
+  return isRecord(body) && (body.method === "initialize" || body.method === "server/discover");
+}
+
 function ownTrouble(app: App, error: unknown): Refusal {
   const { retryable, message } = asFailure(app, error);
   return retryable
@@ -80,7 +86,7 @@ export function admitting(
       usingBody.push(work);
     };
     try {
-      const { rejected, recheck, accessKey, studioBearer } = await identify(
+      const { rejected, recheck, accessKey, grantId, studioBearer } = await identify(
         app,
         request.headers,
         endpoint?.path,
@@ -107,7 +113,12 @@ export function admitting(
         throw challenge({ endpoint, context }, new AuthFailure("access-key", "rejected", message));
       }
       if (body) checkBody(request, body);
-      const caller = { local: false, accessKey, studioBearer, origin: context.env.origin };
+      if (!accessKey && !endpoint.servesAnonymous && !app.notReady && isHandshake(body?.json)) {
+        const message = "Sign in, or send an access key as `X-Api-Key`.";
+        throw challenge({ endpoint, context }, new AuthFailure("access-key", "missing", message));
+      }
+      const address = studioBearer && context.env.address();
+      const caller = { local: false, accessKey, grantId, studioBearer, address, origin: context.env.origin };
       return await serve({ app, endpoint, context, caller, recheck, body: body?.json, holdBody });
     } catch (error) {
       if (request.method === "POST") body ??= await read();

@@ -6,6 +6,7 @@ import { noteAccessKeyUse } from "../../core/accounts/access_keys.ts";
 import { type App, service } from "../../core/app.ts";
 import { asFailure } from "../../core/failures.ts";
 import type { Principal, ToolContext } from "../../core/context.ts";
+import { withSignInLink } from "../../core/studio/sign_in/links.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
 import { type Report, traceToolCall } from "../telemetry.ts";
@@ -131,7 +132,11 @@ async function runTool(
       _meta: challengeMeta(context.challenged, endpoint, caller),
     };
   } catch (error) {
-    const failure = asFailure(app, error);
+    const access = entry?.tool.hints.readOnly ? "read" : "write";
+    const failure = asFailure(
+      app,
+      await withSignInLink(context, error, access).catch((cause: unknown) => cause),
+    );
     outcome = failure.code;
     if (failure instanceof AuthFailure) call.scope.authFailure = failure;
     return failureResult(failure, endpoint, caller);

@@ -1,14 +1,14 @@
 import type { AuthFailure } from "../../common/errors.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
+import { hasOwnSignIn } from "../oauth/resources.ts";
 
 const STUDIO_SCOPES = "booths:read booths:write";
 
 /** The `WWW-Authenticate` value for a failure. One about an access key never points to Studio's sign-in. */
 export function challengeHeader({ realm, problem }: AuthFailure, endpoint: Endpoint, origin: string): string {
-  const servesStudio = endpoint.serves("studio");
   const metadata = `resource_metadata="${origin}/.well-known/oauth-protected-resource${endpoint.path}"`;
   // The descriptions are fixed, since a failure's own sentence may be an upstream's and unfit for a header.
-  if (realm === "studio" && servesStudio) {
+  if (realm === "studio" && endpoint.serves("studio")) {
     const [error, description] = problem === "scope"
       ? ["insufficient_scope", "Sign in again and allow changes"]
       : ["invalid_token", "Sign in to Dreambooth Studio"];
@@ -16,7 +16,6 @@ export function challengeHeader({ realm, problem }: AuthFailure, endpoint: Endpo
       `scope="${STUDIO_SCOPES}", ${metadata}`;
   }
   const challenge =
-    `Bearer realm="atelier", error="invalid_token", error_description="A valid access key is needed"`;
-  const hasOwnSignIn = !servesStudio && endpoint.path.startsWith("/mcp/");
-  return hasOwnSignIn ? `${challenge}, ${metadata}` : challenge;
+    `Bearer realm="atelier", error="invalid_token", error_description="A valid sign-in or access key is needed"`;
+  return hasOwnSignIn(endpoint) ? `${challenge}, ${metadata}` : challenge;
 }

@@ -46,7 +46,7 @@ export async function openIdleStream(admitted: Admitted): Promise<Response> {
 
 export function openLegacyStream(admitted: Admitted): Promise<Response> {
   const { app, caller, context } = admitted;
-  const id = issueSession(app, caller.accessKey?.id);
+  const id = issueSession(app, caller);
   return holdStream(admitted, async (stream) => {
     streamsBySession(app).set(id, stream);
     // Polling slows as the stream stays quiet, since hosted KV bills each read.

@@ -62,9 +62,12 @@ export async function requestsOf(admitted: Admitted, forStream = false): Promise
 }
 
 /** A session, or else the credential. A caller with neither cannot be told from the next, so shares nothing. */
-export function senderOf({ context }: Admitted, { sessionId, accessKey, studioBearer }: Principal): string {
+export function senderOf(
+  { context }: Admitted,
+  { sessionId, accessKey, grantId, studioBearer }: Principal,
+): string {
   if (sessionId) return JSON.stringify(["session", sessionId, accessKey?.id]);
-  const credential = accessKey?.id ?? context.req.header("authorization");
+  const credential = grantId ?? accessKey?.id ?? context.req.header("authorization");
   return credential ? JSON.stringify(["credential", credential, studioBearer]) : crypto.randomUUID();
 }
 

@@ -1,4 +1,5 @@
 import { SECOND } from "../../common/clock.ts";
+import { digest } from "../../common/secrets.ts";
 import { RateLimiter } from "../../core/accounts/rate_limits.ts";
 import { type App, service } from "../../core/app.ts";
 import type { Principal } from "../../core/context.ts";
@@ -15,20 +16,25 @@ const limits = service(({ db, settings: { ATELIER_RATE_LIMIT: limit } }) => ({
   // Twice the limit, so that one client stuck with an expired token does not shut out its neighbours.
   unproven: new RateLimiter(db, "unproven_calls", 2 * limit),
   messages: new RateLimiter(db, "messages", limit && Math.max(limit, MIN_MESSAGES)),
+  /** Digests, since no bearer is held past its request. */
   accepted: new Set<string>(),
 }));
 
 /** Anyone can make up a bearer, so one counts as a credential only once Studio has answered a read for it. */
 export function noteSuccess(app: App, { studioBearer }: Principal, { tool, toolset }: CatalogueEntry): void {
   const { accepted } = limits(app);
-  if (!studioBearer || accepted.has(studioBearer) || toolset !== "studio" || !tool.hints.readOnly) return;
+  if (!studioBearer || toolset !== "studio" || !tool.hints.readOnly) return;
   if (tool.access.securitySchemes.some(({ type }) => type === "noauth")) return;
   if (accepted.size >= MAX_ACCEPTED_BEARERS) accepted.clear();
-  accepted.add(studioBearer);
+  accepted.add(digest(studioBearer));
 }
 
-function provenCredential({ app, caller: { accessKey, studioBearer = "" } }: Admitted): string | undefined {
-  return accessKey?.id ?? (limits(app).accepted.has(studioBearer) ? studioBearer : undefined);
+function provenCredential(
+  { app, caller: { accessKey, grantId, studioBearer } }: Admitted,
+): string | undefined {
+  if (accessKey || grantId) return accessKey?.id ?? grantId;
+  const hash = studioBearer && digest(studioBearer);
+  return hash && limits(app).accepted.has(hash) ? hash : undefined;
 }
 
 /** The caller's credential, or its address for as long as it has shown none that is known to be real. */
@@ -51,7 +57,7 @@ export async function countCall(admitted: Admitted): Promise<void> {
   const { calls, unproven } = limits(app);
   const subject = subjectOf(admitted);
   // The prefix keeps a made-up bearer from using up the count of the key id or address that it spells.
-  const own = studioBearer && !admitted.caller.accessKey ? `bearer ${studioBearer}` : subject;
+  const own = studioBearer && !admitted.caller.accessKey ? `bearer ${digest(studioBearer)}` : subject;
   const waitMs = studioBearer && !provenCredential(admitted)
     ? unproven.knownWaitMs(subject) || await calls.take(own) || await unproven.take(subject)
     : await calls.take(own);

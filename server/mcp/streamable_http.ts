@@ -66,7 +66,7 @@ async function post(admitted: Admitted): Promise<Response> {
 
   const headers: Record<string, string> = { "content-type": "application/json" };
   // An instance that is not set up signs with a secret of its own, which no other would accept.
-  if (isHandshake && !app.notReady) headers["mcp-session-id"] = issueSession(app, scope.caller.accessKey?.id);
+  if (isHandshake && !app.notReady) headers["mcp-session-id"] = issueSession(app, scope.caller);
   if (first !== undefined && takes.json && !(app.settings.MCP_SSE_RESPONSES && takes.stream)) {
     return new Response(first, { headers });
   }

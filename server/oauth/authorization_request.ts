@@ -1,8 +1,10 @@
-import OAuth2Server from "@node-oauth/oauth2-server";
+import { READ_SCOPE, WRITE_SCOPE } from "../../clients/studio/scopes.ts";
 import type { App } from "../../core/app.ts";
+import type { AccessLevel } from "../../core/studio/sign_in/outcomes.ts";
+import type { Endpoint } from "../catalogue/catalogue.ts";
 import { type Client, findClient, isRegisteredRedirect } from "./clients.ts";
-import { oauthError, readParameters } from "./parameters.ts";
-import { namesEndpoint, type Resource, servedResources } from "./resources.ts";
+import { OAuthError, readParameters } from "./parameters.ts";
+import { namesEndpoint } from "./resources.ts";
 
 export interface AuthorizationRequest {
   client: Client;
@@ -10,47 +12,50 @@ export interface AuthorizationRequest {
   codeChallenge: string;
   state?: string;
   /** The one that the client named, or all of them, for the person to choose from. */
-  resources: Resource[];
+  endpoints: Endpoint[];
+  /** What its scope asks of Studio. It only sets the form's first choice. */
+  studio?: AccessLevel;
 }
 
-/** The library checks a request only in the course of granting it, so it is given a model that keeps nothing. */
-async function checkedRedirect(client: Client, query: object): Promise<string> {
-  const none = (): Promise<undefined> => Promise.resolve(undefined);
-  const model: OAuth2Server.AuthorizationCodeModel = {
-    getClient: () => Promise.resolve(client),
-    validateRedirectUri: (uri) => Promise.resolve(isRegisteredRedirect(client.redirectUris, uri)),
-    saveAuthorizationCode: (code, client, user) => Promise.resolve({ ...code, client, user }),
-    getAuthorizationCode: none,
-    revokeAuthorizationCode: () => Promise.resolve(false),
-    getAccessToken: none,
-    saveToken: none,
-  };
-  const { redirectUri } = await new OAuth2Server({ model }).authorize(
-    new OAuth2Server.Request({ method: "GET", headers: {}, query }),
-    new OAuth2Server.Response(),
-    { authenticateHandler: { handle: () => ({}) }, allowEmptyState: true, requirePKCE: true },
-  );
-  return redirectUri;
+function studioScope(query: string): AccessLevel | undefined {
+  const scopes = new URLSearchParams(query).get("scope")?.split(" ") ?? [];
+  if (scopes.includes(WRITE_SCOPE)) return "write";
+  return scopes.includes(READ_SCOPE) ? "read" : undefined;
 }
 
-export async function readAuthorizationRequest(
+export function readAuthorizationRequest(
   app: App,
-  search: string,
+  served: Endpoint[],
+  query: string,
   origin: string,
-): Promise<AuthorizationRequest> {
-  const query = readParameters(search);
-  const client = findClient(app, query.client_id ?? "");
-  if (!client) throw oauthError("invalid_client", "This server does not know the app that sent you here.");
-  const redirectUri = await checkedRedirect(client, query);
-  const { code_challenge: codeChallenge = "", code_challenge_method: method, resource, state } = query;
-  if (method !== "S256" || !/^[\w-]{43}$/.test(codeChallenge)) {
-    throw oauthError("invalid_request", "The app must send a PKCE code_challenge made with S256.");
+): AuthorizationRequest {
+  const asked = readParameters(query);
+  const client = findClient(app, asked.client_id ?? "");
+  if (!client) {
+    throw new OAuthError("invalid_client", "This server does not know the app that sent you here.");
   }
-  const served = servedResources(app.settings);
-  const resources = served.filter(({ path }) => !resource || namesEndpoint(resource, origin, path));
-  if (resources.length === 0) {
-    const urls = served.map(({ path }) => origin + path).join(" or ");
-    throw oauthError("invalid_target", `An access key signs in only at ${urls}.`);
+  const {
+    redirect_uri: redirectUri = client.redirectUris[0],
+    code_challenge: codeChallenge = "",
+    resource,
+    state,
+  } = asked;
+  if (!redirectUri || !isRegisteredRedirect(client.redirectUris, redirectUri)) {
+    throw new OAuthError(
+      "invalid_request",
+      "The app asked to be answered at an address (redirect_uri) that it has not registered.",
+    );
   }
-  return { client, redirectUri, codeChallenge, state, resources };
+  if (asked.response_type !== "code") {
+    throw new OAuthError("unsupported_response_type", "The app must ask for a code (response_type=code).");
+  }
+  if (asked.code_challenge_method !== "S256" || !/^[\w-]{43}$/.test(codeChallenge)) {
+    throw new OAuthError("invalid_request", "The app must send a PKCE code_challenge made with S256.");
+  }
+  const endpoints = served.filter(({ path }) => !resource || namesEndpoint(resource, origin, path));
+  if (endpoints.length === 0) {
+    const urls = served.map(({ path }) => origin + path).join(", ");
+    throw new OAuthError("invalid_target", `This page signs in only at ${urls}.`);
+  }
+  return { client, redirectUri, codeChallenge, state, endpoints, studio: studioScope(query) };
 }

@@ -8,7 +8,7 @@ import { randomToken, sameSecret } from "../../common/secrets.ts";
 import { isLoopback } from "../../common/settings.ts";
 import { ACCESS_KEY_PREFIX } from "../../core/accounts/access_keys.ts";
 import type { App } from "../../core/app.ts";
-import { oauthError } from "./parameters.ts";
+import { OAuthError } from "./parameters.ts";
 
 export const GRANT_TYPES = ["authorization_code", "refresh_token"];
 export const AUTH_METHODS = ["none", "client_secret_post", "client_secret_basic"] as const;
@@ -24,7 +24,6 @@ export interface Client {
   name: string;
   redirectUris: string[];
   hasSecret: boolean;
-  grants: string[];
 }
 
 /** A random part, whether there is a secret, the name, the redirect URIs. */
@@ -51,10 +50,12 @@ function secretOf(app: App, clientId: string): string {
 
 /** RFC 7591. What a client asks for and cannot have is replaced, and the reply tells it so. */
 export function registerClient(app: App, metadata: unknown): OAuthClientInformationFull {
-  if (!isRecord(metadata)) throw oauthError("invalid_client_metadata", "Send the client as a JSON object.");
+  if (!isRecord(metadata)) {
+    throw new OAuthError("invalid_client_metadata", "Send the client as a JSON object.");
+  }
   const uris = redirectUris.safeParse(metadata.redirect_uris).data;
   if (!uris) {
-    throw oauthError(
+    throw new OAuthError(
       "invalid_redirect_uri",
       "redirect_uris must list URIs that use https, http on loopback or an app's own scheme, with no " +
         `fragment or user name, and ${MAX_REDIRECTS_LENGTH} characters at most in all.`,
@@ -82,7 +83,7 @@ export function findClient(app: App, id: string): Client | undefined {
   const body = app.secrets.tokens("oauth-client").read(id);
   if (!body) return undefined;
   const [, hasSecret, name, uris] = packed.parse(parseJson(Buffer.from(body, "base64url").toString()));
-  return { id, name, redirectUris: uris, hasSecret, grants: GRANT_TYPES };
+  return { id, name, redirectUris: uris, hasSecret };
 }
 
 export function authenticateClient(app: App, id: string, secret = ""): Client | undefined {

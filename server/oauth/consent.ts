@@ -1,114 +1,134 @@
-/** `/oauth/authorize`: shows the consent page, and turns an access key entered there into a code. */
-import { getCookie, setCookie } from "hono/cookie";
-import { SECOND } from "../../common/clock.ts";
-import { randomToken } from "../../common/secrets.ts";
-import { ACCESS_KEY_PREFIX, accessKeyOfToken } from "../../core/accounts/access_keys.ts";
-import { createGrant } from "../../core/accounts/grants.ts";
-import { RateLimiter } from "../../core/accounts/rate_limits.ts";
-import { type App, service } from "../../core/app.ts";
+/** `/oauth/authorize`: the person enters an access key, connects Studio, or both, and the client gets one code. */
+import { MINUTE } from "../../common/clock.ts";
+import type { AccessKey } from "../../core/accounts/access_keys.ts";
+import { createGrant, grantIdIn } from "../../core/accounts/grants.ts";
+import { keyHolder, liveHolder } from "../../core/accounts/holders.ts";
+import { grantHolder } from "../../core/accounts/sign_ins.ts";
+import type { App } from "../../core/app.ts";
+import { type Attempt, redeemAttempt } from "../../core/studio/sign_in/attempts.ts";
+import { StudioConnection } from "../../core/studio/sign_in/connection.ts";
+import { REASONS } from "../../core/studio/sign_in/outcomes.ts";
+import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { RouteContext } from "../routes.ts";
 import { type AuthorizationRequest, readAuthorizationRequest } from "./authorization_request.ts";
 import { redirectHost } from "./clients.ts";
-import { consentPage, type FormState } from "./page.ts";
-import { bodyOf, readParameters } from "./parameters.ts";
-import { issuerAt } from "./resources.ts";
+import { browserHash, enteredKey, Form, FormProblem, showPage } from "./forms.ts";
+import { consentPage } from "./page.ts";
+import type { Parameters } from "./parameters.ts";
+import { issuerAt, keyShortfall } from "./resources.ts";
+import { chosenAccess, type ConsentTrip, leaveForStudio } from "./studio_trip.ts";
 
-const BROWSER_COOKIE = "atelier_consent";
-const WRONG_KEYS_A_MINUTE = 10;
-/** Finds the key in whatever was copied with it: spaces, quotes, the word Bearer. */
-const PASTED_KEY = new RegExp(`${ACCESS_KEY_PREFIX}[\\w-]+`);
+const ACCEPTED_KEY_MS = 10 * MINUTE;
 
-const wrongKeys = service((app) => new RateLimiter(app.db, "consent", WRONG_KEYS_A_MINUTE));
+/** One authorization request, at any of its steps. */
+export class ConsentFlow {
+  #form: Form;
+  #request: AuthorizationRequest;
 
-/** What the form's token signs, so that it holds for this request in this browser only. */
-function formBinding({ env }: RouteContext, browser: string): string {
-  return `${browser}\n${env.url.search}`;
-}
-
-function showForm(
-  app: App,
-  context: RouteContext,
-  request: AuthorizationRequest,
-  state: Omit<FormState, "token"> = {},
-): Response | Promise<Response> {
-  // An existing cookie is kept, so that two sign-ins can be open at once.
-  const browser = getCookie(context, BROWSER_COOKIE) || randomToken();
-  setCookie(context, BROWSER_COOKIE, browser, {
-    path: "/oauth/authorize",
-    httpOnly: true,
-    sameSite: "Lax",
-    secure: context.env.origin.startsWith("https:"),
-  });
-  const token = app.secrets.tokens("oauth-consent").signature(formBinding(context, browser));
-  return context.html(consentPage(context.env.origin, request, { ...state, token }));
-}
-
-function isOwnForm(app: App, context: RouteContext, token = ""): boolean {
-  const browser = getCookie(context, BROWSER_COOKIE) ?? "";
-  // A neighbouring host or port can plant a cookie, but cannot make the browser say this.
-  const isSameOrigin = (context.req.header("sec-fetch-site") ?? "same-origin") === "same-origin";
-  return isSameOrigin &&
-    app.secrets.tokens("oauth-consent").isSignature(token, formBinding(context, browser));
-}
-
-function returnToClient(
-  context: RouteContext,
-  { redirectUri, state }: AuthorizationRequest,
-  answer: { code: string } | { error: string },
-): Response {
-  const url = new URL(redirectUri);
-  const reply = new URLSearchParams({ ...answer, ...state && { state }, iss: issuerAt(context.env.origin) });
-  url.search += `${url.search && "&"}${reply}`;
-  return context.redirect(url.href, 303);
-}
-
-export async function askConsent(app: App, context: RouteContext): Promise<Response> {
-  const { url, origin } = context.env;
-  return await showForm(app, context, await readAuthorizationRequest(app, url.search, origin));
-}
-
-export async function takeConsent(app: App, context: RouteContext): Promise<Response> {
-  const { url, origin, address } = context.env;
-  const request = await readAuthorizationRequest(app, url.search, origin);
-  const form = readParameters(await bodyOf(context));
-  const askAgain = (status: 400 | 403 | 429, problem: string): Response | Promise<Response> => {
-    context.status(status);
-    return showForm(app, context, request, { problem, toolset: form.toolset });
-  };
-  if (!isOwnForm(app, context, form.form_token)) {
-    return askAgain(403, "This page was out of date, or cookies are blocked for it. Enter the key again.");
+  constructor(private app: App, served: Endpoint[], private context: RouteContext, target?: string) {
+    this.#form = new Form(app, context, target);
+    this.#request = readAuthorizationRequest(app, served, this.#form.query, context.env.origin);
   }
-  if (form.decision === "deny") return returnToClient(context, request, { error: "access_denied" });
-  const resource = request.resources.find(({ toolset }) => toolset === form.toolset);
-  if (!resource) return askAgain(400, "Choose which tools to connect.");
 
-  const [pasted] = PASTED_KEY.exec(form.access_key ?? "") ?? [];
-  if (!pasted) return askAgain(400, `That is not an access key. One starts with ${ACCESS_KEY_PREFIX}.`);
-  const { found: key, waitMs } = await wrongKeys(app).attempt(
-    address(),
-    () => accessKeyOfToken(app.db, pasted),
-  );
-  if (waitMs > 0) {
-    const seconds = Math.ceil(waitMs / SECOND);
-    context.header("retry-after", String(seconds));
-    return askAgain(429, `Too many wrong keys. Try again in ${seconds} s.`);
+  async show(): Promise<Response> {
+    const { app, context } = this;
+    const view = {
+      ...this.#form.state,
+      token: this.#form.issueToken(),
+      keyName: (await this.#acceptedKey())?.name,
+    };
+    return await showPage(context, consentPage(app.settings, context.env.origin, this.#request, view));
   }
-  if (!key) return askAgain(403, "That key is wrong, expired or revoked. Check that all of it was copied.");
-  if (!key.toolsets.includes(resource.toolset)) {
-    return askAgain(
-      403,
-      `That key does not cover ${resource.title}. Ask the server's owner for one that does.`,
+
+  submit(): Promise<Response> {
+    return this.#form.submit(
+      (fields) => this.#allow(fields),
+      () => this.#answerClient({ error: "access_denied" }),
     );
   }
-  const { client, redirectUri, codeChallenge } = request;
-  const code = await createGrant(app.db, key, {
-    clientId: client.id,
-    clientName: client.name,
-    redirectUri,
-    redirectHost: redirectHost(redirectUri),
-    codeChallenge,
-    endpoint: resource.path,
-  });
-  app.log("signed_in", { accessKeyId: key.id, endpoint: resource.path });
-  return returnToClient(context, request, { code });
+
+  /** The browser is back from Studio. */
+  async finish(attempt: Attempt, trip: ConsentTrip): Promise<Response> {
+    const { app, context } = this;
+    const key = trip.keyHolder ? (await liveHolder(app.db, trip.keyHolder))?.key : undefined;
+    const chosen = { studio: attempt.access, endpoint: trip.endpoint };
+    if (trip.keyHolder && !key) {
+      return this.#form.askAgain({ ...chosen, problem: "The access key has just ended. Enter another." });
+    }
+    const { tokens, problem } = await redeemAttempt(app, attempt, context.env.url.searchParams);
+    if (!tokens) {
+      const advice = key ? "Try again, or go on without Studio." : "Try again, or cancel.";
+      const words = `${REASONS[problem?.reason ?? "studio_failed"]} Studio is not connected. ${advice}`;
+      return this.#form.askAgain({ ...chosen, problem: words, acceptedKey: key && this.#acceptKey(key) });
+    }
+    const code = await this.#grant(trip.endpoint, key);
+    await new StudioConnection(app, grantHolder(grantIdIn(code))).connect(tokens, problem);
+    return this.#answerClient({ code });
+  }
+
+  async #allow(fields: Parameters): Promise<Response> {
+    const { app, context } = this;
+    const endpoint = this.#request.endpoints.find(({ path }) => path === fields.endpoint);
+    if (!endpoint) throw new FormProblem("Choose the address that you gave the app.");
+    const access = endpoint.serves("studio") ? chosenAccess(app, fields.studio) : undefined;
+    const key = fields.access_key?.trim()
+      ? await enteredKey(app, context, fields.access_key)
+      : await this.#acceptedKey();
+    if (!key && !access) {
+      throw new FormProblem(
+        endpoint.serves("studio")
+          ? "Enter an access key, choose Studio access, or both."
+          : "Enter an access key.",
+      );
+    }
+    const shortfall = key && keyShortfall(key, endpoint);
+    if (shortfall) throw new FormProblem(shortfall);
+    if (!access) return this.#answerClient({ code: await this.#grant(endpoint.path, key) });
+    const trip = { target: this.#form.target, endpoint: endpoint.path, keyHolder: key && keyHolder(key) };
+    return await leaveForStudio(app, context, access, trip);
+  }
+
+  #acceptKey(key: AccessKey): string {
+    const body = `${this.app.clock.now() + ACCEPTED_KEY_MS} ${keyHolder(key)}`;
+    return this.app.secrets.tokens("accepted-key").issue(
+      body,
+      browserHash(this.context) ?? "",
+      this.#form.target,
+    );
+  }
+
+  async #acceptedKey(): Promise<AccessKey | undefined> {
+    const { secrets, clock, db } = this.app;
+    const { state: { acceptedKey = "" }, target } = this.#form;
+    const body = secrets.tokens("accepted-key").read(acceptedKey, browserHash(this.context) ?? "", target);
+    const [until, holder] = body?.split(" ") ?? [];
+    return holder && Number(until) > clock.now() ? (await liveHolder(db, holder))?.key : undefined;
+  }
+
+  async #grant(endpoint: string, key: AccessKey | undefined): Promise<string> {
+    const { client, redirectUri, codeChallenge } = this.#request;
+    const code = await createGrant(this.app.db, key, {
+      clientId: client.id,
+      clientName: client.name,
+      redirectUri,
+      redirectHost: redirectHost(redirectUri),
+      codeChallenge,
+      endpoint,
+      browserHash: browserHash(this.context),
+    });
+    this.app.log("signed_in", { accessKeyId: key?.id, endpoint });
+    return code;
+  }
+
+  #answerClient(answer: { code: string } | { error: string }): Response {
+    const { redirectUri, state } = this.#request;
+    const url = new URL(redirectUri);
+    const reply = new URLSearchParams({
+      ...answer,
+      ...state && { state },
+      iss: issuerAt(this.context.env.origin),
+    });
+    url.search += `${url.search && "&"}${reply}`;
+    return this.context.redirect(url.href, 303);
+  }
 }

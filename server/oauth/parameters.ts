@@ -1,4 +1,3 @@
-import OAuth2Server from "@node-oauth/oauth2-server";
 import type { Failure } from "../../common/errors.ts";
 import type { RouteContext } from "../routes.ts";
 import { readSmallBody } from "../small_body.ts";
@@ -7,14 +6,17 @@ const MAX_BODY_KIB = 32;
 
 export type Parameters = Partial<Record<string, string>>;
 
-/** An error of the protocol that the library has no class for. */
-export function oauthError(name: string, message: string, code = 400): OAuth2Server.OAuthError {
-  return new OAuth2Server.OAuthError(message, { name, code });
+export class OAuthError extends Error {
+  override name = "OAuthError";
+
+  constructor(readonly code: string, message: string, readonly status: 400 | 401 | 413 | 500 | 503 = 400) {
+    super(message);
+  }
 }
 
 export function bodyOf({ req }: RouteContext): Promise<string> {
   return readSmallBody(req.raw, MAX_BODY_KIB).catch(({ code, message }: Failure) => {
-    throw oauthError("invalid_request", message, code === "too_large" ? 413 : 400);
+    throw new OAuthError("invalid_request", message, code === "too_large" ? 413 : 400);
   });
 }
 
@@ -27,7 +29,7 @@ export function readParameters(encoded: string): Parameters {
   for (const [name, value] of new URLSearchParams(encoded)) {
     if (value === "" || name === "scope") continue;
     if ((found.get(name) ?? value) !== value) {
-      throw new OAuth2Server.InvalidRequestError("A parameter was sent twice with different values.");
+      throw new OAuthError("invalid_request", "A parameter was sent twice with different values.");
     }
     found.set(name, value);
   }

@@ -47,7 +47,7 @@ browserTest("cards, following work whose end is in doubt", async (browser, t) =>
     const reloaded = await show(find("connect-account", "idle"), { callTool, saved });
     assert.equal(await reloaded.frame.getByRole("link").count(), 0);
     await reloaded.frame.getByRole("button", { name: "Get a new link" }).click();
-    assert.match(String(await reloaded.requests("message")), /give me a new one/);
+    assert.match(String(await reloaded.requests("message")), /give me a new/);
   });
 
   await step("a gallery that is no longer tracked does not say that it is working", async () => {
@@ -82,11 +82,20 @@ browserTest("cards, following work whose end is in doubt", async (browser, t) =>
     await assertQuiet(card);
   });
 
-  await step("a lapsed link for writing is not called connected because reading still works", async () => {
+  await step("the sign-in card gives the real reason why a link for writing fell short", async () => {
     const idle = find("connect-account", "idle");
-    for (const [access, text] of [["read", "This link has expired"], ["write", "Connected to"]] as const) {
+    for (
+      const [data, text] of [
+        [{ phase: "connected", access: "read", reason: "link_expired" }, "This link has expired"],
+        [{ phase: "connected", access: "read", reason: "read_only" }, "Connected for reading only"],
+        [{ phase: "expired", reason: "declined" }, "The sign-in was declined"],
+        [{ phase: "expired", reason: "studio_failed" }, "Studio could not complete"],
+        [{ phase: "idle" }, "cancelled, or the server restarted"],
+        [{ phase: "connected", access: "write" }, "Connected to"],
+      ] as const
+    ) {
       const card = await show({ ...idle, data: { ...idle.data, access: "write" } }, {
-        callTool: () => resultOf({ data: { phase: "connected", access } }),
+        callTool: () => resultOf({ data }),
       });
       await card.shows(text);
     }

@@ -76,12 +76,14 @@ export class Connector {
     })}`);
   }
 
-  /** Opens the consent page and submits it. */
+  /** Opens the consent page and submits it. If that leads back to the form, the reply is the form. */
   async consent(entered: Fields, query: Fields = {}, headers: Fields = {}): Promise<Reply> {
     const url = this.authorizeUrl(query);
     const { cookie, fields } = formOf(await send(url));
     const body = new URLSearchParams({ ...fields, decision: "allow", ...entered });
-    return await send(url, { method: "POST", headers: { cookie, ...headers }, body });
+    const reply = await send(url, { method: "POST", headers: { cookie, ...headers }, body });
+    const location = reply.headers.get("location");
+    return location?.startsWith("/") ? await send(this.url(location), { headers: { cookie } }) : reply;
   }
 
   async code(key: string): Promise<string> {

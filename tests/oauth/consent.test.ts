@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { MINUTE } from "../../common/clock.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 import { answerOf, CALLBACK, Connector, type Fields, formOf, send } from "./_connector.ts";
+import { alertOf } from "./_visitor.ts";
 
 Deno.test("a faulty request is explained on our page, and never redirected", async () => {
   await using world = await startWorld();
@@ -71,9 +72,13 @@ Deno.test("the form counts only from the browser and the request that it was mad
       await chat.consent({ access_key, ...otherRequest.fields }, {}, { cookie: otherRequest.cookie }),
       await chat.consent({ access_key }, {}, { cookie: "" }),
       await chat.consent({ access_key }, {}, { "sec-fetch-site": "same-site" }),
-      await chat.consent({ decision: "deny", form_token: "" }),
+      await chat.consent({ decision: "deny" }, {}, { "sec-fetch-site": "cross-site" }),
     ]
-  ) assert.deepEqual([reply.status, reply.headers.get("location")], [403, null]);
+  ) assert.match(alertOf(reply), /out of date, or cookies are blocked/);
+  assert.equal(
+    answerOf(await chat.consent({ decision: "deny" }, {}, { cookie: "" })).get("error"),
+    "access_denied",
+  );
   answerOf(await chat.consent({ access_key, ...elsewhere.fields }, {}, { cookie: elsewhere.cookie }));
 
   const { headers } = await send(chat.authorizeUrl(), { headers: { origin: "https://other.example" } });
@@ -108,11 +113,9 @@ Deno.test("ten wrong keys close the form for the rest of a minute, even in a bur
   const chat = await Connector.register(world);
   const access_key = await world.accessKey();
   const guesses = Array.from({ length: 30 }, (_, n) => chat.consent({ access_key: access_key + n }));
-  const statuses = (await Promise.all(guesses)).map(({ status }) => status);
-  assert.deepEqual(statuses.sort(), [...Array(10).fill(403), ...Array(20).fill(429)]);
-  const blocked = await chat.consent({ access_key });
-  assert.equal(blocked.status, 429);
-  assert.ok(Number(blocked.headers.get("retry-after")) > 0);
+  const checked = (await Promise.all(guesses)).filter((reply) => /key is wrong/.test(alertOf(reply)));
+  assert.equal(checked.length, 10);
+  assert.match(alertOf(await chat.consent({ access_key })), /Too many wrong keys. Try again in \d+ s/);
   world.clock.skip(MINUTE);
   assert.ok(answerOf(await chat.consent({ access_key })).has("code"));
 });
@@ -121,10 +124,10 @@ Deno.test("the person picks the endpoint only when the client names none", async
   await using world = await startWorld();
   const chat = await Connector.register(world, {}, "/mcp/pixellab");
   const access_key = await world.accessKey();
-  assert.match((await chat.consent({ access_key }, { resource: "" })).text, /Choose which tools/);
-  assert.equal((await chat.consent({ access_key, toolset: "seedream" })).status, 400);
+  assert.match(alertOf(await chat.consent({ access_key }, { resource: "" })), /Choose the address/);
+  assert.match(alertOf(await chat.consent({ access_key, endpoint: "/mcp/seedream" })), /Choose the address/);
   for (const resource of ["", chat.url("/mcp/pixellab/")]) {
-    const answer = answerOf(await chat.consent({ access_key, toolset: "pixellab" }, { resource }));
+    const answer = answerOf(await chat.consent({ access_key, endpoint: "/mcp/pixellab" }, { resource }));
     const { access_token } = (await chat.exchange(answer.get("code") ?? "", { resource })).json;
     assert.equal(await chat.statusWith(access_token), 200);
     assert.equal(await chat.statusWith(access_token, "/mcp/seedream"), 401);

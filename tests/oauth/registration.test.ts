@@ -7,11 +7,11 @@ import { answerOf, assertRefused, CALLBACK, Connector, register, send } from "./
 
 const LOOPBACK = { [oauth.allowInsecureRequests]: true };
 
-Deno.test("each paid endpoint's challenge leads to our issuer, under the public name", async () => {
+Deno.test("the challenge of each endpoint with paid tools leads to our issuer, under the public name", async () => {
   await using world = await startWorld({ env: { PUBLIC_HOST: "art.example" } });
   const get = (path: string) =>
     send(new URL(path, world.server.url), { headers: { origin: "https://chat.example" } });
-  for (const path of ["/mcp/pixellab", "/mcp/seedream"]) {
+  for (const path of ["/mcp", "/sse", "/mcp/pixellab", "/mcp/seedream"]) {
     const response = await world.post("ping", {}, { path, key: "plmcp_oat_unknown" });
     await response.body?.cancel();
     const [, document = ""] =
@@ -33,7 +33,7 @@ Deno.test("each paid endpoint's challenge leads to our issuer, under the public 
     assert.equal(headers.get("access-control-allow-origin"), "*");
   }
   for (
-    const name of ["oauth-authorization-server", "oauth-protected-resource", "oauth-protected-resource/mcp"]
+    const name of ["oauth-authorization-server", "oauth-protected-resource/mcp/studio"]
   ) {
     assert.ok(!(await get(`/.well-known/${name}`)).text.includes("art.example/oauth"), name);
   }

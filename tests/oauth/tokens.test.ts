@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DAY, HOUR, MINUTE } from "../../common/clock.ts";
 import { createAccessKey, revokeAccessKey, rotateAccessKey } from "../../core/accounts/access_keys.ts";
-import { endGrant, listGrants, MAX_GRANTS_PER_KEY } from "../../core/accounts/grants.ts";
+import { endGrant, listGrants, MAX_GRANTS_PER_KEY } from "../../core/accounts/grant_records.ts";
 import { startWorld, type WorldOptions } from "../../dev/harness/world.ts";
 import { assertRefused, CALLBACK, Connector } from "./_connector.ts";
 
@@ -87,7 +87,7 @@ Deno.test("a replayed refresh token is refused and ends the sign-in, however new
   }
 });
 
-Deno.test("refreshes sent at once share one answer, and one sent right after it is a replay", async () => {
+Deno.test("refreshes sent at once share one answer, and one sent after its use is a replay", async () => {
   await using setting = await setUp();
   const { world, chat, key } = setting;
   const { refresh_token } = await chat.signIn(key);
@@ -100,6 +100,19 @@ Deno.test("refreshes sent at once share one answer, and one sent right after it 
   assert.equal(await chat.statusWith(replies[0].json.access_token), 401);
 });
 
+Deno.test("a refresh whose answer was lost can be sent again, however late, until that answer is used", async () => {
+  await using setting = await setUp();
+  const { world, chat, key } = setting;
+  const first = await chat.signIn(key);
+  const lost = (await chat.refresh(first.refresh_token)).json;
+  assert.equal(await chat.statusWith(first.access_token), 200);
+  world.clock.skip(3 * DAY);
+  const again = (await chat.refresh(first.refresh_token)).json;
+  assert.deepEqual(again, lost);
+  assert.equal(await chat.statusWith(again.access_token), 200);
+  assertRefused(await chat.refresh(first.refresh_token), "invalid_grant");
+});
+
 Deno.test("two holders of one refresh token cannot both stay signed in", async () => {
   await using setting = await setUp();
   const { chat, key } = setting;
@@ -107,6 +120,7 @@ Deno.test("two holders of one refresh token cannot both stay signed in", async (
   const refresh = () => chat.post("/oauth/token", { grant_type: "refresh_token", refresh_token });
   const [owner, thief] = await Promise.all([refresh(), refresh()]);
   const stolen = (await chat.refresh(thief.json.refresh_token)).json;
+  assert.equal(await chat.statusWith(stolen.access_token), 200);
   assertRefused(await chat.refresh(owner.json.refresh_token), "invalid_grant");
   assert.equal(await chat.statusWith(stolen.access_token), 401);
   assertRefused(await chat.refresh(stolen.refresh_token), "invalid_grant");

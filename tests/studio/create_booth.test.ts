@@ -114,11 +114,13 @@ Deno.test("frames whose reply is lost are given time to finish, and never asked 
   assert.deepEqual(t.studio.ledger().map(({ kind }) => kind), ["draft", "drawn-frames", "booth"]);
 });
 
-Deno.test("a create that is resent under a refreshed token is told that its booth exists", async () => {
+Deno.test("a create that is resent under a refreshed token gets its job, and later is told that its booth exists", async () => {
   await using t = await signedIn();
   const { draftId } = await newDraft(t.client);
   const { booth } = await runJob(t.client, "create_booth", { draftId });
   const refreshed = await t.world.connect({ bearer: t.studio.issueToken() });
+  assert.deepEqual((await refreshed.call("create_booth", { draftId })).booth, booth);
+  t.world.clock.skip(2 * 60_000);
   const { error } = await runJob(refreshed, "create_booth", { draftId });
   assert.ok(error.includes(`already has a booth at ${booth.boothUrl}`), error);
   assert.equal(t.studio.ledger("booth").length, 1);

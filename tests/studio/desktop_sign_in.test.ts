@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { HOUR, MINUTE } from "../../common/clock.ts";
+import { digest } from "../../common/secrets.ts";
 import type { TestClient } from "../../dev/harness/client.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { newDraft, openLink, runJob, storedText } from "./support.ts";
@@ -131,12 +132,17 @@ Deno.test("the link is given once, takes only its own callback, and expires", as
 Deno.test("declining, or granting reading alone, is reported and can be put right", async () => {
   await using world = await startWorld({ studio: { faults: { denyConsent: true } } });
   const client = await world.local();
-  assert.equal((await allowChanges(client)).status, 400);
-  assert.match((await client.call("connection_status")).message, /Studio refused the sign-in/);
+  const { authUrl } = await client.call("connect_account", { access: "write" });
+  const [, again = ""] = /declined[^]*href="(.*?)">Try again/.exec((await openLink(authUrl)).text) ?? [];
+  assert.equal((await client.call("connection_status")).reason, "declined");
   world.studio.clearFaults();
   world.studio.faults.grantReadOnly = true;
-  await allowChanges(client);
-  assert.equal((await client.call("connection_status")).access, "read");
+  const page = await openLink(new URL(again, new URL(authUrl).searchParams.get("redirect_uri") ?? "").href);
+  assert.match(page.text, /granted reading only/);
+  assert.partialDeepStrictEqual(await client.call("connection_status"), {
+    access: "read",
+    reason: "read_only",
+  });
   assert.match((await client.fail("create_filter", filter)).message, /read-only.*access:"write"/);
   world.studio.clearFaults();
   await allowChanges(client);
@@ -158,4 +164,80 @@ Deno.test("disconnecting revokes the sign-in at Studio, and forgets it even if S
   assert.equal((await client.call("disconnect_account")).revoked, false);
   assert.equal((await other.call("connection_status")).phase, "idle");
   assert.equal((await other.call("disconnect_account")).status, "not_connected");
+});
+
+Deno.test("a sign-in to another account in one app is announced once in the other, and status names it", async () => {
+  await using world = await startWorld();
+  const [first, second] = [await world.local(), await world.local()];
+  await openLink((await first.call("connect_account")).authUrl);
+  assert.match((await first.call("connection_status")).message, /as operator@example.com/);
+  const other = world.studio.addAccount();
+  world.studio.booth("Bandung", other).title = "Other shop";
+  world.studio.signInAs(other);
+  assert.match((await allowChanges(second)).text, /Other shop/);
+  await second.call("get_credits");
+  const { code, message } = await first.fail("create_filter", filter);
+  assert.deepEqual([code, world.studio.ledger("filter")], ["account_changed", []]);
+  assert.match(message, /Other shop/);
+  await first.call("create_filter", filter);
+  assert.match((await first.call("connection_status")).message, /^Connected.*Other shop/);
+
+  await second.call("disconnect_account");
+  assert.equal((await first.call("connection_status")).phase, "idle");
+  world.studio.signInAs(world.studio.account);
+  await allowChanges(second);
+  assert.match((await first.call("connection_status")).message, /^Another app.*Bandung Braga/);
+});
+
+Deno.test("a disconnect in one app ends the sign-ins and waiting links of the others", async () => {
+  await using world = await startWorld();
+  const apps = [await world.local(), await world.local(), await world.local()] as const;
+  const [reading, waiting, leaving] = apps;
+  await openLink((await reading.call("connect_account")).authUrl);
+  await reading.call("get_credits");
+  const links = [
+    await waiting.call("connect_account"),
+    await waiting.call("connect_account", { access: "write" }),
+  ];
+  await leaving.call("disconnect_account");
+  await openLink(links[0].authUrl);
+  assert.match((await openLink(links[1].authUrl)).text, /was cancelled/);
+  for (const app of apps) assert.equal((await app.call("connection_status")).phase, "idle");
+});
+
+Deno.test("a link still works after the app that gave it was killed and started again", async () => {
+  await using world = await startWorld();
+  const doomed = await world.stdio();
+  const { authUrl } = await doomed.call("connect_account", { access: "write" });
+  Deno.kill(doomed.pid, "SIGKILL");
+  await doomed.close();
+  const client = await world.local();
+  assert.equal((await client.call("connection_status")).phase, "waiting");
+  assert.match((await openLink(authUrl)).text, /Atelier is connected/);
+  await client.call("create_filter", filter);
+});
+
+Deno.test("a booth does not go live after a disconnect in another app", async () => {
+  await using world = await startWorld();
+  const [client, other] = [await world.local(), await world.local()];
+  await allowChanges(client);
+  const { draftId } = await newDraft(client);
+  const hold = world.studio.network.hold("POST /api/onboarding/draft-frames");
+  const { jobId } = await client.call("create_booth", { draftId });
+  await hold.reached;
+  await other.call("disconnect_account");
+  await allowChanges(client);
+  hold.release();
+  assert.equal((await client.finish(jobId)).errorCode, "disconnected");
+  assert.deepEqual(world.studio.ledger("booth"), []);
+});
+
+Deno.test("a desktop sign-in as the first release sealed it still works", async () => {
+  await using world = await startWorld();
+  const { db, secrets } = world.server.app;
+  const purpose = `grant\n${world.studio.url}`;
+  const stored = { id: "old", clientId: "client", accessToken: world.studio.issueToken(), canWrite: true };
+  const sealed = await secrets.seal(purpose, JSON.stringify(stored));
+  await db.set(["sign_in", digest(purpose)], { sealed, until: world.clock.now() + HOUR });
+  assert.equal((await (await world.local()).call("create_filter", filter)).name, "Warm");
 });

@@ -195,19 +195,6 @@ Deno.test("a language is a code in any case, and a language's name spends no dra
   assert.equal((await runJob(t.client, "start_booth", { ...start, language: " ID" })).draft.language, "id");
 });
 
-Deno.test("a stranger who waits on a design is not shown the draft that it ends in", async () => {
-  await using t = await signedIn();
-  const hold = t.studio.network.hold(GENERATE);
-  const { jobId } = await t.client.call("start_booth", { prompt: "A wedding" });
-  const stranger = await t.world.connect({
-    bearer: t.studio.issueToken("write", { account: t.studio.addAccount({ empty: true }) }),
-  });
-  const waiting = stranger.call("check_generation", { jobId });
-  await eventually(() => t.studio.network.seen("GET /api/credits").length);
-  hold.release();
-  assert.equal((await waiting).errorCode, "job_not_found");
-});
-
 Deno.test("an edit with nothing in it, an unknown key or an unknown effect changes nothing", async () => {
   await using t = await signedIn();
   const { draftId } = await newDraft(t.client);

@@ -141,7 +141,7 @@ Deno.test("after a refresh the job id lets an accepted token read a frame job, a
   assert.equal((await keyed.call("check_generation", { jobId })).errorCode, "job_not_found");
 });
 
-Deno.test("an orphaned frame job is carried on by its own token, and never by another", async () => {
+Deno.test("an orphaned frame job is carried on by its own token, and never by another account's", async () => {
   await using t = await signedIn();
   const doomed = await t.world.spawn();
   const hold = t.studio.network.hold("POST /api/ai/frames/start");
@@ -155,7 +155,10 @@ Deno.test("an orphaned frame job is carried on by its own token, and never by an
   const stranger = await t.world.connect({
     bearer: t.studio.issueToken("write", { account: t.studio.addAccount() }),
   });
-  assert.equal((await stranger.call("check_generation", { jobId, wait_seconds: 0.3 })).state, "running");
+  assert.equal(
+    (await stranger.call("check_generation", { jobId, wait_seconds: 0.3 })).errorCode,
+    "job_not_found",
+  );
   assert.deepEqual(t.studio.network.seen(DRAW), []);
   const job = await t.client.finish(jobId);
   assert.deepEqual(t.studio.ledger().map(({ id }) => id), [job.generationId]);

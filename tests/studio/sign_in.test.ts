@@ -17,13 +17,14 @@ async function connectedSession(world: World) {
   return client;
 }
 
-Deno.test("discovery names Studio as the issuer, with both scopes, for each endpoint that serves it", async () => {
+Deno.test("discovery names Studio as the issuer, with both scopes, for an endpoint that serves nothing else", async () => {
   await using world = await startWorld({
     env: { PUBLIC_HOST: "mcp.example.com", OPENAI_APPS_CHALLENGE: "proof" },
   });
   const get = (path: string) =>
     fetch(new URL(`/.well-known/${path}`, world.server.url), { redirect: "manual" });
-  for (const suffix of ["", "/mcp", "/mcp/studio"]) {
+  for (const suffix of ["/mcp/studio", "", "/mcp"]) {
+    if (suffix === "") await world.restart({ ATELIER_TOOLSETS: "studio" });
     const document = await (await get(`oauth-protected-resource${suffix}`)).json();
     assert.equal(document.resource, `https://mcp.example.com${suffix || "/mcp"}`);
     assert.deepEqual(document.authorization_servers, [world.studio.url]);

@@ -5,6 +5,7 @@ import { designJob } from "../../core/studio/jobs/design.ts";
 import { frameJob } from "../../core/studio/jobs/frame.ts";
 import { prompts } from "./_prompts.ts";
 import { findSession, ownerOf } from "../../core/studio/session.ts";
+import { desktopSignIn } from "../../core/studio/sign_in/desktop.ts";
 import { deviceSignIn } from "../../core/studio/sign_in/device.ts";
 
 const toolset: Toolset = {
@@ -21,6 +22,9 @@ const toolset: Toolset = {
   async jobOwner(context) {
     const session = await findSession(context);
     return session && ownerOf(session);
+  },
+  async sweep(app) {
+    if (app.transport === "stdio") await desktopSignIn(app).resume();
   },
   async sessionEnded(app, sessionId) {
     await deviceSignIn(app, { local: false, sessionId })?.forget();

@@ -19,7 +19,8 @@ import {
   starters,
   together,
 } from "./booth_contents.ts";
-import { defineStudioJob, jobData, lookUntil } from "./shared.ts";
+import { jobData } from "./data.ts";
+import { defineStudioJob, lookUntil } from "./shared.ts";
 
 /** Past Studio's own limit on a create, after which one that has not appeared is unlikely to. */
 const CREATE_MS = 70 * SECOND;

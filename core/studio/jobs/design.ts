@@ -5,7 +5,8 @@ import { MINUTE, SECOND, sleep } from "../../../common/clock.ts";
 import { retry } from "../../../common/retry.ts";
 import type { JobRun } from "../../jobs/run.ts";
 import { NOT_CREATED, readDraft } from "../drafts.ts";
-import { defineStudioJob, jobData, lookUntil } from "./shared.ts";
+import { jobData } from "./data.ts";
+import { defineStudioJob, lookUntil } from "./shared.ts";
 
 const POLL_MS = 5 * SECOND;
 /** The longest that a design usually takes. */

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { drawFrame, FrameVersion, openThread, Thread } from "../../../clients/studio/frames.ts";
 import { MINUTE } from "../../../common/clock.ts";
 import { retry } from "../../../common/retry.ts";
-import { defineStudioJob, jobData } from "./shared.ts";
+import { jobData } from "./data.ts";
+import { defineStudioJob } from "./shared.ts";
 
 const NOT_SAVED = "Not saved yet: save_frame makes it a frame, and refine_frame changes it.";
 const NO_ID = "Studio gave this version no id, so it can be saved only in the dashboard.";

@@ -1,7 +1,6 @@
-/** What Studio's jobs have in common: they run on their caller's token, which is never stored. */
+/** What Studio's jobs have in common: they run on a connection of ours, or on a bearer that is never stored. */
 import { z } from "zod";
 import type { StudioAccount } from "../../../clients/studio/client.ts";
-import { getDraft } from "../../../clients/studio/drafts.ts";
 import { verifyToken } from "../../../clients/studio/figures.ts";
 import { isAhead, sleep } from "../../../common/clock.ts";
 import { AuthFailure, Failure } from "../../../common/errors.ts";
@@ -14,20 +13,15 @@ import type { ToolContext } from "../../context.ts";
 import { lastChange, recordChange } from "../changes.ts";
 import { studioClient } from "../client.ts";
 import { withDraft } from "../drafts.ts";
-import { accountFor, desktopAccount, ownerOf, requireSession, type StudioSession } from "../session.ts";
+import { boothHashes } from "../identity.ts";
+import { bearerAccount, connectedAccount, ownerOf, requireSession, type StudioSession } from "../session.ts";
+import { StudioConnection } from "../sign_in/connection.ts";
+import { withSignInLink } from "../sign_in/links.ts";
+import { ConnectionRef, type JobData } from "./data.ts";
+import { compareAccounts, startOncePerAccount } from "./ownership.ts";
 
 const MAX_RUNNING = 3;
-
-export const jobData = z.object({
-  draftId: z.string().optional(),
-  /** The frame thread that it continues. */
-  threadId: z.string().optional(),
-  /** The last change to its draft or thread when it started. */
-  basedOn: z.string().optional(),
-  /** Why the job waits for a poll that brings another token. */
-  blocked: z.object({ problem: z.enum(["missing", "rejected", "scope"]), message: z.string() }).optional(),
-});
-type JobData = z.infer<typeof jobData>;
+const MAX_BOOTH_HASHES = 20;
 
 const sharedOutput = z.object({
   kind: z.string(),
@@ -36,37 +30,47 @@ const sharedOutput = z.object({
   waitingForSignIn: z.boolean().optional(),
 });
 
-const Credential = z.object({ token: z.string(), grantId: z.string().optional() });
+const Credential = z.object({ bearer: z.string().optional(), connection: ConnectionRef.optional() });
 
-function credentialOf({ token, grantId }: StudioSession): string {
-  return JSON.stringify({ token, grantId });
+function credentialOf({ token, connection }: StudioSession): string {
+  return JSON.stringify(Credential.parse(connection ? { connection } : { bearer: token }));
 }
 
-function accountOf({ app, credential = "" }: JobRun<unknown>): StudioAccount {
-  const { token, grantId } = Credential.parse(JSON.parse(credential));
-  return grantId ? desktopAccount(app, token, grantId) : accountFor(app, token);
+/** Moves the job to the sign-in that a poll has brought, if one has, and gives the account that it runs on. */
+async function accountOf(job: JobRun<JobData>): Promise<StudioAccount> {
+  const { app, credential } = job;
+  const { bearer, connection } = Credential.parse(credential ? JSON.parse(credential) : job.data);
+  if (job.data.blocked || job.data.connection?.id !== connection?.id) {
+    await job.update((data) => Object.assign(data, { blocked: undefined, connection }));
+  }
+  if (bearer) return bearerAccount(app, bearer);
+  const { holder, id } = ConnectionRef.parse(connection);
+  return connectedAccount(app, holder, await new StudioConnection(app, holder).require(id));
 }
 
-/**
- * Studio never says whose a token is. So another token shows that it is the same account by reading the job's
- * draft; where there is no draft, knowing the job's id lets it look but never act.
- */
-async function access({ owner, data }: Job<JobData>, context: ToolContext): Promise<JobAccess | undefined> {
+function needsCredential({ data }: Job<JobData>): boolean {
+  return !data.connection || data.blocked !== undefined;
+}
+
+/** A sign-in other than the one that started the job must prove that it is the same account. */
+async function access(job: Job<JobData>, context: ToolContext): Promise<JobAccess | undefined> {
   const session = await requireSession(context);
-  const drive = { drive: true, credential: credentialOf(session) };
-  const isOwner = owner === ownerOf(session);
-  if (isOwner && data.blocked?.problem !== "rejected") return drive;
-  if (isOwner || !data.draftId) {
-    await verifyToken(session.account);
-    return isOwner ? drive : { drive: false };
-  }
-  try {
-    await getDraft(session.account, data.draftId);
-    return drive;
-  } catch (error) {
-    if (error instanceof Failure && error.code === "draft_not_found") return undefined;
-    throw error;
-  }
+  const { account } = session;
+  if (job.owner !== ownerOf(session)) {
+    if (await compareAccounts(job.data, account, () => boothHashes(account)) !== "same") return undefined;
+  } else if (job.data.blocked?.problem === "rejected") await verifyToken(account);
+  // A job under way stays on its own connection, so that disconnecting that one stops it.
+  return {
+    drive: true,
+    credential: needsCredential(job) || !isOpen(job) ? credentialOf(session) : undefined,
+  };
+}
+
+/** Asks for a sign-in that may write: with a link if the caller can be given one, and else through its client. */
+async function askToWrite(context: ToolContext, message: string): Promise<string> {
+  const failure = await withSignInLink(context, new AuthFailure("studio", "scope", message), "write");
+  if (failure instanceof AuthFailure) context.challenge(failure);
+  return failure.message;
 }
 
 /** A result stands until something else changes its draft or thread. */
@@ -82,12 +86,13 @@ async function sharedView(
 ): Promise<Partial<z.infer<typeof sharedOutput>>> {
   const { blocked } = job.data;
   if (blocked && isOpen(job) && !job.lease) {
-    if (blocked.problem === "scope") context.challenge(new AuthFailure("studio", "scope", blocked.message));
-    const note = `${blocked.message} Nothing is lost: the next check_generation carries the job on.`;
+    const reason = blocked.problem === "scope" ? await askToWrite(context, blocked.message) : blocked.message;
+    const note = `${reason} Nothing is lost: the next check_generation carries the job on.`;
     return { waitingForSignIn: true, note };
   }
   if (job.error?.code === "insufficient_scope" && job.owner === ownerOf(await requireSession(context))) {
-    context.challenge(new AuthFailure("studio", "scope", job.error.message));
+    const note = await askToWrite(context, job.error.message);
+    if (note !== job.error.message) return { note };
   }
   return job.state === "unknown" ? { dashboardUrl: studioClient(context.app).urls.dashboard() } : {};
 }
@@ -107,16 +112,15 @@ export function defineStudioJob<Data extends JobData, Shape extends z.ZodRawShap
   return defineJob<Data, z.ZodObject>({
     ...kind,
     output: z.object({ ...sharedOutput.shape, ...output.shape }),
-    needsCredential: () => true,
+    needsCredential,
     isCurrent,
     access,
     view: async (job, context) => ({ kind: shownAs, ...await sharedView(job, context), ...view(job) }),
     async run(job) {
-      if (job.data.blocked) await job.update((data) => delete data.blocked);
       try {
-        await run(job, accountOf(job));
+        await run(job, await accountOf(job));
       } catch (error) {
-        // With no draft, no other token could ever take the job over.
+        // A job with no draft has spent nothing by now, and is as well asked for again.
         if (!(error instanceof AuthFailure) || !job.data.draftId) throw error;
         await job.update((data) => data.blocked = { problem: error.problem, message: error.message });
         throw new Suspended({ reason: "sign-in", progress: "Waiting for a new sign-in" });
@@ -149,16 +153,31 @@ export async function startStudioJob<Data extends JobData>(
   const { app } = context;
   const subject = identity.draftId ?? identity.threadId;
   async function begin(lock?: string): Promise<Started<Data>> {
-    const { data, what } = await prepare();
-    const job = await startJob(context, kind, {
+    const { account, connection } = session;
+    const [{ data, what }, booths] = await Promise.all([prepare(), boothHashes(account)]);
+    const basedOn = subject && await lastChange(app, subject);
+    const start = (owner: string): Promise<Started<Data>> =>
+      startJob(context, kind, {
+        owner,
+        identity,
+        what,
+        data: {
+          ...data,
+          basedOn,
+          booths: booths?.slice(0, MAX_BOOTH_HASHES),
+          connection: ConnectionRef.optional().parse(connection),
+        },
+        credential: credentialOf(session),
+        repeat,
+        lock,
+        limit: { group: "studio", max: MAX_RUNNING, refusal },
+      });
+    const job = connection ? await start(call.owner) : await startOncePerAccount(context, {
       ...call,
-      what,
-      data: { ...data, basedOn: subject && await lastChange(app, subject) },
-      credential: credentialOf(session),
-      repeat,
-      lock,
-      limit: { group: "studio", max: MAX_RUNNING, refusal },
-    });
+      earlier: (owner) => earlierJob(context, kind, { owner, identity }),
+      compare: (earlier) => compareAccounts(earlier, account, () => Promise.resolve(booths)),
+      start,
+    }, repeat);
     if (subject && !job.repeated) await recordChange(app, subject, job.id);
     return job;
   }

@@ -1,137 +1,111 @@
-/** The local caller's OAuth sign-in, which can write, outlives the process and refreshes by itself. */
+/** Desktop apps have no web server, so Studio sends the browser back to a listener on this computer. */
+import { once } from "node:events";
+import type { ServerResponse } from "node:http";
 import { z } from "zod";
 import { LINK_LIFETIME_MS } from "../../../clients/studio/device_flow.ts";
-import type { Authorization, StudioOAuth } from "../../../clients/studio/oauth.ts";
-import { sleep } from "../../../common/clock.ts";
-import { randomToken, sameSecret } from "../../../common/secrets.ts";
-import { grantSlot, type Slot } from "../../accounts/sign_ins.ts";
+import { HOUR } from "../../../common/clock.ts";
+import type { Notice } from "../../../common/page.ts";
+import { randomToken } from "../../../common/secrets.ts";
+import { DESKTOP } from "../../accounts/sign_ins.ts";
 import { type App, service } from "../../app.ts";
 import { asFailure } from "../../failures.ts";
-import { studioClient } from "../client.ts";
+import { beginAttempt, takeAttempt } from "./attempts.ts";
+import { type Link, StudioConnection } from "./connection.ts";
+import { LINK_IS_OVER, linkNotice } from "./outcomes.ts";
 
-const StoredGrant = z.object({
-  /** Names this sign-in across refreshes. */
-  id: z.string(),
-  clientId: z.string(),
-  accessToken: z.string(),
-  refreshToken: z.string().optional(),
-  canWrite: z.boolean(),
-});
-type StoredGrant = z.infer<typeof StoredGrant>;
-
-export interface Link {
-  authUrl: string;
-  startedAt: number;
-}
-
-function page(text: string, status = 200): Response {
-  return new Response(text, {
-    status,
-    headers: { "cache-control": "no-store", "x-content-type-options": "nosniff" },
-  });
-}
+const Purpose = z.object({ desktopLinkId: z.string() });
 
 class DesktopSignIn {
-  /** Why the last attempt, or the sign-in itself, came to an end. */
-  problem?: string;
-  #slot: Slot<StoredGrant>;
-  #attempt?: { link: Promise<Link>; end: AbortController };
+  #connection: StudioConnection;
+  /** Listeners stay until the process ends, so that a dead link still leads to an explanation. */
+  #ports = new Set<number>();
+  #ownLinkId?: string;
+  /** The sign-in that this process's user last acted on or was told of. */
+  #known?: string;
 
   constructor(private app: App) {
-    this.#slot = grantSlot(app, studioClient(app).origin, StoredGrant);
-  }
-
-  current(): Promise<StoredGrant | undefined> {
-    return this.#slot.read();
-  }
-
-  async waiting(): Promise<Link | undefined> {
-    return this.#attempt?.end.signal.aborted ? undefined : await this.#attempt?.link.catch(() => undefined);
+    this.#connection = new StudioConnection(app, DESKTOP);
   }
 
   /** A new link, unless one is waiting already. */
-  begin(): Promise<Link> {
-    if (!this.#attempt || this.#attempt.end.signal.aborted) {
-      const end = new AbortController();
-      this.problem = undefined;
-      this.#attempt = { link: this.#listen(end), end };
-    }
-    return this.#attempt.link;
-  }
-
-  /** A token in place of `rejected`: the one another process has already got, or else a fresh one. */
-  renew(id: string, rejected: string): Promise<string | undefined> {
-    return this.#slot.exclusively(async () => {
-      const grant = await this.#slot.read();
-      if (grant?.id !== id) return undefined;
-      if (grant.accessToken !== rejected) return grant.accessToken;
-      const renewed = await (await this.#oauth()).refresh(grant);
-      await this.#slot.write(renewed && { id, ...renewed });
-      if (!renewed) this.problem = "Studio has ended this sign-in.";
-      return renewed?.accessToken;
+  async begin(): Promise<Link> {
+    await this.resume();
+    const link = await this.#connection.offerLink(async (open, problem) => {
+      if (open && !problem) return open;
+      const id = randomToken(12);
+      const port = [...this.#ports][0] ?? await this.#listen(0);
+      const url = await this.#beginAttempt(id, port);
+      const startedAt = this.app.clock.now();
+      return { id, url, port, access: "write", startedAt, expiresAt: startedAt + LINK_LIFETIME_MS };
     });
+    this.#ownLinkId = link.id;
+    return link;
   }
 
-  /** Resolves to whether Studio revoked the sign-in, or `undefined` if there was none. */
-  async forget(): Promise<boolean | undefined> {
-    this.#attempt?.end.abort();
-    this.problem = undefined;
-    return await this.#replace(undefined);
+  /** Takes over a recent link whose process has ended. While that process lives, the port is not to be had. */
+  async resume(): Promise<void> {
+    const { link } = await this.#connection.status();
+    if (!link?.port || this.#ports.has(link.port) || this.app.clock.now() > link.expiresAt + HOUR) return;
+    await this.#listen(link.port).catch(() => {});
   }
 
-  async #oauth(): Promise<StudioOAuth> {
-    const { StudioOAuth } = await import("../../../clients/studio/oauth.ts");
-    return new StudioOAuth(studioClient(this.app));
+  /** Notes the sign-in in use. True once, if another app has put it in place of the one that was used here. */
+  noteSignIn(owner: string, linkId: string | undefined): boolean {
+    const before = this.#known;
+    this.#known = owner;
+    return before !== undefined && before !== owner && linkId !== undefined && linkId !== this.#ownLinkId;
   }
 
-  async #replace(next: StoredGrant | undefined): Promise<boolean | undefined> {
-    const old = await this.#slot.exclusively(async () => {
-      const old = await this.#slot.read();
-      await this.#slot.write(next);
-      return old;
-    });
-    return old && await (await this.#oauth()).revoke(old).then(() => true, () => false);
+  #beginAttempt(desktopLinkId: string, port: number): Promise<string> {
+    // Studio compares redirects after rewriting 127.0.0.1 to localhost.
+    const redirectUri = `http://localhost:${port}/callback`;
+    return beginAttempt(this.app, { redirectUri, access: "write", purpose: { desktopLinkId } });
   }
 
-  async #listen(end: AbortController): Promise<Link> {
+  async #listen(wanted: number): Promise<number> {
     const { app } = this;
-    let authorization: Authorization | undefined;
-    const listener = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
-      const parameters = new URL(request.url).searchParams;
-      const expected = authorization;
-      if (!expected || !sameSecret(parameters.get("state") ?? "", expected.state)) {
-        return page("This is not the sign-in that Atelier is waiting for.", 400);
-      }
-      authorization = undefined;
-      return this.#finish(expected, parameters).finally(() => end.abort());
-    });
+    const { createServer } = await import("node:http");
+    const server = createServer(({ url = "" }, response) =>
+      app.background("studio_sign_in", () => this.#respond(url, response))
+    );
+    await once(server.listen(wanted, "127.0.0.1"), "listening");
+    const { port } = z.object({ port: z.number() }).parse(server.address());
+    this.#ports.add(port);
     app.background("studio_sign_in", async () => {
-      await sleep(app.clock, LINK_LIFETIME_MS, AbortSignal.any([end.signal, app.closing]));
-      if (!end.signal.aborted) this.problem = "The sign-in link expired.";
-      end.abort();
-      await listener.shutdown();
+      if (!app.closing.aborted) await once(app.closing, "abort");
+      server.close();
     });
-    try {
-      // Studio compares redirects after rewriting 127.0.0.1 to localhost.
-      authorization = await (await this.#oauth()).authorize(
-        `http://localhost:${listener.addr.port}/callback`,
-      );
-      return { authUrl: authorization.url, startedAt: app.clock.now() };
-    } catch (error) {
-      end.abort();
-      throw error;
+    return port;
+  }
+
+  async #respond(target: string, response: ServerResponse): Promise<void> {
+    const { noticePage, PAGE_HEADERS } = await import("../../../common/page.ts");
+    const { pathname, searchParams } = URL.parse(target, "http://localhost") ?? new URL("http://localhost");
+    const answer = await (pathname === "/again" ? this.#retry(searchParams) : this.#finish(searchParams))
+      .catch((error: unknown): Notice => ({ ...LINK_IS_OVER, problem: asFailure(this.app, error).message }));
+    const headers = { ...PAGE_HEADERS, connection: "close" };
+    if (typeof answer === "string") response.writeHead(303, { ...headers, location: answer }).end();
+    else {
+      const body = String(await noticePage("on this computer", answer));
+      response.writeHead(answer.problem ? 400 : 200, headers).end(body);
     }
   }
 
-  async #finish(authorization: Authorization, parameters: URLSearchParams): Promise<Response> {
-    try {
-      await this.#replace({ id: randomToken(), ...await authorization.finish(parameters) });
-      this.problem = undefined;
-      return page("Atelier is connected to Dreambooth Studio. You can close this tab.");
-    } catch (error) {
-      this.problem = asFailure(this.app, error).message;
-      return page(`${this.problem} Ask your assistant for a new link.`, 400);
-    }
+  async #finish(callback: URLSearchParams): Promise<Notice> {
+    const attempt = await takeAttempt(this.app, callback, Purpose);
+    if (!attempt) return LINK_IS_OVER;
+    const id = attempt.purpose.desktopLinkId;
+    return linkNotice(await this.#connection.finishLink(id, attempt, callback), `/again?link=${id}`);
+  }
+
+  /** Resolves to the address of Studio's page, or to why there is none. */
+  async #retry(query: URLSearchParams): Promise<Notice | string> {
+    const link = await this.#connection.openLink(query.get("link") ?? "");
+    if (!link?.port) return LINK_IS_OVER;
+    const url = await this.#beginAttempt(link.id, link.port).catch(() => undefined);
+    if (!url) return linkNotice({ problem: { reason: "studio_failed" } }, `/again?link=${link.id}`);
+    await this.#connection.offerLink((open) => open?.id === link.id ? { ...open, url } : open ?? link);
+    return url;
   }
 }
 

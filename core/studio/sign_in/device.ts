@@ -2,10 +2,11 @@
 import { z } from "zod";
 import { LINK_LIFETIME_MS, pollDeviceFlow, startDeviceFlow } from "../../../clients/studio/device_flow.ts";
 import { SECOND, sleep } from "../../../common/clock.ts";
-import { memorySlot, sessionSlot, type Slot } from "../../accounts/sign_ins.ts";
+import { DESKTOP, memorySlot, sessionSlot, type Slot } from "../../accounts/sign_ins.ts";
 import { type App, service } from "../../app.ts";
 import type { Principal } from "../../context.ts";
 import { studioClient } from "../client.ts";
+import { StudioConnection } from "./connection.ts";
 
 const LAST_LOOK_MS = LINK_LIFETIME_MS - 15 * SECOND;
 
@@ -18,7 +19,7 @@ const Waiting = z.object({
 const DeviceState = z.discriminatedUnion("phase", [
   Waiting,
   z.object({ phase: z.literal("connected"), token: z.string(), email: z.string().optional() }),
-  z.object({ phase: z.literal("expired") }),
+  z.object({ phase: z.literal("expired"), reason: z.literal("ended").optional() }),
 ]);
 type DeviceState = z.infer<typeof DeviceState>;
 
@@ -51,7 +52,9 @@ export class DeviceSignIn {
   rejected(token: string): Promise<void> {
     return this.slot.exclusively(async () => {
       const state = await this.slot.read();
-      if (state?.phase === "connected" && state.token === token) await this.slot.write({ phase: "expired" });
+      if (state?.phase === "connected" && state.token === token) {
+        await this.slot.write({ phase: "expired", reason: "ended" });
+      }
     });
   }
 
@@ -75,6 +78,8 @@ export class DeviceSignIn {
     const next: DeviceState = answer.status === "completed"
       ? { phase: "connected", token: answer.token, email: answer.email }
       : { phase: "expired" };
+    // Another app may have disconnected while Studio was being asked.
+    if (!await this.slot.read()) return undefined;
     await this.slot.write(next);
     return next;
   }
@@ -89,7 +94,25 @@ export class DeviceSignIn {
   }
 }
 
-const localSignIn = service((app) => new DeviceSignIn(app, memorySlot()));
+/** Studio cannot revoke this token, so it stays in memory. A connect or disconnect in any desktop app ends it. */
+function desktopSlot(app: App): Slot<DeviceState> {
+  const memory = memorySlot<DeviceState>();
+  const connection = new StudioConnection(app, DESKTOP);
+  let known: string | undefined;
+  return {
+    ...memory,
+    async read() {
+      const { generation = known } = await connection.status();
+      if (generation !== known) {
+        known = generation;
+        await memory.write(undefined);
+      }
+      return await memory.read();
+    },
+  };
+}
+
+const localSignIn = service((app) => new DeviceSignIn(app, desktopSlot(app)));
 
 /** `undefined` for a caller with no session, which a sign-in could not be tied to. */
 export function deviceSignIn(

@@ -6,7 +6,7 @@ import { Actions, Card, Header, LinkButton, MessageButton } from "../kit/Card.ts
 import { number } from "../kit/fields.ts";
 import { useFollow } from "../kit/follow.ts";
 import { attempt, host } from "../kit/host.ts";
-import { say } from "../kit/language.ts";
+import { type Phrase, say } from "../kit/language.ts";
 import { mount } from "../kit/mount.tsx";
 import { Spinner } from "../kit/Progress.tsx";
 import { type Connection, connection, type Invitation, invitation } from "./schema.ts";
@@ -16,7 +16,17 @@ import { words } from "./words.ts";
 const savedState = connection.extend({ startedAt: z.number(), openedAt: number });
 
 const UNASKED = "unasked";
-const hasEnded = ({ phase }: Connection): boolean => phase === "connected" || phase === "expired";
+/** A link was given, so "idle" means that the server no longer knows it. */
+const hasEnded = ({ phase }: Connection): boolean => ["connected", "expired", "idle"].includes(phase);
+
+/** Why a link came to less than was asked for: a title and a hint. */
+function shortfall({ phase, reason }: Connection): [Phrase, Phrase] {
+  if (reason === "declined") return [words.declined, words.notConnectedHint];
+  if (reason === "read_only") return [words.readOnly, words.readOnlyHint];
+  if (reason === "studio_failed") return [words.studioFailed, words.notConnectedHint];
+  if (reason === "ended") return [words.ended, words.notConnectedHint];
+  return phase === "idle" ? [words.cancelled, words.cancelledHint] : [words.expired, words.expiredHint];
+}
 
 function Connected({ email }: { email: string | undefined }): ReactNode {
   return (
@@ -51,15 +61,19 @@ function Approval({ data }: { data: Invitation }): ReactNode {
   }, [over]);
   useEffect(() => void attempt(host.save, { ...status, startedAt, openedAt }), [status.phase, openedAt]);
 
-  // Only a link for writing leads to Studio's own page, which also takes a password.
-  const signIn = data.access === "write" ? words.signIn : words.withGoogle;
+  // Only the link that can open a new account leads to Google; the others also take a password.
+  const signIn = data.createsAccountIfNeeded ? words.withGoogle : words.signIn;
   // When such a link lapses, an earlier sign-in for reading is still reported as connected.
   const fellShort = data.access === "write" && status.access === "read";
   if (status.phase === "connected" && !fellShort) return <Connected email={status.email} />;
   if (over || !data.authUrl) {
+    // A link for writing that ends in a read-only sign-in, with no other reason, was granted or chosen as such.
+    const [title, hint] = shortfall(
+      fellShort ? { ...status, reason: status.reason ?? "read_only" } : status,
+    );
     return (
       <Card>
-        <Header icon={<Clock />} tone="caution" title={say(words.expired)} detail={say(words.expiredHint)} />
+        <Header icon={<Clock />} tone="caution" title={say(title)} detail={say(hint)} />
         <Actions>
           <MessageButton primary message={say(words.newLinkMessage)}>{say(words.newLink)}</MessageButton>
         </Actions>

@@ -7,9 +7,10 @@ export const invitation = z.object({
   access: text,
   authUrl: url,
   expiresInMinutes: number,
+  createsAccountIfNeeded: z.boolean().optional().catch(undefined),
 });
 
-export const connection = z.object({ phase: z.string(), email: text, access: text });
+export const connection = z.object({ phase: z.string(), reason: text, email: text, access: text });
 
 export type Invitation = z.infer<typeof invitation>;
 export type Connection = z.infer<typeof connection>;

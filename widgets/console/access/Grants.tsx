@@ -12,7 +12,7 @@ const nameOf = ({ clientName }: Grant): string => clientName || "Unnamed app";
 function askToEnd(row: Grant): void {
   confirmFirst({
     title: `Disconnect ${nameOf(row)}?`,
-    consequence: "Its next request is refused. The access key keeps working, and can connect it again.",
+    consequence: "Its next request is refused. Its access key keeps working, and it can sign in again.",
     verb: "Disconnect",
     async act() {
       await change("POST", `/grants/${encodeURIComponent(row.id)}/revoke`, anything);
@@ -33,7 +33,7 @@ const COLUMNS: Column<Grant>[] = [
   },
   {
     title: "Access key",
-    cell: (row) => <bdi>{row.accessKeyName}</bdi>,
+    cell: (row) => <bdi>{row.accessKeyName ?? "None: Studio only"}</bdi>,
   },
   { title: "Endpoint", cell: ({ resource }) => resource && <code className="text-xs">{resource}</code> },
   { title: "Connected", cell: (row) => <Time at={row.createdAt} /> },
@@ -49,7 +49,10 @@ const COLUMNS: Column<Grant>[] = [
 
 export function Grants(): ReactNode {
   return (
-    <Panel title="Connected apps" detail="OAuth grants: apps where someone signed in with an access key.">
+    <Panel
+      title="Connected apps"
+      detail="OAuth grants: apps where someone signed in with an access key, Studio or both."
+    >
       <RemoteTable
         label="Connected apps"
         path="/grants"

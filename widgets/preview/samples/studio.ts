@@ -14,6 +14,7 @@ export function connectSamples(): Sample[] {
     message,
     authUrl: `${dashboardUrl}/sign-in`,
     expiresInMinutes: 5,
+    createsAccountIfNeeded: true,
   };
   const opened = { phase: "waiting", startedAt: Date.now(), openedAt: Date.now() - 12_000 };
   return [
@@ -22,6 +23,12 @@ export function connectSamples(): Sample[] {
     sample("waiting, host without tool calls", pending, { saved: opened }),
     sample("connected", { status: "already_connected", message, email: "operator@example.com" }),
     sample("expired", pending, { saved: { ...opened, phase: "expired" } }),
+    ...["declined", "studio_failed"].map((reason) =>
+      sample(reason.replace("_", " "), pending, { saved: { ...opened, phase: "expired", reason } })
+    ),
+    sample("reading only", { ...pending, access: "write" }, {
+      saved: { ...opened, phase: "connected", access: "read" },
+    }),
     sample("client sign-in", { status: "use_client_sign_in", message }),
   ];
 }

@@ -34,18 +34,19 @@ legend { padding: 0 0 6px; }
 fieldset label { display: flex; align-items: center; gap: 12px; padding: 8px 14px; border: 1px solid var(--line); border-radius: 12px; }
 fieldset label:has(:checked) { border-color: var(--accent); }
 fieldset .quiet { display: block; }
-input { accent-color: var(--accent); }
+input { flex: none; accent-color: var(--accent); }
 input[type="password"] {
   width: 100%; height: 44px; padding: 0 14px; font: 16px ui-monospace, monospace;
   color: inherit; background: none; border: 1px solid var(--edge); border-radius: 12px;
 }
 .problem { padding: 10px 14px; color: var(--danger); background: var(--danger-well); border-radius: 12px; font-size: 14px; }
 .actions { display: flex; gap: 10px; }
-button {
+button, .actions a {
+  display: grid; place-items: center; text-decoration: none;
   flex: 1; height: 44px; font: inherit; font-weight: 600; cursor: pointer;
   color: inherit; background: none; border: 1px solid var(--edge); border-radius: 22px;
 }
-button:hover { background: var(--well); }
+button:hover, .actions a:hover { background: var(--well); }
 button[value="allow"] { color: #fff; background: #0063d1; border-color: transparent; }
 button[value="allow"]:hover { background: #0057b8; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
