@@ -84,6 +84,8 @@ export class ConsentFlow {
     const shortfall = key && keyShortfall(key, endpoint);
     if (shortfall) throw new FormProblem(shortfall);
     if (!access) return this.#answerClient({ code: await this.#grant(endpoint.path, key) });
+    // Studio may be down, and the form is then shown again.
+    this.#form.state.acceptedKey = key && this.#acceptKey(key);
     const trip = { target: this.#form.target, endpoint: endpoint.path, keyHolder: key && keyHolder(key) };
     return await leaveForStudio(app, context, access, trip);
   }

@@ -14,7 +14,7 @@ import { Connector } from "./_connector.ts";
 import { linkIn } from "./_visitor.ts";
 
 const INFO = { name: "chat", version: "1.0.0" };
-const SDKS: Record<string, { client(): Loose; Transport: Loose }> = {
+const SDKS: Loose = {
   "1.x": { client: () => new LegacyClient(INFO), Transport: LegacyTransport },
   "2.x": {
     client: () => new current.Client(INFO, { versionNegotiation: { mode: { pin: "2026-07-28" } } }),
@@ -70,13 +70,13 @@ function chatApp(
     invalidateCredentials: (scope) => void delete saved[scope],
     redirectToAuthorization: async (url) => void await page.goto(url.href),
   };
-  const client = SDKS[sdk]?.client();
+  const client = SDKS[sdk].client();
   let transport: Loose;
   return Object.assign(new TestClient(client, (name, args) => client.callTool({ name, arguments: args })), {
     saved,
     connect: () =>
       client.connect(
-        transport = new (SDKS[sdk]?.Transport)(new URL(path, world.server.url), { authProvider }),
+        transport = new SDKS[sdk].Transport(new URL(path, world.server.url), { authProvider }),
       ),
     async finishSignIn() {
       const answer = await site.answerIn(page);

@@ -84,7 +84,8 @@ Deno.test("a decline or a failure at Studio leads back to the form, which keeps 
   const entered = { access_key: t.key, studio: "write" };
   for (const route of ["POST /api/oauth/register", "POST /api/oauth/token"]) {
     t.studio.network.inject(route, { kind: "reply", status: 503 });
-    assert.match(alertOf(await t.person.submit(t.chat.authorizeUrl(), entered)), /Studio could not complete/);
+    const { text } = await t.person.submit(t.chat.authorizeUrl(), entered);
+    assert.match(text, /Studio could not complete[^]*“Team” is accepted/);
   }
   t.studio.faults.denyConsent = true;
   const form = await t.person.submit(t.chat.authorizeUrl(), entered);

@@ -52,12 +52,23 @@ function needsCredential({ data }: Job<JobData>): boolean {
   return !data.connection || data.blocked !== undefined;
 }
 
+/** One call may ask about a hundred jobs, and Studio's list of booths is large. */
+const boothsOfCall = new WeakMap<ToolContext, Promise<string[] | undefined>>();
+
+function ownBooths(context: ToolContext, account: StudioAccount): Promise<string[] | undefined> {
+  const booths = boothsOfCall.get(context) ?? boothHashes(account);
+  boothsOfCall.set(context, booths);
+  return booths;
+}
+
 /** A sign-in other than the one that started the job must prove that it is the same account. */
 async function access(job: Job<JobData>, context: ToolContext): Promise<JobAccess | undefined> {
   const session = await requireSession(context);
   const { account } = session;
   if (job.owner !== ownerOf(session)) {
-    if (await compareAccounts(job.data, account, () => boothHashes(account)) !== "same") return undefined;
+    if (await compareAccounts(job.data, account, () => ownBooths(context, account)) !== "same") {
+      return undefined;
+    }
   } else if (job.data.blocked?.problem === "rejected") await verifyToken(account);
   // A job under way stays on its own connection, so that disconnecting that one stops it.
   return {
