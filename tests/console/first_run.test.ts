@@ -10,7 +10,7 @@ browserTest(
     await using world = await startWorld({ env: NO_PROVIDER_KEYS });
     const visit = await Visit.open(browser, world);
     const { page } = visit;
-    let pasted = { url: "", headers: { Authorization: "" } };
+    let pasted = { url: "", headers: { "X-Api-Key": "" } };
     let token = "";
 
     await t.step("a wrong token is refused, and the right one opens the first steps", async () => {
@@ -36,7 +36,10 @@ browserTest(
       for (const client of ["Claude Code", "Claude Desktop", "VS Code", "Codex", "OpenCode", "Cursor"]) {
         await visit.choose(client);
         const text = await visit.copy(`${client} configuration`);
-        assert.ok(text.includes(`Bearer ${token}`) && text.includes(`${world.server.url}/mcp`), text);
+        assert.ok(
+          text.includes("X-Api-Key") && text.includes(token) && text.includes(`${world.server.url}/mcp`),
+          text,
+        );
         if (client === "Cursor") pasted = JSON.parse(text).mcpServers.atelier;
       }
     });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { array, assert as holds, asyncProperty, constantFrom } from "fast-check";
 import { DAY, HOUR, MINUTE } from "../../common/clock.ts";
 import { createAccessKey, revokeAccessKey, rotateAccessKey } from "../../core/accounts/access_keys.ts";
 import { endGrant, listGrants, MAX_GRANTS_PER_KEY } from "../../core/accounts/grant_records.ts";
@@ -111,6 +112,25 @@ Deno.test("a refresh whose answer was lost can be sent again, however late, unti
   assert.deepEqual(again, lost);
   assert.equal(await chat.statusWith(again.access_token), 200);
   assertRefused(await chat.refresh(first.refresh_token), "invalid_grant");
+});
+
+Deno.test("no order of lost replies, pauses and calls signs an honest client out", async () => {
+  await using setting = await setUp();
+  const { world, chat, key } = setting;
+  const events = array(constantFrom("refresh", "lose", "pause", "call"), { minLength: 3, maxLength: 6 });
+  await holds(
+    asyncProperty(events, async (sequence) => {
+      let held = await chat.signIn(key);
+      for (const event of [...sequence, "refresh"]) {
+        if (event === "pause") world.clock.skip(DAY);
+        if (event === "call") await chat.statusWith(held.access_token);
+        if (event === "lose") await chat.refresh(held.refresh_token);
+        if (event === "refresh") held = (await chat.refresh(held.refresh_token)).json;
+      }
+      assert.equal(await chat.statusWith(held.access_token), 200);
+    }),
+    { seed: 16, numRuns: 8 },
+  );
 });
 
 Deno.test("two holders of one refresh token cannot both stay signed in", async () => {

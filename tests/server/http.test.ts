@@ -184,13 +184,17 @@ Deno.test("a credential goes only where it belongs", async () => {
   const key = await world.accessKey({ toolsets: ["seedream"] });
   const bearer = world.studio.issueToken();
   const create = { name: "create_character", arguments: { description: "a knight" } };
-  for (const connection of [{}, { bearer }, { key: `${key}x` }]) {
+  for (const connection of [{}, { key: `${key}x` }]) {
     const { headers } = await assertRefused(world.post("tools/call", create, connection), 401);
-    assert.doesNotMatch(headers.get("www-authenticate") ?? "", /booths|dreambooth|resource_metadata/i);
+    assert.doesNotMatch(headers.get("www-authenticate") ?? "", /booths|dreambooth/i);
   }
-  for (const connection of [{ key }, { headers: { authorization: `Bearer "${key}"` } }]) {
-    await assertRefused(world.post("tools/call", { name: "get_credits" }, connection), 401);
-  }
+  assert.equal(
+    (await (await world.connect({ bearer })).fail(create.name, create.arguments)).code,
+    "unauthorized",
+  );
+  assert.equal((await (await world.connect({ key })).fail("get_credits")).code, "unauthorized");
+  const quoted = { headers: { authorization: `Bearer "${key}"` } };
+  await assertRefused(world.post("tools/call", { name: "get_credits" }, quoted), 401);
   assert.deepEqual(world.studio.network.requests, []);
 
   const both = await world.connect({ key, bearer });

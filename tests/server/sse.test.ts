@@ -38,7 +38,7 @@ Deno.test("replies reach the stream when the POST lands on another process", asy
   assert.match((await reply()).result.contents[0].text, /<\/html>\s*$/);
   assert.equal(await post("tools/call", { name: "generate_images", arguments: { prompt: "a lake" } }), 202);
   assert.equal((await reply()).result.structuredContent.count, 1);
-  assert.equal(await post("tools/call", { name: "get_credits" }), 401);
+  assert.equal(await post("tools/call", { name: "get_credits" }, { bearer: "expired" }), 401);
   assert.equal(await post("ping", {}, { key: await world.accessKey() }), 404);
 
   await stream.close();
@@ -74,7 +74,7 @@ Deno.test("a challenge on /sse leads to a document that names /sse, as clients i
   });
   await assertRefused(response, 401);
   const metadata = await discoverOAuthProtectedResourceMetadata(url, extractWWWAuthenticateParams(response));
-  assert.deepEqual([metadata.resource, metadata.authorization_servers], [url, [world.studio.url]]);
+  assert.deepEqual([metadata.resource, metadata.authorization_servers], [url, [`${world.server.url}/oauth`]]);
   await stream.close();
 });
 
