@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import sharp from "sharp";
 import { type PixelLabSimulator, startPixelLab } from "../../dev/simulators/pixellab/mod.ts";
 
 function simulatorTest(name: string, test: (lab: PixelLabSimulator, wait: (ms: number) => void) => unknown) {
@@ -213,3 +214,81 @@ simulatorTest("has outages that end, and a clock of its own", async (lab, wait) 
   ]);
   assert.equal(date, "Fri, 30 Oct 2026 00:00:58 GMT");
 });
+
+async function edgesOf({ image, corners }: { image: { base64: string }; corners: Record<string, string> }) {
+  const edge = async (left: number, top: number, width: number, height: number) => {
+    const pixels = sharp(Uint8Array.fromBase64(image.base64)).extract({ left, top, width, height }).raw();
+    return (await pixels.toBuffer()).toString("hex");
+  };
+  const { NW, NE, SW, SE } = corners;
+  return [
+    [`across ${NW} ${NE}`, await edge(0, 0, 16, 1)],
+    [`across ${SW} ${SE}`, await edge(0, 15, 16, 1)],
+    [`down ${NW} ${SW}`, await edge(0, 0, 1, 16)],
+    [`down ${NE} ${SE}`, await edge(15, 0, 1, 16)],
+  ];
+}
+
+for (const path of ["/tilesets", "/tilesets-sidescroller"]) {
+  simulatorTest(`draws ${path} whose edges are equal wherever their corners are`, async (lab) => {
+    const { key } = lab.addAccount();
+    const id = lab.addFromWebsite(key, path, {
+      lower_description: "dirt",
+      transition_description: "grass",
+      transition_size: 0.25,
+      ...path === "/tilesets" && { upper_description: "water" },
+    });
+    const { tileset } = await restClient(lab, key)(`GET ${path}/${id}`);
+    const edges = (await Promise.all(tileset.tiles.map(edgesOf))).flat();
+    // Four pairs of corners on each axis, and one row of pixels for each.
+    assert.deepEqual([edges.length, new Set(edges.map(String)).size], [64, 8]);
+    assert.equal(new Set(edges.map(([corners, pixels]) => `${corners?.split(" ")[0]} ${pixels}`)).size, 8);
+    assert.deepEqual(lab.ledger, []);
+  });
+}
+
+simulatorTest("chains tilesets by base tile, within one account", async (lab, wait) => {
+  const rest = restClient(lab, lab.addAccount().key);
+  const { tileset_id } = await rest("POST /create-tileset", {
+    lower_description: "water",
+    upper_description: "sand",
+  });
+  lab.switches.runningTileset = 404;
+  assert.equal((await rest(`GET /tilesets/${tileset_id}`)).code, 404);
+  wait(60_000);
+  const first = await rest(`GET /tilesets/${tileset_id}`);
+  const next = {
+    lower_description: "shore",
+    upper_description: "grass",
+    lower_base_tile_id: first.metadata.terrain_ids.upper,
+  };
+  assert.equal((await restClient(lab, lab.addAccount().key)("POST /create-tileset", next)).code, 404);
+  const chained = await rest("POST /create-tileset", next);
+  wait(60_000);
+  const second = await rest(`GET /tilesets/${chained.tileset_id}`);
+  const imageOf = ({ tileset }: typeof first, id: string) =>
+    tileset.tiles.find((tile: { id: string }) => tile.id === id).image;
+  assert.deepEqual(imageOf(second, "0"), imageOf(first, "15"));
+});
+
+simulatorTest(
+  "can give a job's images raw, too few at first, and a bill for a failure",
+  async (lab, wait) => {
+    const rest = restClient(lab, lab.addAccount().key);
+    lab.switches.jobImages = "rgba";
+    lab.failNext("short-images");
+    lab.failNext("billed-failure");
+    const [short, failed] = [
+      await rest("POST /generate-image-v2", KNIGHT),
+      await rest("POST /generate-image-v2", KNIGHT),
+    ];
+    wait(60_000);
+    const images = async () =>
+      (await rest(`GET /background-jobs/${short.background_job_id}`)).last_response.images;
+    const reads = [await images(), await images(), await images()];
+    assert.deepEqual(reads.map(({ length }) => length), [24, 24, 25]);
+    assert.equal(atob(reads[2][0].base64).length, 48 * 48 * 4);
+    const { status, usage } = await rest(`GET /background-jobs/${failed.background_job_id}`);
+    assert.deepEqual([status, usage.generations], ["failed", 10]);
+  },
+);

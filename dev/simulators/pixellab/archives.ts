@@ -1,7 +1,7 @@
 /** The ZIP files of the download routes. */
 import { strToU8, zipSync } from "fflate";
 import { encodePng } from "./art/png.ts";
-import { blank, paste } from "./art/stage.ts";
+import { blank, paste } from "./art/pixels.ts";
 import type { Asset } from "./model.ts";
 import { framesOf, type Picture, pictureOf } from "./pictures.ts";
 import { finishedAnimations } from "./storage.ts";

@@ -64,6 +64,7 @@ export function createAsset(visit: Visit, draft: Draft, terms: Terms): Asset {
 export interface StateEdit {
   edit_description: string;
   state_name?: Maybe<string>;
+  target_palette?: Maybe<{ colors?: Maybe<string[]> }>;
 }
 
 export function createState(visit: Visit, source: Asset, edit: StateEdit, { width, height }: Size): Asset {
@@ -79,11 +80,12 @@ export function createState(visit: Visit, source: Asset, edit: StateEdit, { widt
     stateName: edit.state_name ?? description.slice(0, 20),
     // A state's own words come first, so that its colours win over the original's.
     look: `${description} ${source.look}`,
+    palette: edit.target_palette?.colors,
     variant: group.states.length,
   }, { price: proAssetPrice(visit.world, { width, height }), admittedAt: 10, notBefore: job.endsAt });
 }
 
-interface PackRequest {
+interface PackRequest extends Pick<StateEdit, "target_palette"> {
   description: string;
   name?: Maybe<string>;
   view: string;
@@ -103,7 +105,17 @@ export function createPack(visit: Visit, request: PackRequest, styles: Size[]): 
   const candidates = count > 1 ? [...Array(count).keys()] : undefined;
   return createAsset(
     visit,
-    { kind: "object", description, name, view, ...size, directions: ["unknown"], candidates, items },
+    {
+      kind: "object",
+      description,
+      name,
+      view,
+      ...size,
+      directions: ["unknown"],
+      candidates,
+      items,
+      palette: request.target_palette?.colors,
+    },
     { price: proAssetPrice(visit.world, size) },
   );
 }

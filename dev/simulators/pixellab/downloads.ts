@@ -75,11 +75,17 @@ export function downloadRoutes(world: World): Hono {
   return app;
 }
 
-export function imageRoutes(world: World): Hono {
+export function imageHostRoutes(world: World): Hono {
   const app = new Hono();
   app.get("/file/*", (c) => {
     const isBanned = /^(Python-urllib|$)/.test(c.req.header("user-agent") ?? "");
     if (isBanned || c.req.header("authorization")) return c.text("Forbidden", 403);
+    const file = world.files.get(c.req.path);
+    if (file && world.stateOf(file.job) === "completed") {
+      return c.body(file.bytes(), 200, {
+        "content-type": c.req.path.endsWith(".ttf") ? "font/ttf" : "image/png",
+      });
+    }
     const picture = storedPicture(world, c.req.path);
     return picture ? png(picture) : c.text("Not Found", 404);
   });

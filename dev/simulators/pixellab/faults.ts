@@ -107,7 +107,8 @@ const OF_A_JOB: Fault[] = ["hang", "short-images", "expired", "unknown-status", 
 const FOR_ANY_TOOL: Fault[] = ["no-token", "bad-key", "not-found", "not-ready", "bad-argument"];
 
 function fits(fault: Fault, tool: string): boolean {
-  return typeof fault === "number" || FOR_ANY_TOOL.includes(fault) || /^(create|animate|edit)_/.test(tool) ||
+  return typeof fault === "number" || FOR_ANY_TOOL.includes(fault) ||
+    /^(create|animate|edit|inpaint|image_to|remove|rotate)_/.test(tool) ||
     (fault === "garbled" && tool === "select_object_frames");
 }
 

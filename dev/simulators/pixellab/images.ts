@@ -1,11 +1,15 @@
 /** Images that callers send, and images as replies carry them. */
 import { Buffer } from "node:buffer";
-import { demand } from "./faults.ts";
+import type { Pixels } from "./art/pixels.ts";
+import { decodePng, encodePng } from "./art/png.ts";
+import { demand, Refusal } from "./faults.ts";
 import type { Size } from "./model.ts";
 import type { Picture } from "./pictures.ts";
 import type { World } from "./world.ts";
 
 export const square = (side: number): Size => ({ width: side, height: side });
+
+export const areaOf = ({ width, height }: Size): number => width * height;
 
 export const isSameSize = (a: Size, b: Size): boolean => a.width === b.width && a.height === b.height;
 
@@ -28,6 +32,19 @@ export function imageSize(base64: string, largest = 256, { takesJpeg = false } =
   demand(size, "could not decode image: expected base64 PNG data");
   demand(Math.max(size.width, size.height) <= largest, `image must be at most ${largest}x${largest}`);
   return size;
+}
+
+export function imagePixels(base64: string, largest: number): Pixels {
+  imageSize(base64, largest);
+  try {
+    return decodePng(Buffer.from(base64, "base64"));
+  } catch {
+    throw new Refusal("error: could not decode image");
+  }
+}
+
+export function inlineImage(pixels: Pixels): object {
+  return { type: "base64", base64: encodePng(pixels).toString("base64"), format: "png" };
 }
 
 export function jobImage({ switches: { jobImages } }: World, { pixels, base64 }: Picture): object {

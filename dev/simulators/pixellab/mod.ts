@@ -18,6 +18,9 @@
  * (`create_character` for every character route), so `failNext`, `toolCall` and the ledger treat both alike.
  * Prices are in `prices.ts`. Generations are spent first, then credits at $0.005 each.
  *
+ * Pictures follow their words: colours, terrains (`art/terrain.ts`), things (`art/models.ts`, `art/items.ts`) and
+ * numbered lists (`1). sword 2). coin`). Images that are sent must be PNG, except for a concept image.
+ *
  * Without a token:
  * - `GET /v2/characters/<id>/{zip,spritesheet}`, `/mcp/{characters,objects}/<id>/{download,spritesheet}`,
  *   `/mcp/map-objects/<id>/download`: 423 with `Retry-After` while anything runs, 410 for a failed asset
@@ -25,8 +28,8 @@
  */
 import { Hono } from "hono";
 import { type Match, Network } from "../kit.ts";
-import type { Pixels } from "./art/stage.ts";
-import { downloadRoutes, imageRoutes } from "./downloads.ts";
+import type { Pixels } from "./art/pixels.ts";
+import { downloadRoutes, imageHostRoutes } from "./downloads.ts";
 import { httpFailure } from "./faults.ts";
 import { callTool, mcpRoutes } from "./mcp/mod.ts";
 import type { Schema } from "./mcp/schemas/dialect.ts";
@@ -120,6 +123,8 @@ export interface PixelLabSimulator {
   wrongKeyCalls: Model.Call[];
   /** Undeleted assets by id: `{ kind, account, name, description, tags, directions, animations, ... }`. */
   assets: ReadonlyMap<string, Model.Asset>;
+  /** Undeleted tilesets, tiles and panels by id: `{ kind, job }`. */
+  artworks: ReadonlyMap<string, Model.Artwork>;
   /** Every background job by id, expired ones too. */
   jobs: ReadonlyMap<string, Model.Job>;
 
@@ -191,7 +196,7 @@ function addFromWebsite(world: World, key: string, path: string, args: Model.Arg
 /** Options: `now`, `port`, `recordRequests`, and starting values of `durations`, `switches` and `clockSkew`. */
 export function startPixelLab(options: Model.PixelLabOptions = {}): PixelLabSimulator {
   const world = new World(options);
-  const images = imageRoutes(world);
+  const images = imageHostRoutes(world);
   const api = new Hono()
     .route("/", mcpRoutes(world))
     .route("/", downloadRoutes(world))
@@ -246,6 +251,7 @@ export function startPixelLab(options: Model.PixelLabOptions = {}): PixelLabSimu
     calls: world.calls,
     wrongKeyCalls: world.wrongKeyCalls,
     assets: world.assets,
+    artworks: world.artworks,
     jobs: world.jobs,
     addFromWebsite: (key, path, body) => addFromWebsite(world, key, path, body),
     addReference(key, scheme, size = { width: 64, height: 64 }) {

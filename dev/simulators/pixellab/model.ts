@@ -54,6 +54,8 @@ export interface Job {
   echo: Record<string, unknown>;
   /** What `last_response` gains on completion. A function, so that only what is read gets drawn. */
   result(): Record<string, unknown>;
+  /** What the getter of a font or a portrait adds. */
+  downloads?: object;
 }
 
 /** One direction of an animation. */
@@ -85,6 +87,7 @@ export interface Asset {
   look: string;
   /** A pack's words for single candidates. */
   items?: string[];
+  palette?: Maybe<string[]>;
   /** The states of one character or object share this record. */
   group: { id: string; states: Asset[] };
   width: number;
@@ -103,6 +106,22 @@ export interface Asset {
   candidates?: (number | undefined)[];
   animations: Animation[];
   job: Job;
+}
+
+/** A tileset, a set of tiles or a panel. */
+export interface Artwork {
+  id: string;
+  kind: "topdown" | "sidescroller" | "isometric" | "tiles-pro" | "ui";
+  job: Job;
+  /** Its own fields in a list. */
+  row: object;
+  /** What its getter gives once it is drawn. */
+  detail(): object;
+}
+
+export interface StoredFile {
+  job: Job;
+  bytes(): Uint8Array<ArrayBuffer>;
 }
 
 export interface Charge extends Bill {

@@ -1,8 +1,9 @@
 /** An asset's images, drawn on first use and kept for as long as the asset. */
 import type { Buffer } from "node:buffer";
+import { inPalette } from "./art/edits.ts";
 import { encodePng } from "./art/png.ts";
 import { drawSprite } from "./art/sprite.ts";
-import type { Pixels } from "./art/stage.ts";
+import type { Pixels } from "./art/pixels.ts";
 import { type Asset, type Clip, DIRECTIONS } from "./model.ts";
 
 export class Picture {
@@ -36,7 +37,7 @@ export function pictureOf(asset: Asset, shot: Shot): Picture {
   const known = album.get(key);
   if (known) return known;
 
-  const picture = new Picture(drawSprite({
+  const sprite = drawSprite({
     description: asset.items?.[variant] ?? asset.look,
     body: asset.body,
     variant,
@@ -44,7 +45,8 @@ export function pictureOf(asset: Asset, shot: Shot): Picture {
     canvas: clip?.canvas ?? asset,
     turn: direction === "unknown" ? 0.07 : DIRECTIONS.indexOf(direction) / 8,
     motion: clip && { action: clip.action, phase: frame / clip.frames },
-  }));
+  });
+  const picture = new Picture(inPalette(sprite, asset.palette));
   drawn.set(asset, album.set(key, picture));
   return picture;
 }

@@ -22,6 +22,15 @@ export function proAssetPrice({ switches }: World, size: Size): number {
   return switches.proPrices === "lowest" ? 10 : 25;
 }
 
+/** Pro images, edits and panels. */
+export function proImagePrice({ width, height }: Size): number {
+  return step(width * height, [[256 * 256, 10], [341 * 341, 15]], 25);
+}
+
+export function flashPrice(size: Size): number {
+  return step(longestSide(size), [[96, 5], [208, 6]], 9);
+}
+
 export function v3CharacterPrice(size: Size, from: "text" | "reference" | "every-view"): number {
   if (from === "every-view") return 0.25;
   if (from === "reference") return pixelPrice(size, 8);

@@ -37,6 +37,20 @@ export const SWITCH_VALUES = {
   failureKey: ["detail", "error"],
   /** Images in jobs: PNG, PNG behind a `data:` prefix, raw RGBA typed `base64`, or typed `rgba_bytes`. */
   jobImages: ["png", "data-url", "rgba", "rgba_bytes"],
+  /** The key of the result of `edit-image-pixen` and `image-to-pixelart-pro`. */
+  singleImageKey: ["images", "image"],
+  /** The getter of a tileset that is still being drawn. */
+  runningTileset: [423, 404],
+  /** The getter of tiles whose job failed. */
+  failedTiles: [410, 404, 423, 500],
+  /** If not, a tileset's `terrain_ids` is null, and it cannot be chained. */
+  givesTerrainIds: [true, false],
+  /** A tile in `tile_rules` is `{ mask: 5 }`, or just `5`. */
+  tileMasks: ["object", "number"],
+  /** What the data of a Tiles Pro style tile must be. */
+  styleTiles: ["png", "rgba"],
+  /** The key of the price in a Pro Flash quote. */
+  flashQuoteKey: ["generations", "estimated_generations", "total"],
 
   // MCP
 

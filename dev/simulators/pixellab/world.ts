@@ -1,7 +1,18 @@
 /** Everything the service remembers: accounts, their assets, running jobs and what was billed. */
 import { Faults, type Injected, problem, refusals } from "./faults.ts";
 import { Catalogue } from "./mcp/schemas/catalogue.ts";
-import type { Account, Asset, Call, Charge, Durations, Job, PixelLabOptions, Size } from "./model.ts";
+import type {
+  Account,
+  Artwork,
+  Asset,
+  Call,
+  Charge,
+  Durations,
+  Job,
+  PixelLabOptions,
+  Size,
+  StoredFile,
+} from "./model.ts";
 import { defaultSwitches, type Switches } from "./switches.ts";
 
 const JOB_LIFETIME_MS = 8 * 3_600_000;
@@ -27,6 +38,11 @@ export class World {
   readonly faults = new Faults();
   readonly accounts = new Map<string, Account>();
   readonly assets = new Map<string, Asset>();
+  readonly artworks = new Map<string, Artwork>();
+  /** By base tile id. */
+  readonly terrains = new Map<string, { account: Account; description: string }>();
+  /** What the image host has besides characters and objects, by path. */
+  readonly files = new Map<string, StoredFile>();
   readonly jobs = new Map<string, Job>();
   /** Images that MCP tools take as `upload:<id>` or `gallery:<id>`, by that text. */
   readonly references = new Map<string, Size & { account: Account }>();

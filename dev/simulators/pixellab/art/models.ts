@@ -1,4 +1,5 @@
 /** The figures and props, built from balls, boxes and limbs. */
+import { ITEMS } from "./items.ts";
 import type { Point, Stage } from "./stage.ts";
 
 export interface Pose {
@@ -163,11 +164,15 @@ const PROPS: [RegExp, Model][] = [
   [/barrel|keg|cask/i, barrel],
   [/tree|bush|oak|plant/i, tree],
   [/potion|bottle|flask|vial/i, potion],
+  ...ITEMS,
   [/crystal|gem|rock|stone/i, crystal],
 ];
 
 export function propFor(description: string): Model {
-  const model = PROPS.find(([words]) => words.test(description))?.[1] ?? chest;
+  return PROPS.find(([words]) => words.test(description))?.[1] ?? chest;
+}
+
+export function withSpark(model: Model): Model {
   return (stage, pose) => {
     model(stage, pose);
     if (pose.move === "stand") return;

@@ -1,11 +1,5 @@
 /** Turns little solid models into cel-shaded, outlined pixel art, so that one model serves every direction. */
-
-export interface Pixels {
-  width: number;
-  height: number;
-  /** RGBA, row by row. */
-  data: Uint8Array;
-}
+import { blank, mix, type Pixels } from "./pixels.ts";
 
 /** To the model's left, up from the ground, and forward. A model stands about 42 units tall. */
 export type Point = [x: number, y: number, z: number];
@@ -17,27 +11,6 @@ const INK = 0x1d1a2e;
 const TILT = 0.3;
 /** A jump in depth that earns a line between two parts. */
 const EDGE_DEPTH = 3.5;
-
-export function blank(width: number, height: number): Pixels {
-  return { width, height, data: new Uint8Array(width * height * 4) };
-}
-
-export function paste(target: Pixels, source: Pixels, left: number, top: number, zoom = 1): void {
-  const from = new Uint32Array(source.data.buffer);
-  const to = new Uint32Array(target.data.buffer);
-  for (let y = 0; y < source.height * zoom; y++) {
-    for (let x = 0; x < source.width * zoom; x++) {
-      const pixel = from[Math.floor(y / zoom) * source.width + Math.floor(x / zoom)] ?? 0;
-      to[(Math.floor(top) + y) * target.width + Math.floor(left) + x] = pixel;
-    }
-  }
-}
-
-function mix(from: number, to: number, share: number): number {
-  const channel = (shift: number) =>
-    Math.round((from >> shift & 255) * (1 - share) + (to >> shift & 255) * share) << shift;
-  return channel(16) | channel(8) | channel(0);
-}
 
 function lit(colour: number, light: number): number {
   if (light > 0.88) return mix(colour, 0xfff8e0, 0.4);
@@ -138,15 +111,18 @@ export class Stage {
     const [left = 0, right = 0] = span(size / 2 + middle * this.#scale);
     const [top = 0, bottom = 0] = span(this.#ground - level * this.#scale);
     const ray = each((axis) => this.#toward[axis] / extent[axis]);
+    const nearest = dot(centre, this.#toward) + reach;
     for (let row = top; row <= bottom; row++) {
       for (let column = left; column <= right; column++) {
         const x = (column + 0.5 - size / 2) / this.#scale;
         const y = (this.#ground - row - 0.5) / this.#scale;
+        const at = row * size + column;
+        // Most pixels are beside the solid or already hidden, and this spares them the ray.
+        if ((x - middle) ** 2 + (y - level) ** 2 > reach ** 2 || nearest <= (this.#depths[at] ?? 0)) continue;
         const origin = each((axis) =>
           (x * this.#right[axis] + y * this.#up[axis] - centre[axis]) / extent[axis]
         );
         const found = hit(origin, ray);
-        const at = row * size + column;
         if (!found || found[0] <= (this.#depths[at] ?? 0)) continue;
         const [depth, facing] = found;
         const spot = each((axis) => origin[axis] + ray[axis] * depth);

@@ -46,7 +46,7 @@ const Standard = f.body({
   template_id: z.string().nullish(),
   seed: f.seed,
   directions: z.partialRecord(f.direction, f.image).nullish(),
-  output_type: z.string().nullish(),
+  output_type: z.literal("dict").nullish(),
 });
 
 const EightDirections = Standard.extend({
@@ -161,6 +161,7 @@ function startPro(
     body,
     hasSkeleton: body !== "custom",
     directions: DIRECTIONS,
+    palette: request.target_palette?.colors,
     ...proCanvas(visit.world, size),
   }, { price: proAssetPrice(visit.world, size), failure }));
 }

@@ -7,10 +7,17 @@ import type { Call } from "../model.ts";
 import { bearerOf, type Visit, type World } from "../world.ts";
 import { accountRoutes } from "./account.ts";
 import { animationRoutes } from "./animations.ts";
+import { artworkRoutes } from "./artworks.ts";
 import { assetRoutes } from "./assets.ts";
 import { characterRoutes } from "./characters.ts";
+import { editRoutes } from "./edits.ts";
+import { imageRoutes } from "./images.ts";
+import { interfaceRoutes } from "./interface.ts";
 import { objectRoutes } from "./objects.ts";
+import { proFlashRoutes } from "./pro_flash.ts";
 import type { Route } from "./route.ts";
+import { tileRoutes } from "./tiles.ts";
+import { tilesetRoutes } from "./tilesets.ts";
 
 export const ROUTES: Route[] = [
   ...accountRoutes,
@@ -18,6 +25,13 @@ export const ROUTES: Route[] = [
   ...objectRoutes,
   ...animationRoutes,
   ...assetRoutes,
+  ...tilesetRoutes,
+  ...tileRoutes,
+  ...artworkRoutes,
+  ...imageRoutes,
+  ...editRoutes,
+  ...proFlashRoutes,
+  ...interfaceRoutes,
 ];
 
 /** A schema fault as FastAPI reports it: an array, where a broken rule gives a string. */

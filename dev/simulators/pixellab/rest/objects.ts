@@ -76,7 +76,13 @@ function createEightDirections(visit: Visit, request: z.output<typeof EightDirec
   const size = f.sizeOfImage(reference ?? style) ?? square(request.size ?? 64);
   styleSource(visit, request.style_object_id, "object");
   const cell = world.switches.growCanvases && CELL_SIZES.find((side) => side >= longestSide(size));
-  const draft = { description, view, directions: DIRECTIONS, ...cell ? square(cell) : size };
+  const draft = {
+    description,
+    view,
+    directions: DIRECTIONS,
+    palette: request.target_palette?.colors,
+    ...cell ? square(cell) : size,
+  };
   return receipt(
     createAsset(visit, { kind: "object", ...draft }, { price: proAssetPrice(world, size) }),
     "queued",
