@@ -2,6 +2,7 @@
 import type { Tool } from "./_tool.ts";
 import add_asset from "./library/add_asset.ts";
 import delete_asset from "./library/delete_asset.ts";
+import export_asset from "./library/export_asset.ts";
 import list_assets from "./library/list_assets.ts";
 import update_asset from "./library/update_asset.ts";
 import view_asset from "./library/view_asset.ts";
@@ -45,7 +46,6 @@ import delete_animation from "./pixellab/delete_animation.ts";
 import delete_character from "./pixellab/delete_character.ts";
 import delete_object from "./pixellab/delete_object.ts";
 import dismiss_review from "./pixellab/dismiss_review.ts";
-import export_asset from "./pixellab/export_asset.ts";
 import get_balance from "./pixellab/get_balance.ts";
 import get_character from "./pixellab/get_character.ts";
 import get_map_object from "./pixellab/get_map_object.ts";
@@ -66,6 +66,7 @@ import split_layers from "./seedream/split_layers.ts";
 const index: [string, Tool][] = [
   ["library/add_asset.ts", add_asset],
   ["library/delete_asset.ts", delete_asset],
+  ["library/export_asset.ts", export_asset],
   ["library/list_assets.ts", list_assets],
   ["library/update_asset.ts", update_asset],
   ["library/view_asset.ts", view_asset],
@@ -109,7 +110,6 @@ const index: [string, Tool][] = [
   ["pixellab/delete_character.ts", delete_character],
   ["pixellab/delete_object.ts", delete_object],
   ["pixellab/dismiss_review.ts", dismiss_review],
-  ["pixellab/export_asset.ts", export_asset],
   ["pixellab/get_balance.ts", get_balance],
   ["pixellab/get_character.ts", get_character],
   ["pixellab/get_map_object.ts", get_map_object],

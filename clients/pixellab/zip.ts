@@ -13,10 +13,6 @@ export function badArchive(problem: string, cause?: unknown): Failure {
   return new Failure("bad_archive", message, { cause });
 }
 
-export function isZip(bytes: Uint8Array): boolean {
-  return Buffer.from(bytes.subarray(0, 4)).toString("latin1") === "PK\x03\x04";
-}
-
 function unzipping<T>(read: () => T): T {
   try {
     return read();

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
 import { Failure, invalidArgument } from "../../common/errors.ts";
+import { pastedPath } from "../../store/files/local.ts";
 import type { ToolContext } from "../context.ts";
 import { adoptPixelLabAsset } from "../pixellab/adoption.ts";
 import type { Asset } from "./asset.ts";
@@ -18,6 +19,7 @@ export const addedAsset = assetSummary.partial().extend({
   expires_at: z.string().optional().describe(
     "When upload_url stops working, or else when the file is dropped.",
   ),
+  others: z.array(assetSummary).optional().describe("The further states in a ZIP."),
   note: z.string().optional(),
 });
 type Added = z.infer<typeof addedAsset>;
@@ -61,6 +63,18 @@ async function knownOrAdopted(context: ToolContext, workspace: string, id: strin
   return await adoptPixelLabAsset(context.app, workspace, id);
 }
 
+function isZipPath(source: string): boolean {
+  return !/^\s*(https?|data):/i.test(source) && /\.zip$/i.test(pastedPath(source));
+}
+
+async function addZip(context: ToolContext, workspace: string, path: string, name?: string): Promise<Added> {
+  const { addArchiveAt } = await import("./archives.ts");
+  const { assets: [first, ...others], warnings: [note] } = await addArchiveAt(context.app, workspace, path);
+  if (!first) throw new Error("An archive that was read has a state");
+  const summary = name ? await relabelAsset(context, first, { name }) : summaryOf(first);
+  return { ...summary, others: others.length > 0 ? others.map(summaryOf) : undefined, note };
+}
+
 function fileNameIn(summary: string): string {
   return summary.startsWith("(") ? "" : summary.replace(/^.*[\\/]|["']$/g, "");
 }
@@ -75,6 +89,9 @@ export async function addToLibrary(
   if (reference && !reference.part) {
     const asset = await knownOrAdopted(context, workspace, reference.id);
     return name ? await relabelAsset(context, asset, { name }) : summaryOf(asset);
+  }
+  if (source && context.caller.local && isZipPath(source)) {
+    return await addZip(context, workspace, source, name);
   }
   checkMayStore(context);
   const text = source ?? file?.download_url;

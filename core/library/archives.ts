@@ -1,6 +1,7 @@
 /** Brings in a ZIP that was downloaded from PixelLab's website. */
-import { type ArchiveState, readArchive } from "../../clients/pixellab/archive.ts";
+import { type ArchiveState, MAX_ARCHIVE_BYTES, readArchive } from "../../clients/pixellab/archive.ts";
 import { badArchive } from "../../clients/pixellab/zip.ts";
+import { findFile } from "../../store/files/local.ts";
 import type { App } from "../app.ts";
 import type { Asset, AssetFile, NewFile } from "./asset.ts";
 import { decodeSprite } from "./bitmaps.ts";
@@ -58,4 +59,11 @@ export async function addArchive(app: App, workspace: string, bytes: Uint8Array)
   const leftOut =
     `${unrecognised.length} images are no rotation, frame or portrait, and were left out: ${examples}.`;
   return { assets, warnings: unrecognised.length > 0 ? [leftOut] : [] };
+}
+
+/** Only a local caller may name a path. */
+export async function addArchiveAt(app: App, workspace: string, path: string): Promise<AddedArchive> {
+  const file = await findFile("source", path);
+  if (file.bytes > MAX_ARCHIVE_BYTES) throw badArchive(`it is over ${MAX_ARCHIVE_BYTES / 2 ** 20} MiB`);
+  return await addArchive(app, workspace, await file.read());
 }

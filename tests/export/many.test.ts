@@ -2,8 +2,6 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { addArchive } from "../../core/library/archives.ts";
-import { listAssets } from "../../core/library/records.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 import { assertShows, type Atlas, crop, cutSheet, decode, dot, zipOf } from "./_images.ts";
 import { filesAt, filesIn } from "./_knight.ts";
@@ -126,7 +124,9 @@ Deno.test("a split's background is exported with the layers that are left of it"
 
 Deno.test("a ZIP from PixelLab's website becomes assets that export whole, and a damaged one adds nothing", async () => {
   await using world = await startWorld();
-  const { app } = world.server;
+  const client = await world.local();
+  const path = join(world.folder, "ranger (1).ZIP");
+  const source = `"${path}"`;
   const entries = {
     "Idle/rotations/south.png": dot(1),
     "Idle/portrait.png": dot(2),
@@ -136,14 +136,18 @@ Deno.test("a ZIP from PixelLab's website becomes assets that export whole, and a
     "Fallen/rotations/south.png": dot(6),
   };
   const damaged = zipOf({ ...entries, "Fallen/rotations/south.png": dot(6).subarray(0, 45) });
-  await assert.rejects(addArchive(app, "local", damaged), { code: "bad_archive" });
-  assert.deepEqual((await listAssets(app.db, "local", { limit: 5 })).items, []);
+  writeFileSync(path, damaged);
+  assert.equal((await client.fail("add_asset", { source })).code, "bad_archive");
+  assert.deepEqual((await client.call("list_assets")).assets, []);
 
   const metadata = { states: [{ folder: "Idle", character: { name: "Idle", prompt: "a ranger" } }] };
-  const { assets, warnings } = await addArchive(app, "local", zipOf(entries, metadata));
-  assert.deepEqual(assets.map(({ name }) => name), [undefined, "Fallen"]);
-  assert.match(warnings.join(), /left out: "Idle\/vocal\/grid.png"/);
-  const result = await (await world.local()).call("export_asset", { id: assets[0]?.id });
+  writeFileSync(path, zipOf(entries, metadata));
+  const remote = await world.connect({ key: await world.accessKey() });
+  assert.match((await remote.call("add_asset", { source })).note, /cannot read that path/);
+  const { id, kind, others, note } = await client.call("add_asset", { source });
+  assert.deepEqual([kind, others.length, others[0].name], ["character", 1, "Fallen"]);
+  assert.match(note, /left out: "Idle\/vocal\/grid.png"/);
+  const result = await client.call("export_asset", { id });
   const files = filesIn(result.folder);
   const walk = (await cutSheet(files, "a-ranger")).get("walk_south") ?? [];
   for (const [n, png] of [dot(4), dot(5, 4)].entries()) {

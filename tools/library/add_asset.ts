@@ -13,7 +13,7 @@ export default defineTool({
     "file it gives an upload_url for the user to open: use that for an attachment that you cannot pass on. Free.",
   input: z.object({
     source: z.string().optional().describe(
-      "An https or data URL. Over stdio also a path, or the id of something made on PixelLab's website.",
+      "An https or data URL. Over stdio also a path, or the id or ZIP of something made on PixelLab's website.",
     ),
     file: attachment.optional().describe("An attachment, in place of source."),
     name: assetName.trim().optional(),
