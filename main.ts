@@ -1,11 +1,12 @@
 import { printFailure } from "./cli/output.ts";
-import { serve } from "./cli/serve.ts";
+import { serve, work } from "./cli/serve.ts";
 import { flushLog } from "./common/log.ts";
 
 async function main(args: string[]): Promise<number> {
   // A plain start does not pay for loading the parser and the commands.
   if (args.length === 0) return await serve("http");
   if (args.length === 1 && args[0] === "--stdio") return await serve("stdio");
+  if (args.length === 1 && args[0] === "worker") return await work();
   const { runCommandLine } = await import("./cli/program.ts");
   return await runCommandLine(args);
 }

@@ -12,3 +12,13 @@ export async function serve(transport: "http" | "stdio"): Promise<number> {
   await runServer(transport, readSettings(env), await loadTools());
   return 0;
 }
+
+/** Not for people: a stdio server starts it, and gives it jobs on standard input. */
+export async function work(): Promise<number> {
+  const [{ readSettings }, { runWorker }] = await Promise.all([
+    import("../common/settings.ts"),
+    import("../server/run.ts"),
+  ]);
+  await runWorker(readSettings(Deno.env.toObject()));
+  return 0;
+}

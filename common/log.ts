@@ -17,8 +17,12 @@ export function flushLog(): void {
   }
 }
 
+export function logLine(event: string, fields?: LogFields): string {
+  return JSON.stringify({ time: new Date().toISOString(), event, ...fields }) + "\n";
+}
+
 /** JSON lines on stderr, because stdout is the stdio transport. */
 export const stderrLog: Log = (event, fields) => {
   if (pending === "") setTimeout(flushLog, 10);
-  pending += JSON.stringify({ time: new Date().toISOString(), event, ...fields }) + "\n";
+  pending += logLine(event, fields);
 };

@@ -5,6 +5,7 @@ import type { Settings } from "../common/settings.ts";
 import { openStore, type StoreOptions } from "../store/open.ts";
 import type { App } from "../core/app.ts";
 import { asFailure } from "../core/failures.ts";
+import type { JobKind } from "../core/jobs/kind.ts";
 import { isActive } from "../core/jobs/record.ts";
 import { getJob } from "../core/jobs/records.ts";
 import { sweepInputs } from "../core/library/inputs.ts";
@@ -20,6 +21,8 @@ const JOB_SWEEP_MS = 5 * SECOND;
 export interface AppOptions extends StoreOptions {
   clock?: Clock;
   log?: Log;
+  /** The module that a stdio server runs as its worker, with its arguments. By default `main.ts worker`. */
+  workerEntry?: string[];
 }
 
 /** An app, with the means to run its background work and to end it. */
@@ -66,9 +69,13 @@ export async function openApp(
   return app;
 }
 
+export function jobKinds({ settings }: App): JobKind[] {
+  return enabledToolsets(settings).flatMap(({ jobs }) => jobs);
+}
+
 /** Carries on queued and orphaned jobs. */
 export function sweepJobs(app: App): Promise<void> {
-  return jobRunner(app).sweep(enabledToolsets(app.settings).flatMap(({ jobs }) => jobs));
+  return jobRunner(app).sweep(jobKinds(app));
 }
 
 export async function sweepToolsets(app: App): Promise<void> {

@@ -35,6 +35,13 @@ export async function runHttp(
   return { app, ended: stopped.then(stop) };
 }
 
+/** Runs a stdio server's worker as this process's main work. */
+export async function runWorker(settings: Settings, options?: AppOptions): Promise<void> {
+  const { work } = await import("./worker/work.ts");
+  surviveRejections(options);
+  await work(settings, stopSignal(), options);
+}
+
 /** Runs one transport as this process's main work, until it is told to stop. */
 export async function runServer(
   transport: "http" | "stdio",

@@ -1,7 +1,7 @@
 import { SECOND } from "../common/clock.ts";
 import { Failure } from "../common/errors.ts";
 import type { Settings } from "../common/settings.ts";
-import { jobRunner } from "../core/jobs/runner.ts";
+import { type Delegate, jobRunner } from "../core/jobs/runner.ts";
 import { type AppOptions, type Host, openApp, startBackground } from "./app.ts";
 import { Catalogue } from "./catalogue/catalogue.ts";
 import type { LoadedTool } from "./catalogue/load.ts";
@@ -53,7 +53,18 @@ export async function startHttp(
   return { app, url: `http://${shown}:${server.addr.port}`, stop: () => stopped ??= stop() };
 }
 
-/** Serves until stdin closes or `stop` aborts, then finishes and saves the paid work that is under way. */
+/** A client may kill its server at any moment, so jobs go to a worker. Its code is loaded by the first. */
+function delegateToWorker(app: Host, entry?: string[]): void {
+  let loading: Promise<Delegate> | undefined;
+  const link = (): Promise<Delegate> =>
+    loading ??= import("./worker/link.ts").then(({ WorkerLink }) => new WorkerLink(app, entry));
+  jobRunner(app).delegateTo({
+    ready: async () => await (await link()).ready(),
+    resume: async (jobId, options) => await (await link()).resume(jobId, options),
+  });
+}
+
+/** Serves until stdin closes or `stop` aborts. The worker carries on with what is under way. */
 export async function runStdio(
   settings: Settings,
   tools: LoadedTool[],
@@ -65,8 +76,9 @@ export async function runStdio(
     openApp(settings, "stdio", options),
     import("./mcp/stdio.ts"),
   ]);
+  delegateToWorker(app, options?.workerEntry);
   const catalogue = new Catalogue(tools, settings);
   startBackground(app);
-  await Promise.race([serveLocal(app, catalogue.whole), stopped]);
+  await Promise.race([serveLocal(app, catalogue.whole, app.beginClosing), stopped]);
   await app.close();
 }

@@ -146,6 +146,7 @@ export function startJob<Data>(
   const { credential } = start;
   const runner = jobRunner(app);
   const begin = async (): Promise<Started<Data>> => {
+    await runner.ready();
     const { job, repeated } = await admitCall(context, kind, start);
     context.note({ job: job.id, repeated: repeated || undefined });
     if (repeated) await runner.resume(kind, job, { credential });

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { isAhead, SECOND, sleep } from "../../common/clock.ts";
 import type { App } from "../app.ts";
 import type { JobRecord } from "./record.ts";
+import { changeJob, scanActiveJobs } from "./records.ts";
 
 export const LEASE_MS = 15 * SECOND;
 const HEARTBEAT_MS = 5 * SECOND;
@@ -45,5 +46,16 @@ export class Leases {
 
   #lasts(until: number | undefined): boolean {
     return isAhead(until, this.app.clock.now(), LEASE_MS);
+  }
+}
+
+/** Frees the jobs of a process that is known to have ended, before their leases lapse. */
+export async function releaseLeases({ db }: App, holder: string): Promise<void> {
+  for await (const active of scanActiveJobs(db)) {
+    if (active.holder !== holder) continue;
+    await changeJob(db, active.id, (job) => {
+      if (job.lease?.holder !== holder) return false;
+      job.lease = undefined;
+    });
   }
 }

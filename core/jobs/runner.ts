@@ -24,8 +24,13 @@ export interface ResumeOptions {
   from?: string;
 }
 
-/** Runs this process's jobs somewhere else. Resolves once that place's `resume` has. */
-export type Delegate = (jobId: string, options: ResumeOptions) => Promise<void>;
+/** Runs this process's jobs somewhere else. */
+export interface Delegate {
+  /** Throws if it cannot take jobs. */
+  ready(): Promise<void>;
+  /** Resolves once that place's `resume` has. */
+  resume(jobId: string, options: ResumeOptions): Promise<void>;
+}
 
 /** Runs jobs under leases. Any process may carry on a job whose lease has lapsed. */
 export class JobRunner {
@@ -53,10 +58,15 @@ export class JobRunner {
     this.#delegate = delegate;
   }
 
+  /** Throws if a new job could not be run, so that none is stored. */
+  async ready(): Promise<void> {
+    await this.#delegate?.ready();
+  }
+
   /** Runs a job whose lease this process has just taken. */
   begin(kind: JobKind, job: JobRecord, credential?: string): void {
     if (this.#delegate) {
-      const handed = this.#delegate(job.id, { credential, from: this.leases.holder });
+      const handed = this.#delegate.resume(job.id, { credential, from: this.leases.holder });
       this.track(handed).catch((error: unknown) => asFailure(this.app, error));
       return;
     }
@@ -77,7 +87,7 @@ export class JobRunner {
     if (credential === undefined && needsCredential(kind, seen)) return;
     const isHeld = seen.lease?.holder !== from && await this.leases.isHeldElsewhere(seen);
     if (this.#delegate && (changed || !isHeld)) {
-      return await this.track(this.#delegate(seen.id, { ...options, from: this.leases.holder }));
+      return await this.track(this.#delegate.resume(seen.id, { ...options, from: this.leases.holder }));
     }
     if (!isHeld) await this.track(this.#claim(kind, seen, options));
   }

@@ -52,6 +52,15 @@ async function tendDueAssets(app: App): Promise<void> {
   }
 }
 
+/** Whether this process would have an asset to tend by `time`, such as a copy to try again. */
+export async function hasWorkDue(app: App, time: number): Promise<boolean> {
+  const pages = await Promise.all(([app.transport, "either"] as const).map((sweeper) => {
+    const prefix = duePrefix(sweeper);
+    return app.db.page({ start: [...prefix, 0], end: [...prefix, time] }, listRow, { limit: 1 });
+  }));
+  return pages.some(({ items }) => items.length > 0);
+}
+
 async function deleteDiscarded(app: App): Promise<void> {
   const range = { start: [...DISCARDED, 0], end: [...DISCARDED, app.clock.now() + 1] };
   for await (const { name, assetId, at } of app.db.scan(range, discarded)) {

@@ -2,16 +2,13 @@
 import { flushLog } from "../../common/log.ts";
 import { readSettings } from "../../common/settings.ts";
 import { loadTools } from "../../server/catalogue/load.ts";
-import { runServer } from "../../server/run.ts";
+import { runServer, runWorker } from "../../server/run.ts";
 import { FollowingClock } from "./clock.ts";
 
-const [transport, clockFile = ""] = Deno.args;
-const clock = new FollowingClock(clockFile);
-await runServer(
-  transport === "stdio" ? "stdio" : "http",
-  readSettings(Deno.env.toObject()),
-  await loadTools(),
-  { clock },
-);
+const [role, clockFile = ""] = Deno.args;
+const settings = readSettings(Deno.env.toObject());
+const options = { clock: new FollowingClock(clockFile), workerEntry: [import.meta.url, "worker", clockFile] };
+if (role === "worker") await runWorker(settings, options);
+else await runServer(role === "stdio" ? "stdio" : "http", settings, await loadTools(), options);
 flushLog();
 Deno.exit(0);

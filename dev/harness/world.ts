@@ -17,6 +17,7 @@ import { startStudio } from "../simulators/studio/mod.ts";
 import { connectCurrent, connectHttp, connectStdio, type HttpKind, type TestClient } from "./client.ts";
 import { TestClock } from "./clock.ts";
 import { launch, type ServerProcess, spawnServer } from "./process.ts";
+import { killWorkers, workerLog } from "./workers.ts";
 
 type Env = Record<string, string>;
 
@@ -178,8 +179,12 @@ export class World {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    const crashes = this.logs.filter(({ event }) => event === "internal_error");
+    const dataFolder = this.env.ATELIER_DATA_DIR ?? this.folder;
+    const crashes = [...this.logs, ...workerLog(dataFolder)].filter(({ event }) =>
+      event === "internal_error"
+    );
     await Promise.allSettled(this.#clients.map((client) => client.close()));
+    await killWorkers(dataFolder);
     // Closing the simulators ends their stalled replies, which the servers would otherwise wait for.
     const simulators = [this.studio, this.pixellab, this.ark].map((simulator) => simulator.close());
     await this.clock.race(Promise.all([...this.#stops.map((stop) => stop()), ...simulators]));

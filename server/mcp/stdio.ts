@@ -5,6 +5,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { SECOND } from "../../common/clock.ts";
 import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { type Body, checkMessages, ID_WINDOW, idAtEnds, parseBody } from "./body.ts";
@@ -12,6 +13,9 @@ import { MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { cancelCall } from "./pending_calls.ts";
 import { EndpointServer } from "./protocol.ts";
 import { Refusal } from "./refusal.ts";
+
+/** Input that ends this soon after a request comes from a script, which wants its answers however long they take. */
+const PIPED_MS = SECOND;
 
 export function localServer(app: App, endpoint: Endpoint): EndpointServer {
   const sender = crypto.randomUUID();
@@ -53,6 +57,7 @@ class LineTransport implements Transport {
   #encoder = new TextEncoder();
   #unanswered = new Set<unknown>();
   #onAnswered?: () => void;
+  #lastRequestAt = 0;
 
   start(): Promise<void> {
     return Promise.resolve();
@@ -69,12 +74,13 @@ class LineTransport implements Transport {
   }
 
   /** Resolves once stdin has ended and every request on it is answered. */
-  async readAll(): Promise<void> {
+  async readAll(endWaits: () => void): Promise<void> {
     for await (const line of lines(Deno.stdin.readable.pipeThrough(new TextDecoderStream()))) {
       if (line.length > MAX_KEYED_BODY_BYTES) {
         await this.#write(new Refusal(413, tooLarge(MAX_KEYED_BODY_BYTES)).reply({ id: idAtEnds(line) }));
       } else if (line.trim()) await this.#receive(parseBody(line));
     }
+    if (performance.now() - this.#lastRequestAt > PIPED_MS) endWaits();
     if (this.#unanswered.size > 0) await new Promise<void>((resolve) => this.#onAnswered = resolve);
   }
 
@@ -93,12 +99,15 @@ class LineTransport implements Transport {
     if ("method" in message) {
       if (message.method === "notifications/cancelled") this.#settle(message.params?.requestId);
       // A subscription is answered only when the connection closes.
-      else if ("id" in message && message.method !== "subscriptions/listen") this.#unanswered.add(message.id);
+      else if ("id" in message && message.method !== "subscriptions/listen") {
+        this.#unanswered.add(message.id);
+        this.#lastRequestAt = performance.now();
+      }
     }
     this.onmessage?.(message);
   }
 
-  /** A client that has quit cannot be told anything, and its paid work must still be finished. */
+  /** A client that has quit cannot be told anything. */
   #write(message: object): Promise<void> {
     return this.#output.write(this.#encoder.encode(`${JSON.stringify(message)}\n`)).catch(() => {});
   }
@@ -110,9 +119,9 @@ class LineTransport implements Transport {
 }
 
 /** Serves both protocol eras on stdin and stdout, until stdin closes. */
-export async function serveLocal(app: App, endpoint: Endpoint): Promise<void> {
+export async function serveLocal(app: App, endpoint: Endpoint, endWaits: () => void): Promise<void> {
   const transport = new LineTransport();
   const connection = serveStdio(() => localServer(app, endpoint), { transport });
-  await transport.readAll();
+  await transport.readAll(endWaits);
   await connection.close();
 }

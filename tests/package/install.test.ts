@@ -6,6 +6,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { cards } from "../../widgets/dist/cards.ts";
 import { connectStdio } from "../../dev/harness/client.ts";
 import { baseEnv, ROOT } from "../../dev/harness/process.ts";
+import { killWorkers } from "../../dev/harness/workers.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 
 async function run(cwd: string, command: string, ...args: string[]): Promise<string> {
@@ -67,6 +68,7 @@ Deno.test("an installed copy serves every tool and card over stdio, from any fol
         assert.ok([...Deno.readDirSync(folder)].some(({ name }) => name.endsWith(".png")));
       } finally {
         await client.close();
+        await killWorkers(join(into, "data"));
       }
     });
   }

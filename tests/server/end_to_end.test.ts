@@ -87,7 +87,7 @@ function runMain(args: string[], env: Record<string, string>) {
   }).spawn();
 }
 
-Deno.test("when stdin closes, requests are answered and paid work is saved before the process exits", async () => {
+Deno.test("when stdin closes, requests are answered before the process exits, and paid work is saved", async () => {
   await using world = await startWorld();
   const hold = world.ark.network.hold("POST /api/v3/images");
   const child = runMain(["--stdio"], world.env);
@@ -99,16 +99,16 @@ Deno.test("when stdin closes, requests are answered and paid work is saved befor
   ].map((message) => JSON.stringify({ jsonrpc: "2.0", ...message }));
   const output = child.output();
   await ReadableStream.from([new TextEncoder().encode(`\uFEFF${lines.join("\r\n")}`)]).pipeTo(child.stdin);
+  const { code, stdout } = await output;
   await hold.reached;
   hold.release();
-  const { code, stdout } = await output;
   const replies = new TextDecoder().decode(stdout).trim().split("\n").map((line) => JSON.parse(line));
   assert.equal(code, 0);
   assert.deepEqual(replies.map(({ id }) => id).sort(), [1, 2, 3]);
   assert.match(replies.find(({ id }) => id === 2).error.message, /48 MB/);
 
   const { jobId } = replies.find(({ id }) => id === 3).result.structuredContent;
-  const job = await (await world.local()).call("check_generation", { jobId, wait_seconds: 0 });
+  const job = await (await world.local()).finish(jobId);
   assert.equal(job.state, "done");
   assert.ok((await Deno.stat(job.images[0].path)).size > 0);
 });

@@ -1,0 +1,50 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { Failure } from "../../common/errors.ts";
+import type { Settings } from "../../common/settings.ts";
+import { workerLogPath } from "./log_file.ts";
+
+/** The `atelier` permission set, less `run`, as a worker starts nothing. */
+const WORKER_PERMISSIONS = ["net", "env", "read", "write", "sys", "ffi"] as const;
+
+/** A narrowed permission cannot be read back in order to pass it on, and a worker must never have more than its server. */
+function checkPermissions(): void {
+  const lacking = ([...WORKER_PERMISSIONS, "run"] as const).filter((name) => {
+    const { state, partial } = Deno.permissions.querySync({ name });
+    return state !== "granted" || partial;
+  });
+  if (lacking.length === 0) return;
+  const flags = lacking.map((name) => `--allow-${name}`).join(" ");
+  throw new Failure(
+    "worker_unavailable",
+    "Over stdio, paid work runs in a background process, which this server is not permitted to start. Nothing " +
+      `was sent or charged. In the client's configuration, run it with -P=atelier, or give it ${flags} in full.`,
+  );
+}
+
+/**
+ * Starts a worker in a session of its own, so that what ends the client's processes misses it. It inherits the
+ * environment and the folder, and so the settings, but none of the client's pipes.
+ */
+export function spawnWorker(
+  settings: Settings,
+  entry = [import.meta.resolve("../../main.ts"), "worker"],
+): ChildProcess {
+  checkPermissions();
+  const here = import.meta.dirname;
+  const config = here ? `--config=${join(here, "../../deno.json")}` : "--unstable-kv";
+  const flags = ["--quiet", "--no-prompt", config, ...WORKER_PERMISSIONS.map((name) => `--allow-${name}`)];
+  mkdirSync(settings.ATELIER_DATA_DIR, { recursive: true, mode: 0o700 });
+  // What the runtime prints as it fails is kept too.
+  const stderr = openSync(workerLogPath(settings), "a", 0o600);
+  try {
+    return spawn(Deno.execPath(), ["run", ...flags, ...entry], {
+      detached: true,
+      windowsHide: true,
+      stdio: ["pipe", "pipe", stderr],
+    });
+  } finally {
+    closeSync(stderr);
+  }
+}
