@@ -1,4 +1,4 @@
-import { appendFileSync, renameSync, statSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, renameSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
 import { type LogFields, logLine } from "../../common/log.ts";
@@ -11,13 +11,29 @@ export function workerLogPath(settings: Pick<Settings, "ATELIER_DATA_DIR">): str
   return join(settings.ATELIER_DATA_DIR, "worker.log");
 }
 
-/** A full file becomes `worker.log.1`, in place of the one before. */
-export function appendToWorkerLog(settings: Settings, event: string, fields?: LogFields): void {
+/**
+ * A descriptor to append with, or nothing, since a full disk must not stop paid work. A full file becomes
+ * `worker.log.1`, in place of the one before.
+ */
+export function openWorkerLog(settings: Settings): number | undefined {
   const path = workerLogPath(settings);
   try {
+    mkdirSync(settings.ATELIER_DATA_DIR, { recursive: true, mode: 0o700 });
     if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > MAX_BYTES) renameSync(path, `${path}.1`);
-    appendFileSync(path, logLine(event, { pid: process.pid, ...fields }), { mode: 0o600 });
+    return openSync(path, "a", 0o600);
   } catch {
-    // A full disk must not stop paid work.
+    return undefined;
+  }
+}
+
+export function appendToWorkerLog(settings: Settings, event: string, fields?: LogFields): void {
+  const file = openWorkerLog(settings);
+  if (file === undefined) return;
+  try {
+    writeSync(file, logLine(event, { pid: process.pid, ...fields }));
+  } catch {
+    // Only this line is lost.
+  } finally {
+    closeSync(file);
   }
 }

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, mkdirSync, openSync } from "node:fs";
+import { closeSync } from "node:fs";
 import { join } from "node:path";
 import { Failure } from "../../common/errors.ts";
 import type { Settings } from "../../common/settings.ts";
-import { workerLogPath } from "./log_file.ts";
+import { openWorkerLog } from "./log_file.ts";
 
 /** The `atelier` permission set, less `run`, as a worker starts nothing. */
 const WORKER_PERMISSIONS = ["net", "env", "read", "write", "sys", "ffi"] as const;
@@ -35,16 +35,15 @@ export function spawnWorker(
   const here = import.meta.dirname;
   const config = here ? `--config=${join(here, "../../deno.json")}` : "--unstable-kv";
   const flags = ["--quiet", "--no-prompt", config, ...WORKER_PERMISSIONS.map((name) => `--allow-${name}`)];
-  mkdirSync(settings.ATELIER_DATA_DIR, { recursive: true, mode: 0o700 });
   // What the runtime prints as it fails is kept too.
-  const stderr = openSync(workerLogPath(settings), "a", 0o600);
+  const stderr = openWorkerLog(settings);
   try {
     return spawn(Deno.execPath(), ["run", ...flags, ...entry], {
       detached: true,
       windowsHide: true,
-      stdio: ["pipe", "pipe", stderr],
+      stdio: ["pipe", "pipe", stderr ?? "ignore"],
     });
   } finally {
-    closeSync(stderr);
+    if (stderr !== undefined) closeSync(stderr);
   }
 }
