@@ -159,7 +159,7 @@ async function providerKey(pool: KeyPool, key: ProviderKeyView): Promise<Check> 
       `If that is cured, run: keys refresh ${id}. If not, ${removal}`,
     );
   }
-  const balance = await probe((await pool.sticky(id)).secret).catch(expectedFailure);
+  const balance = await probe((await pool.keyOfWork(id)).secret).catch(expectedFailure);
   if (balance instanceof Failure) {
     const isBad = classify(balance)?.kind === "rejected";
     return failed(

@@ -9,6 +9,7 @@ import { startPixelLab } from "./simulators/pixellab/mod.ts";
 import { startStudio } from "./simulators/studio/mod.ts";
 import { print } from "./harness/print.ts";
 import { launch } from "./harness/process.ts";
+import { killWorkers } from "./harness/workers.ts";
 
 const YEAR_MS = 365 * 24 * 3600 * 1000;
 
@@ -80,6 +81,7 @@ await new Promise<void>((resolve) => {
   Deno.addSignalListener("SIGINT", resolve);
   if (Deno.build.os !== "windows") Deno.addSignalListener("SIGTERM", resolve);
 });
+await killWorkers(folder);
 await Promise.all([server.stop(), studio.close(), pixellab.close(), ark.close()]);
 await Deno.remove(folder, { recursive: true });
 Deno.exit(0);

@@ -12,7 +12,6 @@ import { sweepInputs } from "../core/library/inputs.ts";
 import { sweepLibrary } from "../core/library/sweep.ts";
 import { jobRunner } from "../core/jobs/runner.ts";
 import { enabledToolsets } from "../tools/_toolsets.ts";
-import type { Catalogue } from "./catalogue/catalogue.ts";
 import { startTelemetry } from "./telemetry.ts";
 
 const FIRST_SWEEP_MS = SECOND;

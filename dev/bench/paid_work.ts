@@ -4,6 +4,7 @@ import type { Buffer } from "node:buffer";
 import { randomBytes } from "node:crypto";
 import sharp from "sharp";
 import { connectStdio, type TestClient } from "../harness/client.ts";
+import { runningWorkers } from "../harness/workers.ts";
 import { spawnServer } from "../harness/process.ts";
 import { figure, heading, median, memoryMb, row, timed } from "./measure.ts";
 import { atelier, benchWorld } from "./servers.ts";
@@ -75,9 +76,12 @@ async function referencesRow(count: number, megabytes: number): Promise<void> {
   const outcome = result.isError
     ? `refused: ${result._meta.code}`
     : `${result.structuredContent.count} images`;
+  const peaks = [client.pid, ...runningWorkers(`${world.folder}/data`)].map((pid) =>
+    figure(memoryMb(pid, "VmHWM"))
+  );
   row([
     `${count} references of ${megabytes} MB, 3 images`,
-    `${outcome}, ${figure(memoryMb(client.pid, "VmHWM"))} MB at the peak`,
+    `${outcome}, ${peaks.join(" + ")} MB at the peak (server + worker)`,
   ]);
   await client.close();
 }
