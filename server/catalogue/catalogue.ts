@@ -7,10 +7,14 @@ import { LIBRARY_INSTRUCTIONS } from "../../tools/library/_instructions.ts";
 import { CatalogueEntry } from "./entry.ts";
 import type { LoadedTool } from "./load.ts";
 
+function isOpen({ tool }: LoadedTool): boolean {
+  return tool.access.securitySchemes.some(({ type }) => type === "noauth");
+}
+
 /** Clients that cap their tools cut from the end. The library and jobs go first, then what needs no credential. */
-function rank({ tool, toolset }: LoadedTool): number {
-  if (!toolset) return 0;
-  return tool.access.securitySchemes.some(({ type }) => type === "noauth") ? 1 : 2;
+function rank(loaded: LoadedTool): number {
+  if (!loaded.toolset) return 0;
+  return isOpen(loaded) ? 1 : 2;
 }
 
 function makesAssets({ name }: Toolset): boolean {
