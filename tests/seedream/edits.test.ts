@@ -6,6 +6,7 @@ import { DAY } from "../../common/clock.ts";
 import { getAsset } from "../../core/library/records.ts";
 import type { Args } from "../../dev/harness/client.ts";
 import { startWorld } from "../../dev/harness/world.ts";
+import { serveLinks } from "../library/support.ts";
 import { dataUrl, FOX, picture, remote, sentBodies, statusOf } from "./support.ts";
 
 Deno.test("an edit keeps its picture's shape unless the call or the prompt asks for another", async () => {
@@ -55,6 +56,10 @@ Deno.test("a region in pixels reaches Ark as a box in the prompt", async () => {
     region: { ...region, x: 0 },
   });
   assert.notEqual(moved.jobId, job.jobId);
+  const link = "https://images.example/a.png";
+  serveLinks(world, { [link]: await picture({ width: 400, height: 200 }) });
+  await client.call("generate_images", { ...FOX, prompt: "加一顶帽子", images: [link], region });
+  assert.match(sentBodies(world)[2].prompt, /只修改图1中 <bbox>125 50 500 250<\/bbox>/);
   const refusals = [
     [{ region }, /Give the image to edit/],
     [{ images, region: { ...region, width: 151 } }, /outside image 1, which is 200x100/],
@@ -63,7 +68,7 @@ Deno.test("a region in pixels reaches Ark as a box in the prompt", async () => {
   for (const [args, message] of refusals) {
     assert.match((await client.fail("generate_images", { ...FOX, ...args })).message, message);
   }
-  assert.equal(world.ark.ledger.length, 2);
+  assert.equal(world.ark.ledger.length, 3);
 });
 
 Deno.test("fifty prompts are one job, with an outcome and a history entry for each", async () => {
@@ -199,10 +204,12 @@ Deno.test("ChatGPT's attachments are declared as file arguments, and read as ref
       ["download_url", "file_id"],
     ]);
   }
-  const file = { download_url: dataUrl(await picture()), file_id: "file-1" };
+  const file = { download_url: "https://files.example/attached", file_id: "file-1" };
+  const png = await picture();
+  serveLinks(world, { [file.download_url]: png });
   const link = "https://images.example/a.png";
   await client.call("generate_images", { ...FOX, images: [link], files: [file] });
-  assert.deepEqual(sentBodies(world)[0].image, [link, file.download_url]);
+  assert.deepEqual(sentBodies(world)[0].image, [link, dataUrl(png)]);
   assert.match((await client.call("describe_image", { file })).answer, /^A 64x48 png/);
   for (const args of [{}, { file, image: link }]) {
     assert.match((await client.fail("describe_image", args)).message, /either image or file/);

@@ -122,7 +122,8 @@ Deno.test(
     await using s3 = await startS3();
     await using world = await startWorld({ env: s3.env });
     const { listed } = await assertOutlivesItsLink(world);
-    assert.deepEqual(await s3.keys(), [`atelier/${listed.id}`]);
+    // The stored input of the description is deleted after its job has answered.
+    await eventually(async () => (await s3.keys()).join() === `atelier/${listed.id}`);
     world.clock.skip(24 * DAY);
     await eventually(async () => {
       world.clock.skip(MINUTE);
