@@ -3,7 +3,7 @@ import { PAGE_SIZE } from "../../clients/pixellab/client.ts";
 import type { SpriteSummary } from "../../clients/pixellab/sprites.ts";
 import type { AssetKind } from "../../clients/pixellab/vocabulary.ts";
 import { MINUTE, SECOND } from "../../common/clock.ts";
-import type { Batch } from "../jobs/operation.ts";
+import type { Batch, Rival } from "../jobs/operation.ts";
 import { assetIdOfUpstream } from "../library/records.ts";
 import { pixelLab } from "./upstream.ts";
 
@@ -21,9 +21,10 @@ export interface Search {
   from: number;
   until: number;
   matches(row: SpriteSummary): boolean;
+  rivals(): Promise<Rival[]>;
 }
 
-/** The account's sprites that fit the search and that we have no record of, oldest first. */
+/** The account's sprites that fit the search and that we have no record of, oldest first. None, if a rival could have made them. */
 export async function findUnrecorded({ app, key }: Batch<unknown>, search: Search): Promise<SpriteSummary[]> {
   const found = new Map<string, SpriteSummary>();
   for (let page = 0;; page++) {
@@ -40,6 +41,9 @@ export async function findUnrecorded({ app, key }: Batch<unknown>, search: Searc
     const last = rows[PAGE_SIZE - 1];
     if (!last || last.createdAt < from) break;
   }
+  // In this order, any other request is either still a rival or has recorded what it made.
+  const rivals = await search.rivals();
+  if (rivals.some(({ sentAt }) => sentAt + INTAKE_MS >= search.from && sentAt <= search.until)) return [];
   const rows = [...found.values()].reverse();
   const owners = await Promise.all(rows.map(({ id }) => assetIdOfUpstream(app.db, "pixellab", id)));
   return rows.filter((_, i) => !owners[i]);

@@ -89,9 +89,10 @@ function factsOf(asset: Asset): Pick<SpriteView, keyof typeof facts> {
   };
 }
 
-/** PixelLab's links are public and need no server of ours, so ours stand in only once they are dead. */
+/** PixelLab's links need no server of ours. But they may be dead, and a candidate's may pass to another. */
 function linkTo(context: ToolContext, asset: Asset, file: AssetFile | undefined): string | undefined {
-  return file && detailsOf(asset).missing ? fileLink(context, asset, file)?.url : file?.urls?.[0];
+  const prefersOurs = detailsOf(asset).missing || asset.status === "review";
+  return file && prefersOurs ? fileLink(context, asset, file)?.url : file?.urls?.[0];
 }
 
 function viewAnimation(asset: Asset, { name, group, type, files }: Animation, isFull: boolean) {

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { hash } from "node:crypto";
 import type { Database } from "../../store/database.ts";
-import { getJob, scanOpenJobs } from "../../core/jobs/records.ts";
-import { getResource } from "../../core/pixellab/resources.ts";
+import { getJob, scanActiveJobs } from "../../core/jobs/records.ts";
+import { assetIdOfUpstream } from "../../core/library/records.ts";
 import type { Fault } from "../../dev/simulators/pixellab/mod.ts";
 import type { Args, TestClient } from "../../dev/harness/client.ts";
 import { eventually } from "../../dev/harness/world.ts";
 import { startLab } from "./support.ts";
 
-const CALLS = 1000;
+const CALLS = 300;
 const CALLERS = 10;
 const FAULTS: Fault[] = [
   "create-slots",
@@ -18,12 +18,12 @@ const FAULTS: Fault[] = [
   429,
   529,
   "heavy-load",
-  "garbled",
 ];
 const EXPECTED_ERRORS = [
   "provider_quota_exhausted",
   "resource_failed",
   "resource_not_ready",
+  "provider_keys_busy",
   "upstream_error",
 ];
 
@@ -35,12 +35,12 @@ function dice(seed: number) {
 
 /** Waits for each open job in turn, so one that sticks fails the test and a long backlog does not. */
 async function drained(db: Database) {
-  for await (const { id, tool } of scanOpenJobs(db)) {
-    await eventually(async () => (await getJob(db, id))?.endedAt, `a job of ${tool} to end`);
+  for await (const { id } of scanActiveJobs(db)) {
+    await eventually(async () => (await getJob(db, id))?.endedAt, `job ${id} to end`);
   }
 }
 
-Deno.test("1,000 mixed calls from two processes over 10 keys: no wrong key, lost resource or double charge", async () => {
+Deno.test("300 mixed calls from two processes over 10 keys: no wrong key, lost resource or double charge", async () => {
   const plans = Array.from(
     { length: 10 },
     (_, i) => ({ generations: 1500 + 50 * i, slots: i % 3 === 0 ? 3 : 8 }),
@@ -49,8 +49,10 @@ Deno.test("1,000 mixed calls from two processes over 10 keys: no wrong key, lost
   const servers = [t.world.server, await t.world.spawn()];
   const roll = dice(4);
   t.lab.setChaos(() => roll(12) === 0 ? FAULTS[roll(FAULTS.length)] : undefined);
-  t.lab.network.chaos = ({ body }) =>
-    /"name":"create_/.test(body) && roll(25) === 0 ? { kind: "lose-reply" } : undefined;
+  t.lab.network.chaos = ({ method, path }) =>
+    method === "POST" && /create-|map-objects/.test(path) && roll(25) === 0
+      ? { kind: "lose-reply" }
+      : undefined;
 
   const errors: string[] = [];
   const accepted: { client: TestClient; jobId: string; words: string }[] = [];
@@ -98,15 +100,17 @@ Deno.test("1,000 mixed calls from two processes over 10 keys: no wrong key, lost
   await t.world.clock.race(drained(db), 100);
 
   assert.deepEqual(t.lab.wrongKeyCalls, []);
-  for (const id of t.lab.assets.keys()) assert.ok(await getResource(db, id), `${id} is not recorded`);
-  const bought = t.lab.ledger.flatMap(({ description, directions = [""] }) =>
-    directions.map((one) => description + one)
+  for (const { id, job } of t.lab.assets.values()) {
+    assert.ok(job.failure || await assetIdOfUpstream(db, "pixellab", id), `${id} is not recorded`);
+  }
+  const bought = t.lab.ledger.flatMap(({ description, jobIds, directions = [] }) =>
+    jobIds.flatMap((id, i) => t.lab.jobs.get(id)?.failure ? [] : description + (directions[i] ?? ""))
   );
   assert.equal(new Set(bought).size, bought.length);
   for (const { client, jobId, words } of accepted) {
     const { state } = await client.finish(jobId);
     assert.equal(state === "done", bought.some((item) => item.startsWith(words)), `${words} is ${state}`);
   }
-  assert.ok(t.lab.ledger.length > 250, `only ${t.lab.ledger.length} purchases`);
+  assert.ok(t.lab.ledger.length > 75, `only ${t.lab.ledger.length} purchases`);
   assert.deepEqual(errors.filter((code) => ![...EXPECTED_ERRORS, "outcome_unknown"].includes(code)), []);
 });

@@ -1,4 +1,5 @@
 import { IMAGE_ORIGIN } from "../../clients/pixellab/client.ts";
+import { isLoopback } from "../../common/settings.ts";
 import { SPRITE_OPERATIONS } from "../../core/pixellab/operations/all.ts";
 import type { Toolset } from "../_toolset.ts";
 import { conceptToCharacter } from "./_prompts.ts";
@@ -14,7 +15,11 @@ const toolset: Toolset = {
   prompts: [conceptToCharacter],
   jobs: SPRITE_OPERATIONS,
   pool: pixelLabPool,
-  imageOrigins: ({ MCP_UPSTREAM_URL }) => [IMAGE_ORIGIN, new URL(MCP_UPSTREAM_URL).origin],
+  imageOrigins({ MCP_UPSTREAM_URL }, origin) {
+    const upstream = new URL(MCP_UPSTREAM_URL);
+    const standIn = isLoopback(upstream.hostname) ? [`${upstream.protocol}//${upstream.hostname}:*`] : [];
+    return [IMAGE_ORIGIN, upstream.origin, ...standIn, ...origin ? [origin] : []];
+  },
 };
 
 export default toolset;

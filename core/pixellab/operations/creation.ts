@@ -71,6 +71,10 @@ export interface Creation<Args extends z.ZodObject, Request> {
   submission(request: Request, pictures: Pictures, sourceId: string | undefined): Submission;
 }
 
+export function signatureOf(kind: AssetKind, words: string): string {
+  return `${kind} ${words}`;
+}
+
 function planOf<Request>(
   kind: AssetKind,
   name: string | undefined,
@@ -97,7 +101,7 @@ function planOf<Request>(
     sources: source && [source.id],
     keyId,
     images,
-    signature: `${kind} ${stateName ?? prompt}`,
+    signature: signatureOf(kind, stateName ?? prompt),
     notes,
   };
 }
@@ -134,13 +138,16 @@ export async function yieldOf(
   on: OnKey,
   item: Item,
   snapshot: Snapshot,
-  { rename = false },
+  { isState }: { isState: boolean },
 ): Promise<Yield[]> {
   const made = await getAsset(on.app.db, item.assetId ?? "");
   if (!made || !isSprite(made)) return [];
-  await label(on, made, snapshot, rename);
+  // All the states of a sprite share one name at PixelLab.
+  await label(on, made, snapshot, !isState);
   const edit = (asset: Asset): void => {
     asset.upstream = { provider: "pixellab", keyId: on.key.id, id: snapshot.id };
+    // A candidate may have been drawn from words of its own.
+    if (!isState) asset.description = snapshot.prompt || asset.description;
     takeFacts(asset, snapshot, on.app.clock.now());
     // This may run again after some have been kept.
     if (detailsOf(asset).candidates.length === 0) setDetails(asset, { candidates: newCandidates(snapshot) });
@@ -158,8 +165,7 @@ function follow(batch: Batch<CreationInput>, item: Item): Promise<Outcome> {
     }
     if (snapshot.status === "processing") return undefined;
     if (snapshot.status === "failed") return await failureOf(batch, id);
-    // All the states of a sprite share one name at PixelLab.
-    return await yieldOf(batch, item, snapshot, { rename: !stateName });
+    return await yieldOf(batch, item, snapshot, { isState: stateName !== undefined });
   });
 }
 
@@ -181,11 +187,11 @@ async function reconcile(
     kind: data.kind,
     from: sentAt,
     until: sentAt + INTAKE_MS,
+    rivals,
     // An earlier attempt that failed is still in the account, with the same description.
     matches: (row) => isSameDesign(data, row) && (row.status !== "failed" || item.retries === 0),
   });
   if (!only || others.length > 0) return {};
-  if ((await rivals()).some((rival) => Math.abs(rival.sentAt - sentAt) <= INTAKE_MS)) return {};
   return { [ITEM]: { state: "accepted", receipt: { id: only.id }, upstreamId: only.id } };
 }
 

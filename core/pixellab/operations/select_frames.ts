@@ -15,7 +15,7 @@ import { matchCandidates, takeSnapshot } from "../snapshot.ts";
 import { type Candidate, detailsOf, missingUpstream, requireUpstreamId, setDetails } from "../sprite.ts";
 import { pixelLab, pixelLabPool } from "../upstream.ts";
 import * as a from "./arguments.ts";
-import { yieldOf } from "./creation.ts";
+import { signatureOf, yieldOf } from "./creation.ts";
 
 const FREE = { min: 0, max: 0 };
 
@@ -27,7 +27,12 @@ export const selectionArguments = z.object({
 });
 
 /** Each item is named by its candidate's id. */
-const input = z.object({ reviewId: z.string(), drawnAt: z.number(), tag: z.string().optional() });
+const input = z.object({
+  reviewId: z.string(),
+  revision: z.number(),
+  drawnAt: z.number(),
+  tag: z.string().optional(),
+});
 const receipt = z.object({ id: z.string() });
 const note = z.object({ reviewId: z.string(), prompt: z.string(), candidatesLeft: z.number() });
 
@@ -64,25 +69,30 @@ function refuseKept(review: Asset, ids: string[]): void {
   );
 }
 
-/** Takes kept candidates out of their review, and notes the numbers that the rest have at PixelLab. */
-function markKept(items: Item[], after: Snapshot | undefined): (review: Asset) => void {
-  return (review) => {
-    const candidates = detailsOf(review).candidates.map((candidate) => {
-      const item = items.find(({ name }) => name === candidate.id);
-      return item ? { ...candidate, keptAs: item.assetId } : candidate;
-    });
-    setDetails(review, { candidates: (after && matchCandidates(candidates, after)) ?? candidates });
+/** Takes kept candidates out of their review. `after` is the review as PixelLab has it now, if that could be read. */
+async function markKept({ app, job: { data } }: Selection, items: Item[], after?: Snapshot): Promise<void> {
+  await changeAsset(app.db, data.reviewId, (review) => {
+    const known = detailsOf(review).candidates;
+    const keptAs = ({ id }: Candidate): string | undefined => items.find(({ name }) => name === id)?.assetId;
+    // Candidates that were read anew since the choice have other ids, and lack these already.
+    if (review.revision !== data.revision || !known.some((one) => keptAs(one) && !one.keptAs)) return;
+    const candidates = known.map((candidate) => ({
+      ...candidate,
+      keptAs: candidate.keptAs ?? keptAs(candidate),
+    }));
+    setDetails(review, { candidates, refreshedAt: undefined });
     review.files = review.files.filter(({ path }) =>
       !items.some(({ name }) => path === `candidates/${name}`)
     );
-  };
+    if (after) takeSnapshot(review, after, app.clock.now());
+  });
 }
 
-async function readKept({ app, key, job }: Selection, item: Item, id: string): Promise<Yield[] | undefined> {
-  const snapshot = await pixelLab(app).sprite(key.secret, { kind: "object", id });
+async function readKept(batch: Selection, item: Item, id: string): Promise<Yield[] | undefined> {
+  const snapshot = await pixelLab(batch.app).sprite(batch.key.secret, { kind: "object", id });
   if (snapshot?.status !== "completed") return undefined;
-  await changeAsset(app.db, job.data.reviewId, markKept([item], undefined));
-  return await yieldOf({ app, key }, item, snapshot, { rename: true });
+  await markKept(batch, [item]);
+  return await yieldOf(batch, item, snapshot, { isState: false });
 }
 
 /** A kept object exists at once, so it is followed only if it cannot be read now. */
@@ -94,11 +104,11 @@ async function firstLook(batch: Selection, item: Item, id: string): Promise<Outc
 }
 
 /** The next choice is checked against the record, so it is brought up to date before the objects are read. */
-async function recordKept({ app, key, job, items }: Selection, reviewId: string): Promise<void> {
-  const after = await pixelLab(app).sprite(key.secret, { kind: "object", id: reviewId }).catch(() =>
+async function recordKept(batch: Selection, id: string): Promise<void> {
+  const after = await pixelLab(batch.app).sprite(batch.key.secret, { kind: "object", id }).catch(() =>
     undefined
   );
-  await changeAsset(app.db, job.data.reviewId, markKept(items, after));
+  await markKept(batch, batch.items, after);
 }
 
 async function reconcile(batch: Selection, rivals: () => Promise<Rival[]>): Promise<Record<string, Outcome>> {
@@ -112,9 +122,10 @@ async function reconcile(batch: Selection, rivals: () => Promise<Rival[]>): Prom
     // A kept candidate may carry the time at which it was drawn.
     from: job.data.drawnAt - MINUTE,
     until: sentAt + INTAKE_MS,
+    rivals,
     matches: (row) => row.status === "completed" && row.directionCount === 1 && row.prompt === before.prompt,
   });
-  if (found.length !== items.length || (await rivals()).length > 0) return {};
+  if (found.length !== items.length) return {};
   await recordKept(batch, before.reviewId);
   const outcomes = items.map(async (
     item,
@@ -139,7 +150,7 @@ export const selectFrames = defineOperation({
     const nameOf = (position: number): string | undefined =>
       name && picks.length > 1 ? `${name} ${position + 1}` : name || review.name;
     return {
-      input: { reviewId: review.id, drawnAt: review.createdAt, tag },
+      input: { reviewId: review.id, revision: review.revision, drawnAt: review.createdAt, tag },
       what: review.name ?? review.description,
       identity: { review: review.id, revision: review.revision, ids: ids.toSorted(), tag, name },
       items: picks.map(({ id, assetId }) => ({ name: id, assetId, price: FREE })),
@@ -154,7 +165,8 @@ export const selectFrames = defineOperation({
         details: { direction_count: 1 },
       })),
       sources: [review.id],
-      signature: `selection ${review.id}`,
+      // A kept candidate looks like any other object of its description.
+      signature: signatureOf("object", review.description),
       free: true,
       // Only now, since a call that is sent again must get its first job and not a refusal.
       admit: async (tx) => refuseKept(await getAsset(tx, review.id) ?? review, ids),
@@ -163,13 +175,12 @@ export const selectFrames = defineOperation({
   async request(batch) {
     const { app, key, job: { data }, items } = batch;
     const review = await getAsset(app.db, data.reviewId);
-    if (!review) throw candidatesChanged(data.reviewId);
+    if (review?.revision !== data.revision) throw candidatesChanged(data.reviewId);
     refuseKept(review, items.map(({ name }) => name));
     const reviewId = requireUpstreamId(review);
     const snapshot = await pixelLab(app).sprite(key.secret, { kind: "object", id: reviewId });
     if (!snapshot) throw missingUpstream(review);
-    const { candidates, candidatesChanged: hasChanged } = detailsOf(review);
-    const numbered = hasChanged ? undefined : matchCandidates(candidates, snapshot);
+    const numbered = matchCandidates(detailsOf(review).candidates, snapshot);
     const indices = items.flatMap(({ name }) => numbered?.find(({ id }) => id === name)?.upstreamIndex ?? []);
     if (indices.length < items.length) {
       await changeAsset(app.db, review.id, (stored) => takeSnapshot(stored, snapshot, app.clock.now()));

@@ -31,6 +31,9 @@ function timeOut(): Promise<never> {
 /** This bridge passes on no text or images, so it must not replace the standard one's fuller account. */
 function resultOf({ toolOutput, toolResponseMetadata }: OpenAiGlobals): Outcome | undefined {
   if (host.result) return undefined;
+  if (toolOutput && toolResponseMetadata?.card) {
+    return toOutcome({ structuredContent: toolOutput, _meta: toolResponseMetadata });
+  }
   if (toolOutput) return toOutcome(toolOutput);
   const code = toolResponseMetadata?.code;
   return typeof code === "string" ? { ok: false, code } : undefined;

@@ -14,12 +14,12 @@ const toolResult = z.object({
   isError: flag,
   structuredContent: maybe(z.looseObject({})),
   content: list(z.object({ text, mimeType: text, data: text })),
-  _meta: maybe(z.object({ code: text })),
+  _meta: maybe(z.object({ code: text, card: maybe(z.looseObject({})) })),
 });
 
 /**
  * Reads a tool result, or the bare structured content that ChatGPT may give in its place. A result's image
- * blocks join its data as `previews`.
+ * blocks join its data as `previews`, and so do the fields of `_meta.card`, which the model is not shown.
  */
 export function toOutcome(result: unknown): Outcome {
   const parsed = toolResult.safeParse(result).data;
@@ -33,7 +33,7 @@ export function toOutcome(result: unknown): Outcome {
   const previews = parsed.content.flatMap(({ mimeType, data }) =>
     data ? `data:${mimeType};base64,${data}` : []
   );
-  return { ok: true, data: { ...parsed.structuredContent, previews } };
+  return { ok: true, data: { ...parsed.structuredContent, ...parsed._meta?.card, previews } };
 }
 
 /** A host's own error, such as its timeout, or a fault in the server may come after the work was done. */

@@ -1,7 +1,6 @@
-import { type ReactNode, useRef } from "react";
+import type { ReactNode } from "react";
 import { Facts } from "../../shared/Facts.tsx";
 import { Actions, Card, Header, LinkButton, Problem, Setbacks, Status } from "../kit/Card.tsx";
-import { isUnderWay } from "../kit/fields.ts";
 import { checkJob, type Following, type ToolCall, useFollow, WAIT_SECONDS } from "../kit/follow.ts";
 import { formatNumber, formatSize, say, sayTerm } from "../kit/language.ts";
 import { mount } from "../kit/mount.tsx";
@@ -14,18 +13,22 @@ import { compass, words } from "./words.ts";
 
 const isEstimate = ({ status }: Sprite): boolean => status === "dry_run" || status === "quote";
 const hasFailed = ({ state, status }: Sprite): boolean => state === "failed" || status === "failed";
-const isUnknown = ({ state, status, id }: Sprite): boolean =>
-  state === "unknown" || (status === "unknown" && !id);
+const isUnknown = ({ state, status }: Sprite): boolean => state === "unknown" || status === "unknown";
 
-/** An order is followed as a job until PixelLab has taken it, and as an asset from then on. */
+/** Some hosts drop `_meta`, and with it the links. */
+function lacksLinks({ description, rotations, candidates }: Sprite): boolean {
+  return description === undefined && rotations.length === 0 && !candidates.some(({ url }) => url);
+}
+
 function nextCall(data: Sprite): ToolCall | undefined {
-  if (data.done || isEstimate(data) || hasFailed(data) || isUnknown(data)) return undefined;
-  if (data.jobId && (isUnderWay(data.state) || data.status === "queued")) return checkJob(data.jobId);
-  if (!data.id) return undefined;
+  if ((data.done && !lacksLinks(data)) || isEstimate(data) || hasFailed(data) || isUnknown(data)) {
+    return undefined;
+  }
+  if (!data.id) return data.jobId ? checkJob(data.jobId) : undefined;
   const kind = data.kind === "character" ? "character" : "object";
   return {
     name: `get_${kind}`,
-    args: { [`${kind}_id`]: data.id, wait_seconds: WAIT_SECONDS, include_preview: false },
+    args: { [`${kind}_id`]: data.id, wait_seconds: WAIT_SECONDS, include_preview: false, detail: "full" },
   };
 }
 
@@ -82,16 +85,12 @@ function Placeholder({ progress }: { progress: number | undefined }): ReactNode 
 mount(sprite, ({ data: initial }) => {
   const following = useFollow(initial, { schema: sprite, next: nextCall });
   const { data } = following;
-  // Only the order knows which directions were never sent, and the asset is about to replace it.
-  const unsent = useRef<string[]>([]);
-  if (data.jobId) unsent.current = data.unsent_directions;
   if (isUnknown(data)) return <Problem unknown message={data.error} />;
   if (hasFailed(data)) return <Problem message={data.error} />;
 
   const kind = say(initial.kind === "character" ? words.character : words.object);
   const title = [data.name ?? initial.name ?? kind, data.state_name].filter(Boolean).join(" · ");
   const unfinished = nextCall(data) !== undefined;
-  const failed: Sprite["failed"] = [...data.failed, ...unsent.current.map((direction) => ({ direction }))];
   const drawn = data.rotations.length + data.animations.length > 0;
 
   function body(): ReactNode {
@@ -113,7 +112,7 @@ mount(sprite, ({ data: initial }) => {
         title={title}
       />
       {body()}
-      <Setbacks title={words.missing} items={failed.map((part) => [partName(part), part.reason])} />
+      <Setbacks title={words.missing} items={data.failed.map((part) => [partName(part), part.reason])} />
       {unfinished ? <Progress following={following} line={progressLine(data)} /> : (
         <Actions>
           <LinkButton href={drawn ? data.download_url : undefined} label={say(words.download)} />

@@ -4,13 +4,15 @@ import { flag, id, jobState, list, maybe, number, safeUrl, text, url } from "../
 const run = z.object({ direction: z.string(), frame_count: number, url_template: url, urls: list(safeUrl) });
 const part = { animation: text, direction: text };
 
-/** A character or object, the receipt for ordering one, or the job that will place the order. */
+/** A character or object, the receipt for one, or the job that makes it. */
 export const sprite = z.object({
   kind: z.string(),
   id,
   name: text,
   state_name: text,
   status: text,
+  /** Only a full view has this. */
+  description: text,
   /** Only the asset itself has this. */
   done: flag,
   progress: number,
@@ -24,7 +26,6 @@ export const sprite = z.object({
   candidates: list(z.object({ index: z.number(), url })),
   download_url: url,
   directions: list(z.string()),
-  unsent_directions: list(z.string()),
   estimated_cost: maybe(z.object({ min: z.number(), max: z.number() })),
   jobId: text,
   state: jobState,

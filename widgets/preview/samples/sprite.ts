@@ -13,7 +13,7 @@ export function spriteSamples(art: string): Sample[] {
     kind: "character",
     id: jobId,
     name: "Slime king",
-    text: "",
+    description: "a slime with a crown",
     width: 32,
     height: 32,
     view: "low top-down",
@@ -26,6 +26,7 @@ export function spriteSamples(art: string): Sample[] {
   const rotations = DIRECTIONS.map((direction, turn) => ({ direction, url: `${art}/slime/140/${turn}/0` }));
   const spin = {
     name: "spin",
+    group_id: "2",
     directions: [{ direction: "south", frame_count: 8, url_template: `${art}/slime/140/{i}/0` }],
   };
   const finished = {
@@ -33,7 +34,7 @@ export function spriteSamples(art: string): Sample[] {
     status: "completed",
     done: true,
     rotations,
-    animations: [{ name: "hop", directions: runs }, spin],
+    animations: [{ name: "hop", group_id: "1", directions: runs }, spin],
   };
   const object = { ...asset, kind: "object", name: "Crowned slime", done: true };
   const candidates = [140, 200, 280, 10].map((hue, index) => ({ index, url: `${art}/slime/${hue}/0/0` }));
@@ -48,7 +49,7 @@ export function spriteSamples(art: string): Sample[] {
     sample("animating", {
       ...finished,
       done: false,
-      animations: [{ name: "hop", directions: runs.slice(0, 3) }],
+      animations: [{ name: "hop", group_id: "1", directions: runs.slice(0, 3) }],
       pending: [{ animation: "hop", direction: "north" }],
       failed: [{ animation: "hop", direction: "west", reason: "Generation timed out." }],
     }, following),
