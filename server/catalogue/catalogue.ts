@@ -43,7 +43,9 @@ export class Endpoint {
     ].join("\n\n");
     this.prompts = toolsets.flatMap(({ prompts = [] }) => prompts)
       .filter(({ needs = [] }) => needs.every((name) => this.serves(name)));
-    this.servesAnonymous = own.some(isOpen);
+    this.servesAnonymous = own.some(({ tool }) =>
+      tool.access.securitySchemes.some(({ type }) => type === "noauth")
+    );
     this.cards = [...new Set(own.flatMap(({ tool }) => tool.card?.name ?? []))];
   }
 
