@@ -92,6 +92,8 @@ export const asset = z.object({
   /** When its copies are deleted, and when its record is. Neither applies while it has a name or a tag. */
   keepUntil: z.number().optional(),
   forgetAt: z.number().optional(),
+  /** When a record that is in no list, such as an image that was never made, is deleted. The library sets it. */
+  dropAt: z.number().optional(),
   createdAt: z.number(),
 });
 

@@ -1,7 +1,7 @@
 /** Turns an image as people have it into one that an upstream takes: upright, bare of metadata, and small enough. */
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
-import type { Metadata, Sharp } from "sharp";
+import type { Sharp } from "sharp";
 import { Failure, invalidArgument } from "../../common/errors.ts";
 import { type ImageHeader, readImageHeader } from "../../common/image_header.ts";
 import { type Bitmap, openBitmap, openImage, type Size, toBitmap } from "./bitmaps.ts";
@@ -14,6 +14,7 @@ const MAX_PIXELS = 64_000_000;
 const MAX_JPEG_PIXELS = 210_000_000;
 const HEIC = ["heic", "heif"];
 const DECODED = ["png", "jpeg", "webp", "gif", "tiff", "avif", ...HEIC];
+const PNG_PICTURE_CHUNKS = "IHDR PLTE tRNS IDAT IEND sRGB gAMA cHRM sBIT bKGD pHYs".split(" ");
 const MAX_PALETTE = 256;
 
 export type FittedImage = ImageBytes & { note?: string; original?: Size };
@@ -66,8 +67,7 @@ export function fitsAsItIs(image: Size & { format: string }, bytes: number, fit:
 }
 
 /** Any segment before the pixels but JFIF's and Adobe's, which only say how to decode them. */
-function hasJpegNotes(bytes: Uint8Array): boolean {
-  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+function hasJpegNotes(file: Buffer): boolean {
   for (let at = 2; at + 4 <= file.length && file[at + 1] !== 0xda; at += 2 + file.readUInt16BE(at + 2)) {
     const marker = file.readUInt8(at + 1);
     if (marker > 0xe0 && marker !== 0xee) return true;
@@ -75,9 +75,22 @@ function hasJpegNotes(bytes: Uint8Array): boolean {
   return false;
 }
 
-function isBare(bytes: Uint8Array, format: string, { exif, xmp, iptc, icc, comments }: Metadata): boolean {
-  if (format === "jpeg") return !hasJpegNotes(bytes);
-  return ["png", "webp", "gif"].includes(format) && !exif && !xmp && !iptc && !icc && !comments?.length;
+/** Notes may also follow the pixels, where `sharp` does not look for them. */
+function hasPngNotes(file: Buffer): boolean {
+  for (let at = 8; at < file.length; at += 12 + file.readUInt32BE(at)) {
+    if (!PNG_PICTURE_CHUNKS.includes(file.toString("latin1", at + 4, at + 8))) return true;
+  }
+  return false;
+}
+
+async function isBare({ bytes, format }: ImageBytes): Promise<boolean> {
+  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  if (!["jpeg", "png", "webp"].includes(format)) return false;
+  // It throws for a damaged header.
+  const { exif, xmp, icc, pages = 1 } = await (await openImage(bytes, { limitInputPixels: false }))
+    .metadata();
+  if (format === "webp") return !exif && !xmp && !icc && pages === 1;
+  return format === "png" ? !hasPngNotes(file) : !hasJpegNotes(file);
 }
 
 /** The decoder applies the rotation that the file asks for, and always adds an alpha channel. */
@@ -174,9 +187,7 @@ export async function fitImage(
   }
   if (fits && isOurs) return image;
   try {
-    const isUntouched = fits && !HEIC.includes(image.format) &&
-      isBare(bytes, image.format, await (await openImage(bytes, { limitInputPixels: false })).metadata());
-    return isUntouched ? image : await redraw(label, image, fit);
+    return fits && await isBare(image) ? image : await redraw(label, image, fit);
   } catch (cause) {
     if (cause instanceof Failure) throw cause;
     const message = `${label} is a damaged ${image.format} image. Save it again, or use another.`;

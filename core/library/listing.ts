@@ -5,7 +5,7 @@ import type { Asset, AssetKind } from "./asset.ts";
 import { countAssetsOfKind } from "./counts.ts";
 import { isListed, type ListRow, listRow, lists, rowKey } from "./indexes.ts";
 import { getAsset } from "./lookup.ts";
-import { inheritedText, kindTerm, OVERFLOW, updateSearchIndex } from "./search_index.ts";
+import { inheritedText, kindTerm, OVERFLOW, requireSearchIndex } from "./search_index.ts";
 import { fold, hasWords, ownText, queryTerms, signatureOf, wordsOf } from "./search_terms.ts";
 
 /** With a page of 20, a call reads at most 100 rows. */
@@ -162,7 +162,7 @@ class Search {
 
   /** Up to `wanted` matches, and the row after which to go on if the lists were not read to their end. */
   async run(wanted: number): Promise<{ found: Asset[]; stoppedAt?: ListRow }> {
-    if (this.#terms.length > 0) await updateSearchIndex(this.db, this.workspace);
+    if (this.#terms.length > 0) await requireSearchIndex(this.db, this.workspace);
     const list = await this.#shortestList();
     // Checking a row takes a read of its asset, and perhaps one of its ancestors' words.
     const rowsPerCheck = this.#words.length > 0 && !this.query.ownWordsOnly ? 2 : 1;

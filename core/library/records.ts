@@ -22,7 +22,7 @@ export { getAsset };
 
 /** How long copies are left to the job or process that is making them, before another tries. */
 export const COPY_CLAIM_MS = 5 * MINUTE;
-/** An image that was never made outlasts the job that tells of it, and then expires. */
+/** An image that was never made is kept for longer than the job that tells of it. */
 const DRAFT_KEPT_MS = 30 * DAY;
 
 export async function assetIdOfUpstream(
@@ -100,7 +100,9 @@ async function replace(
   const { id, workspace, createdAt } = either;
   if (after) {
     scheduleCopies(after, now);
-    tx.set(assetKey(id), after, isListed(after) ? undefined : DRAFT_KEPT_MS);
+    if (isListed(after) || after.openJobs.length > 0) delete after.dropAt;
+    else after.dropAt ??= now + DRAFT_KEPT_MS;
+    tx.set(assetKey(id), after);
   } else tx.delete(assetKey(id));
 
   const [was, is] = [indexKeys(before), indexKeys(after)];

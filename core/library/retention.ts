@@ -43,7 +43,7 @@ export function lacksCopies(asset: Asset, now: number): boolean {
 export function dueAt(asset: Asset): number | undefined {
   const { keepUntil, forgetAt } = deadlinesOf(asset);
   const hasLastingCopy = asset.files.some(({ copy }) => copy && !copy.expiresAt);
-  const times = [asset.copyAt, hasLastingCopy ? keepUntil : undefined, forgetAt];
+  const times = [asset.copyAt, asset.dropAt, hasLastingCopy ? keepUntil : undefined, forgetAt];
   const soonest = Math.min(...times.filter((time) => time !== undefined));
   return Number.isFinite(soonest) ? soonest : undefined;
 }

@@ -3,6 +3,8 @@
  * asset. That leaves a mark, and the rows are written by housekeeping or before the workspace's next search.
  */
 import { z } from "zod";
+import { SECOND } from "../../common/clock.ts";
+import { Failure } from "../../common/errors.ts";
 import type { Database, Key, Reader, Transaction } from "../../store/database.ts";
 import type { Asset } from "./asset.ts";
 import { isListed, type ListRow, listRow, lists, rowKey } from "./indexes.ts";
@@ -16,6 +18,7 @@ const MAX_INHERITED_CHARACTERS = 1000;
 /** A transaction holds 1,000 writes and 90 KiB of keys. */
 const ROWS_PER_WRITE = 400;
 const MARKS_PER_PAGE = 50;
+const CATCH_UP_MS = 20 * SECOND;
 
 const mark = listRow.extend({ workspace: z.string(), token: z.string() });
 type Mark = z.infer<typeof mark>;
@@ -105,16 +108,26 @@ async function index(db: Database, marked: Mark): Promise<void> {
   ]);
 }
 
-/** Brings the index up to date, for one workspace or for all. */
+/** Brings the index up to date, for one workspace or for all. Returns false if `goOn` stopped it first. */
 export async function updateSearchIndex(
   db: Database,
   workspace?: string,
-  signal?: AbortSignal,
-): Promise<void> {
+  goOn = () => true,
+): Promise<boolean> {
   const prefix = workspace === undefined ? ["asset_unindexed"] : ["asset_unindexed", workspace];
-  while (!signal?.aborted) {
+  while (goOn()) {
     const { items: marks } = await db.page({ prefix }, mark, { limit: MARKS_PER_PAGE });
-    if (marks.length === 0) return;
+    if (marks.length === 0) return true;
     await Promise.all(marks.map((marked) => index(db, marked)));
   }
+  return false;
+}
+
+/** A search of half an index would miss things without saying so. */
+export async function requireSearchIndex(db: Database, workspace: string): Promise<void> {
+  const end = performance.now() + CATCH_UP_MS;
+  if (await updateSearchIndex(db, workspace, () => performance.now() < end)) return;
+  const message =
+    "Many new assets are still being indexed. Search again in a minute, or list them without words.";
+  throw new Failure("server_busy", message, { retryable: true });
 }

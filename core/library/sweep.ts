@@ -1,5 +1,5 @@
 /** The library's housekeeping: missing copies, retention, discarded files and the search index. */
-import { DAY } from "../../common/clock.ts";
+import { DAY, SECOND } from "../../common/clock.ts";
 import { whyNothingIsKept } from "../../store/files/open.ts";
 import type { App } from "../app.ts";
 import { asFailure } from "../failures.ts";
@@ -12,6 +12,8 @@ import { updateSearchIndex } from "./search_index.ts";
 import { copyNames, DISCARDED, discarded, fileStorage } from "./storage.ts";
 
 const ASSETS_AT_ONCE = 4;
+/** After a large import, the rest waits for the next sweep, so that other housekeeping gets its turn. */
+const STEP_MS = 15 * SECOND;
 
 /** One fault must not hold up the copies behind it, whose links are dying. Its work falls due again. */
 async function logFailure(app: App, asset: string, work: Promise<unknown>): Promise<void> {
@@ -20,7 +22,8 @@ async function logFailure(app: App, asset: string, work: Promise<unknown>): Prom
 
 async function tend(app: App, id: string): Promise<void> {
   const now = app.clock.now();
-  const isForgotten = (asset: Asset): boolean => (deadlinesOf(asset).forgetAt ?? Infinity) <= now;
+  const isForgotten = (asset: Asset): boolean =>
+    (asset.dropAt ?? deadlinesOf(asset).forgetAt ?? Infinity) <= now;
   let isClaimed = false;
   const asset = await changeAsset(app.db, id, (asset) => {
     isClaimed = false;
@@ -39,7 +42,7 @@ async function tend(app: App, id: string): Promise<void> {
   else if (isClaimed) await changeAsset(app.db, id, await copyFiles(app, asset, 1));
 }
 
-async function tendDueAssets(app: App): Promise<void> {
+async function tendDueAssets(app: App, goOn: () => boolean): Promise<void> {
   for (const sweeper of [app.transport, "either"] as const) {
     const prefix = duePrefix(sweeper);
     const range = { start: [...prefix, 0], end: [...prefix, app.clock.now() + 1] };
@@ -48,7 +51,7 @@ async function tendDueAssets(app: App): Promise<void> {
       const page = await app.db.page(range, listRow, { limit: ASSETS_AT_ONCE, cursor });
       await Promise.all(page.items.map(({ id }) => logFailure(app, id, tend(app, id))));
       cursor = page.cursor;
-    } while (cursor && !app.closing.aborted);
+    } while (cursor && goOn());
   }
 }
 
@@ -61,10 +64,10 @@ export async function hasWorkDue(app: App, time: number): Promise<boolean> {
   return pages.some(({ items }) => items.length > 0);
 }
 
-async function deleteDiscarded(app: App): Promise<void> {
+async function deleteDiscarded(app: App, goOn: () => boolean): Promise<void> {
   const range = { start: [...DISCARDED, 0], end: [...DISCARDED, app.clock.now() + 1] };
   for await (const { name, assetId, at } of app.db.scan(range, discarded)) {
-    if (app.closing.aborted) return;
+    if (!goOn()) return;
     const deleteUnlessUsed = async (): Promise<void> => {
       if (!copyNames(await getAsset(app.db, assetId)).includes(name)) await fileStorage(app).delete(name);
       await app.db.delete([...DISCARDED, at, name]);
@@ -75,7 +78,11 @@ async function deleteDiscarded(app: App): Promise<void> {
 
 export async function sweepLibrary(app: App): Promise<void> {
   if (app.notReady) return;
-  await tendDueAssets(app);
-  await deleteDiscarded(app);
-  await updateSearchIndex(app.db, undefined, app.closing);
+  const forAWhile = (): () => boolean => {
+    const end = performance.now() + STEP_MS;
+    return () => !app.closing.aborted && performance.now() < end;
+  };
+  await tendDueAssets(app, forAWhile());
+  await deleteDiscarded(app, forAWhile());
+  await updateSearchIndex(app.db, undefined, forAWhile());
 }

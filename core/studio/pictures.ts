@@ -35,10 +35,14 @@ export async function attachPictures(
       }
     }),
   );
-  await attachPhotos(context, photos.flat());
+  if (photos.flat().length > 0) await attachPhotos(context, photos.flat());
 }
 
-export function attachDraft(context: ToolContext, draft: Draft): Promise<void> {
-  const { welcomePortraitUrl: phone, welcomeLandscapeUrl: laptop, appBackgroundUrl: background } = draft;
-  return attachPictures(context, { phone, laptop, "app-background": background });
+/** Labelled as `refine_booth` names them. */
+export function draftPictures(draft: Draft | undefined): Record<string, string | undefined> {
+  return {
+    phone: draft?.welcomePortraitUrl,
+    laptop: draft?.welcomeLandscapeUrl,
+    "app-background": draft?.appBackgroundUrl,
+  };
 }

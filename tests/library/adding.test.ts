@@ -3,7 +3,8 @@ import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { DAY, HOUR } from "../../common/clock.ts";
-import { startWorld } from "../../dev/harness/world.ts";
+import { launch } from "../../dev/harness/process.ts";
+import { ADMIN_TOKEN, startWorld } from "../../dev/harness/world.ts";
 import { dataUrl, fetchBytes, FOX, remote, sentBodies } from "../seedream/support.ts";
 import { halves, HEIC, idsFound, phonePhoto, put, serveLinks, view } from "./support.ts";
 
@@ -134,4 +135,33 @@ Deno.test("a damaged HEIC leaves the stdio transport clean", async () => {
   await child.status;
   assert.deepEqual(output.trim().split("\n").map((line) => JSON.parse(line).id), [1, 2]);
   assert.match(output, /damaged heic/);
+});
+
+Deno.test("the owner imports one id, or a whole key, into a chosen workspace", async () => {
+  await using world = await startWorld();
+  const [witch] = ["a witch", "a cat", "a broom"].map((description) =>
+    world.pixellab.addFromWebsite(world.pixellabAccount.key, "/create-character-v3", { description })
+  );
+  const admin = async (path: string, body?: unknown) => {
+    const request = {
+      method: body ? "POST" : "GET",
+      headers: { authorization: `Bearer ${ADMIN_TOKEN}` },
+      body: JSON.stringify(body),
+    };
+    return await (await fetch(`${world.server.url}/api/v1/admin/${path}`, request)).json();
+  };
+  assert.equal((await admin("assets/import", { id: witch, workspace: "Team" })).added, 1);
+  assert.equal((await admin("assets/import", { id: witch })).error.code, "resource_not_found");
+  assert.equal((await admin("assets/import", {})).error.code, "invalid_arguments");
+  const [key] = (await admin("keys?provider=pixellab")).items;
+  const words = ["assets", "import", "--key", key.id, "--workspace", "team", "--json"];
+  const { command, ...options } = launch("main.ts", words, world.env);
+  const { stdout } = await new Deno.Command(command, options).output();
+  assert.deepEqual(JSON.parse(String(Buffer.from(stdout))), {
+    workspace: "team",
+    added: 2,
+    known: 1,
+    skipped: 0,
+  });
+  assert.equal((await idsFound(await remote(world, { workspace: "team" }))).length, 3);
 });

@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { crc32 } from "node:zlib";
 import sharp from "sharp";
 import { fitImage } from "../../core/library/fitting.ts";
 import { findFile, outputFolder, pastedPath, saveNew } from "../../store/files/local.ts";
@@ -31,6 +32,11 @@ Deno.test("metadata goes even from an image that fits, and a clean one is left u
     assert.ok(tagged.includes("SecretCam"));
     assert.ok(!Buffer.from((await fitImage("It", tagged, fit)).bytes).includes("SecretCam"), format);
   }
+  const png = await halves().png().toBuffer();
+  const note = Buffer.from("\0\0\0\x0etEXtMake\0SecretCam0000");
+  note.writeUInt32BE(crc32(note.subarray(4, -4)), note.length - 4);
+  const notedLast = Buffer.concat([png.subarray(0, -12), note, png.subarray(-12)]);
+  assert.ok(!Buffer.from((await fitImage("It", notedLast, fit)).bytes).includes("SecretCam"));
 });
 
 Deno.test("WebP, HEIC, AVIF, GIF and TIFF are converted, keeping any transparency", async () => {

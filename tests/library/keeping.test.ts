@@ -144,3 +144,14 @@ Deno.test("jobs wait for memory to load their inputs, share them, and leave none
   await later(world, HOUR, () => keptFiles(world).length === 0);
   await assert.rejects(use("one"), { code: "inputs_lost" });
 });
+
+Deno.test("an image that was never made, and a link that was never used, are in no list and are cleaned up", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  world.ark.failNext("InputTextSensitiveContentDetected");
+  await client.fail("generate_images", { ...FOX, name: "Never" });
+  await client.call("add_asset", { name: "Never" });
+  const records = () => Array.fromAsync(world.server.app.db.scan({ prefix: ["asset"] }, z.unknown()));
+  assert.deepEqual([await idsFound(client), (await records()).length], [[], 2]);
+  await later(world, 30 * DAY, async () => (await records()).length === 0);
+});

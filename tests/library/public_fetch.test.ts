@@ -1,8 +1,15 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { fetchPublic, isPublicAddress, type Network, type Reply } from "../../clients/public_fetch.ts";
+import {
+  fetchPublic,
+  isPublicAddress,
+  type Network,
+  type Reply,
+  systemNetwork,
+} from "../../clients/public_fetch.ts";
 import { MINUTE } from "../../common/clock.ts";
 import { TestClock } from "../../dev/harness/clock.ts";
+import { ca, cert, key } from "./certificates.ts";
 import { PUBLIC_ADDRESS } from "./support.ts";
 
 const FILE: Reply = { status: 200, headers: {}, body: [Buffer.from("file")] };
@@ -80,4 +87,22 @@ Deno.test("a download is capped in size and in time", async () => {
   const fetching = stalled.fetch();
   stalled.clock.advance(MINUTE);
   await assert.rejects(fetching, /took over 30 s/);
+});
+
+Deno.test("the real network connects to the given address, and checks the certificate against the link's host", async () => {
+  const seen: string[] = [];
+  await using server = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, cert, key, onListen() {} },
+    ({ url, headers }) => {
+      seen.push(url, ...["authorization", "cookie"].filter((name) => headers.has(name)));
+      return new Response("file");
+    },
+  );
+  const link = (host: string) => new URL(`https://${host}:${server.addr.port}/a.png?b=c`);
+  const get = (host: string, root?: string) =>
+    systemNetwork(root).get(link(host), "127.0.0.1", new AbortController().signal);
+  assert.equal(String(Buffer.concat(await Array.fromAsync((await get("art.example", ca)).body))), "file");
+  await assert.rejects(get("other.example", ca));
+  await assert.rejects(get("art.example"));
+  assert.deepEqual(seen, [link("art.example").href]);
 });

@@ -10,6 +10,7 @@ import { CORNERS } from "../../core/library/tileset.ts";
 import type { Args, TestClient } from "../../dev/harness/client.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 import { dataUrl, FOX, remote, sentBodies } from "../seedream/support.ts";
+import { runJob, signedIn } from "../studio/support.ts";
 import { coloursIn, view } from "./support.ts";
 
 async function make(client: TestClient, tool: string, args: Args): Promise<string> {
@@ -161,4 +162,27 @@ Deno.test("the library comes first wherever art is made, and /mcp/art has at mos
   assert.deepEqual(new Set(art), new Set([...await names("/mcp/pixellab"), ...await names("/mcp/seedream")]));
   assert.ok(!(await names("/mcp/studio")).includes("view_asset"));
   assert.equal((await list("/mcp/art")).find(({ name }) => name === "view_asset").outputSchema, undefined);
+});
+
+Deno.test("Studio's drafts, frames and filter previews come with a small picture, if it can be had", async () => {
+  await using setup = await signedIn();
+  const { client, studio } = setup;
+  const frame = await runJob(client, "start_frame", { prompt: "ivory flowers", layout: "strip-3" });
+  const { jobId, draftId } = await runJob(client, "start_booth", {
+    prompt: "A floral wedding in ivory and gold",
+  });
+  const filter = ["preview_filter", { adjustments: { contrast: 120 } }] as const;
+  const calls = [["check_generation", { jobId: frame.jobId }], ["check_generation", { jobId }], [
+    "get_booth_draft",
+    { draftId },
+  ], filter] as const;
+  for (const [tool, args] of calls) {
+    const [, image] = (await client.raw(tool, args)).content;
+    const { width } = await sharp(Buffer.from(image.data, "base64")).metadata();
+    assert.ok(width > 100 && image.data.length <= 80_000, tool);
+  }
+  const { previewUrl } = await client.call(...filter);
+  studio.network.inject(`GET ${new URL(previewUrl).pathname}`, { kind: "reply", status: 404 });
+  const { isError, content } = await client.raw(...filter);
+  assert.deepEqual([Boolean(isError), content.length], [false, 1]);
 });

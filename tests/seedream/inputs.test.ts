@@ -65,6 +65,8 @@ Deno.test("a bad reference is refused before anything is sent", async () => {
     await Deno.truncate(path, bytes);
     return path;
   };
+  const large = join(world.folder, "large.png");
+  await sharp(await picture({ width: 2600, height: 2600 })).png({ compressionLevel: 0 }).toFile(large);
   const refusals = [
     [[dataUrl(await picture({ width: 14 }))], /Image 1 is 14x48.*at least 15/],
     [["https://images.example/a", dataUrl(await picture({ width: 800 }))], /Image 2 is 800x48.*16 times/],
@@ -78,7 +80,7 @@ Deno.test("a bad reference is refused before anything is sent", async () => {
     [[world.folder], /not a file/],
     [[`img_${"0".repeat(22)}`], /list_images/],
     [[await sparse("huge.png", 50_000_001)], /over the limit of 50 MB/],
-    [Array(10).fill(await sparse("large.png", 20_000_000)), /Image 3.*over the limit of 45 MB a call/],
+    [Array(10).fill(large), /Image 3.*over the limit of 45 MB a call/],
   ] as const;
   for (const [images, message] of refusals) {
     assert.match((await client.fail("generate_images", { ...FOX, images })).message, message);

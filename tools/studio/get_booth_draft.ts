@@ -4,6 +4,7 @@ import { defineTool } from "../_tool.ts";
 import { draftId } from "./_arguments.ts";
 import { DraftResult, draftResult } from "../../core/studio/drafts.ts";
 import { READS } from "./_hints.ts";
+import { attachPictures, draftPictures } from "../../core/studio/pictures.ts";
 import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({
@@ -16,5 +17,9 @@ export default defineTool({
   hints: READS,
   access: readAccess,
   card: { name: "generation", invoking: "Reading the draft…", invoked: "Booth draft" },
-  run: async ({ draftId }, _context, { account }) => draftResult(await getDraft(account, draftId)),
+  async run({ draftId }, context, { account }) {
+    const draft = await getDraft(account, draftId);
+    await attachPictures(context, draftPictures(draft));
+    return draftResult(draft);
+  },
 });

@@ -4,6 +4,7 @@ import { Failure } from "../../common/errors.ts";
 import { defineTool } from "../_tool.ts";
 import { adjustments } from "./_arguments.ts";
 import { READS } from "./_hints.ts";
+import { attachPictures } from "../../core/studio/pictures.ts";
 import { readAccess } from "../../core/studio/session.ts";
 
 function explainMissingRoute(error: unknown): never {
@@ -26,8 +27,9 @@ export default defineTool({
   hints: READS,
   access: readAccess,
   card: { name: "generation", invoking: "Rendering the preview…", invoked: "Filter preview" },
-  async run({ adjustments }, _context, { account }) {
+  async run({ adjustments }, context, { account }) {
     const preview = await previewFilter(account, adjustments).catch(explainMissingRoute);
+    await attachPictures(context, { preview: preview.previewUrl });
     const unseen = preview.notPreviewed?.length
       ? ` The booth also applies ${preview.notPreviewed.join(", ")}, which the preview cannot show.`
       : "";

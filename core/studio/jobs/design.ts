@@ -5,6 +5,7 @@ import { MINUTE, SECOND, sleep } from "../../../common/clock.ts";
 import { retry } from "../../../common/retry.ts";
 import type { JobRun } from "../../jobs/run.ts";
 import { NOT_CREATED, readDraft } from "../drafts.ts";
+import { draftPictures } from "../pictures.ts";
 import { jobData } from "./data.ts";
 import { defineStudioJob, lookUntil } from "./shared.ts";
 
@@ -100,6 +101,8 @@ export const designJob = defineStudioJob({
     const draft = stored ? { ...stored, regenerated: drawn.regenerated } : drawn;
     await job.update((data) => Object.assign(data, { draftId: draft.draftId, draft }));
   },
+
+  pictures: ({ draft }) => draftPictures(draft),
 
   view({ state, data: { draftId, design, draft } }) {
     if (draft) return { draftId, draft, note: isRebuild(design) ? `${REBUILT} ${NOT_CREATED}` : NOT_CREATED };

@@ -43,6 +43,8 @@ export const frameJob = defineStudioJob({
     await job.update((data) => data.version = version);
   },
 
+  pictures: ({ version }) => ({ frame: version?.imageUrl }),
+
   view({ state, data: { thread, version } }) {
     if (!version) return state === "unknown" ? { ...thread, note: MAYBE_DRAWN } : thread;
     const next = version.generationId ? NOT_SAVED : NO_ID;

@@ -14,6 +14,7 @@ import { lastChange, recordChange } from "../changes.ts";
 import { studioClient } from "../client.ts";
 import { withDraft } from "../drafts.ts";
 import { boothHashes } from "../identity.ts";
+import { attachPictures } from "../pictures.ts";
 import { bearerAccount, connectedAccount, ownerOf, requireSession, type StudioSession } from "../session.ts";
 import { StudioConnection } from "../sign_in/connection.ts";
 import { withSignInLink } from "../sign_in/links.ts";
@@ -112,13 +113,15 @@ interface StudioJob<Data, Shape extends z.ZodRawShape>
   extends Pick<JobKind<Data>, "name" | "data" | "deadlineMs" | "recheckUnknown"> {
   /** The `kind` that callers and cards see. */
   shownAs: string;
+  /** The images to attach to its result, by label. */
+  pictures?(data: Data): Record<string, string | undefined>;
   output: z.ZodObject<Shape>;
   run(job: JobRun<Data>, account: StudioAccount): Promise<void>;
   view(job: Job<Data>): z.input<z.ZodObject<Shape>> & { note?: string };
 }
 
 export function defineStudioJob<Data extends JobData, Shape extends z.ZodRawShape>(
-  { shownAs, output, run, view, ...kind }: StudioJob<Data, Shape>,
+  { shownAs, output, run, view, pictures, ...kind }: StudioJob<Data, Shape>,
 ): JobKind<Data> {
   return defineJob<Data, z.ZodObject>({
     ...kind,
@@ -126,7 +129,10 @@ export function defineStudioJob<Data extends JobData, Shape extends z.ZodRawShap
     needsCredential,
     isCurrent,
     access,
-    view: async (job, context) => ({ kind: shownAs, ...await sharedView(job, context), ...view(job) }),
+    async view(job, context) {
+      if (job.state === "done" && pictures) await attachPictures(context, pictures(job.data));
+      return { kind: shownAs, ...await sharedView(job, context), ...view(job) };
+    },
     async run(job) {
       try {
         await run(job, await accountOf(job));
