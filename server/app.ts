@@ -41,7 +41,7 @@ export async function openApp(
   const closing = new AbortController();
   const pending = new Set<Promise<unknown>>();
   const app: Host = {
-    ...await openStore(settings, clock, { wrapEngine }),
+    ...await openStore(settings, clock, { wrapEngine, log }),
     settings,
     clock,
     log,
@@ -73,8 +73,9 @@ export function jobKinds({ settings }: App): JobKind[] {
 }
 
 /** Carries on queued and orphaned jobs. */
-export function sweepJobs(app: App): Promise<void> {
-  return jobRunner(app).sweep(jobKinds(app));
+export async function sweepJobs(app: App): Promise<void> {
+  await app.catchUp().catch((error: unknown) => asFailure(app, error));
+  await jobRunner(app).sweep(jobKinds(app));
 }
 
 export async function sweepToolsets(app: App): Promise<void> {

@@ -1,15 +1,16 @@
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { Failure } from "../common/errors.ts";
+import { Failure, StorageFailure } from "../common/errors.ts";
 import { randomToken } from "../common/secrets.ts";
 
 /** Linking a finished file into place lets two first starts agree on one. */
-function createOnce(path: string, text: string): void {
+function createOnce(path: string, fill?: (draft: string) => void): void {
   if (existsSync(path)) return;
   const draft = `${path}.${crypto.randomUUID()}`;
-  writeFileSync(draft, text, { mode: 0o600 });
+  writeFileSync(draft, "", { mode: 0o600 });
   try {
+    fill?.(draft);
     linkSync(draft, path);
   } catch (error) {
     if (!existsSync(path)) throw error;
@@ -21,19 +22,32 @@ function createOnce(path: string, text: string): void {
 /** A secret that is made at the first start and kept in the folder. */
 export function generatedSecret(folder: string, name: string): string {
   const path = join(folder, name);
-  createOnce(path, randomToken() + "\n");
+  createOnce(path, (draft) => writeFileSync(draft, randomToken() + "\n"));
   const value = readFileSync(path, "utf8").trim();
   if (value) return value;
   throw new Failure("bad_setting", `${path} is empty. Restore it, or delete it to have a new one made.`);
 }
 
 /** Where the file is copied before it is migrated. */
-export function format1Backup(file: string): string {
+function format1Backup(file: string): string {
   return join(dirname(file), "atelier-format-1.sqlite");
 }
 
 export function openSqlite(file: string): DatabaseSync {
   return new DatabaseSync(file, { timeout: 10_000 });
+}
+
+export function backUpFormat1(file: string): void {
+  try {
+    createOnce(format1Backup(file), (draft) => {
+      using sqlite = openSqlite(file);
+      sqlite.prepare("vacuum into ?").run(draft);
+    });
+  } catch (error) {
+    const message =
+      `The database was not upgraded, because its backup could not be written beside it: ${error}`;
+    throw new StorageFailure("storage_failed", message);
+  }
 }
 
 /** Deno KV ends the whole process when its own threads meet a damaged page, so this looks first. */
@@ -53,7 +67,7 @@ export function databaseFile(folder: string): string {
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     // Made here so that it is private even in a folder that is not.
-    createOnce(file, "");
+    createOnce(file);
   } catch (error) {
     throw new Failure("bad_setting", `ATELIER_DATA_DIR must be a folder that can be written: ${error}`);
   }
@@ -64,7 +78,7 @@ export function databaseFile(folder: string): string {
     `The database ${file} is damaged, and was left as it is. Move it and its -wal and -shm files away, then run ` +
       "`atelier restore <file>` with your latest backup." +
       (existsSync(backup)
-        ? ` With none, copy ${backup}, the backup from before the upgrade, in its place.`
+        ? ` With none, move ${backup}, the backup from before the upgrade, into its place.`
         : ""),
   );
 }

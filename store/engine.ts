@@ -1,5 +1,5 @@
 import { StorageFailure } from "../common/errors.ts";
-import type { Key, Range } from "./keys.ts";
+import { type Key, keyAfter, type Range } from "./keys.ts";
 
 /** A key as it stood at one moment. An absent key has neither bytes nor version. */
 export interface Entry {
@@ -40,7 +40,6 @@ export type EngineWrapper = (engine: Engine) => Engine;
 
 /** Deno KV's limits, kept on every engine so that data can move between them. */
 export const LIMITS = {
-  keyBytes: 2000,
   valueBytes: 65_536,
   commitWrites: 1000,
   commitBytes: 800_000,
@@ -75,5 +74,17 @@ export async function trip<T>(call: () => Promise<T>): Promise<T> {
     if (error instanceof StorageFailure) throw error;
     const message = `The server's database failed${failureDetail(error)}. Try again later.`;
     throw new StorageFailure("database_unavailable", message);
+  }
+}
+
+/** Every entry of a range, a page at a time. */
+export async function* entriesIn(engine: Engine, { start, end }: Range): AsyncGenerator<Entry[]> {
+  const limit = 200;
+  while (true) {
+    const page = await trip(() => engine.list({ start, end }, { limit, reverse: false }));
+    yield page;
+    const last = page[limit - 1];
+    if (!last) return;
+    start = keyAfter(last.key);
   }
 }

@@ -2,7 +2,9 @@ import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { type Failure, invalidArgument } from "../common/errors.ts";
 import { parseJson } from "../common/json.ts";
-import { LIMITS } from "./engine.ts";
+
+/** Deno KV allows 2,048, of which the engine takes a few. */
+const MAX_KEY_BYTES = 2000;
 
 /** Keys sort part by part: texts by their UTF-8 bytes, then numbers by size. */
 export type Key = readonly (string | number)[];
@@ -52,7 +54,7 @@ export function keySize(key: Key): number {
 }
 
 export function isStorable(key: Key): boolean {
-  return key.length > 0 && keySize(key) <= LIMITS.keyBytes &&
+  return key.length > 0 && keySize(key) <= MAX_KEY_BYTES &&
     key.every((part) => typeof part === "string" || Number.isFinite(part));
 }
 

@@ -1,17 +1,15 @@
-import { z } from "zod";
 import type { Clock } from "../common/clock.ts";
 import { Failure, StorageFailure } from "../common/errors.ts";
+import type { Log } from "../common/log.ts";
 import { randomToken, Secrets } from "../common/secrets.ts";
 import type { Settings } from "../common/settings.ts";
-import { databaseFile, generatedSecret } from "./data_folder.ts";
+import { backUpFormat1, databaseFile, generatedSecret } from "./data_folder.ts";
 import { Database } from "./database.ts";
 import { type Engine, type EngineWrapper, failureDetail } from "./engine.ts";
 import { openKv } from "./engines/kv.ts";
 import { scratchEngine } from "./engines/scratch.ts";
-
-export const FORMAT_VERSION = 2;
-
-const formatRecord = z.object({ version: z.number(), secretCheck: z.string().optional() });
+import { checkFormat, FORMAT_KEY, FORMAT_VERSION } from "./format.ts";
+import type { Converters } from "./migration/converter.ts";
 
 export interface Store {
   db: Database;
@@ -22,16 +20,22 @@ export interface Store {
   secretChanged: boolean;
   /** Why nothing may be stored or paid for yet. Deploy boots an app to warm it up before it is set up. */
   notReady?: string;
+  /** Converts what a process of the older release has written since the migration, if a look is due or `now`. */
+  catchUp(now?: boolean): Promise<void>;
 }
 
 export interface StoreOptions {
   wrapEngine?: EngineWrapper;
+  /** Called only when there is something of format 1 to convert, so it can load its code then. */
+  converters?(store: Pick<Store, "db" | "secrets">): Promise<Converters>;
+  log?: Log;
 }
 
 /** The engine that the settings name, and the secrets that go with it. */
 interface Connection extends Pick<Store, "adminToken" | "notReady"> {
   engine: Engine;
   secret: string;
+  file?: string;
 }
 
 function secretCheckOf(secrets: Secrets): string {
@@ -40,7 +44,7 @@ function secretCheckOf(secrets: Secrets): string {
 
 /** Makes this the database's secret, once nothing that an earlier one sealed is still needed. */
 export function adoptSecret({ db, secrets }: Pick<Store, "db" | "secrets">): Promise<void> {
-  return db.set(["format"], { version: FORMAT_VERSION, secretCheck: secretCheckOf(secrets) });
+  return db.set(FORMAT_KEY, { version: FORMAT_VERSION, secretCheck: secretCheckOf(secrets) });
 }
 
 function doesNotOpen(setting: string): (error: unknown) => never {
@@ -90,40 +94,36 @@ async function connect(settings: Settings): Promise<Connection> {
   }
   const file = databaseFile(folder);
   return {
+    file,
     secret: secret ?? generatedSecret(folder, "secret"),
     adminToken: adminToken ?? generatedSecret(folder, "admin-token"),
     engine: await openKv(file).catch(doesNotOpen("ATELIER_DATA_DIR")),
   };
 }
 
-/** Marks a new database with the format and the secret. True if it was first used with another secret. */
-async function checkFormat(db: Database, secrets: Secrets): Promise<boolean> {
-  const own = { version: FORMAT_VERSION, secretCheck: secretCheckOf(secrets) };
-  const { version, secretCheck } = await db.transact(async (tx) => {
-    const stored = await tx.get(["format"], formatRecord);
-    if (!stored) tx.set(["format"], own);
-    return stored ?? own;
-  });
-  if (version === FORMAT_VERSION) return secretCheck !== own.secretCheck;
-  throw new Failure(
-    "database_too_new",
-    `The database has format ${version} and this Atelier reads format ${FORMAT_VERSION}. Upgrade Atelier.`,
-  );
-}
-
-/** Opens the database and the secrets that go with it, making both on a first local start. */
+/** Opens the database and the secrets that go with it. A first local start makes both; format 1 is migrated. */
 export async function openStore(
   settings: Settings,
   clock: Clock,
-  { wrapEngine }: StoreOptions = {},
+  options: StoreOptions = {},
 ): Promise<Store> {
-  const { engine, secret, adminToken, notReady } = await connect(settings);
-  const db = new Database(wrapEngine?.(engine) ?? engine, clock);
+  const { wrapEngine = (engine) => engine, converters = () => Promise.resolve({}), log = () => {} } = options;
+  const { engine: bare, secret, file, adminToken, notReady } = await connect(settings);
+  const engine = wrapEngine(bare);
   const secrets = new Secrets(secret);
+  const secretCheck = secretCheckOf(secrets);
   try {
-    return { db, secrets, adminToken, notReady, secretChanged: await checkFormat(db, secrets) };
+    const plain = new Database(engine, clock);
+    const format = await checkFormat(plain, secretCheck, () => file && backUpFormat1(file));
+    const store = { secrets, adminToken, notReady, secretChanged: format.secretCheck !== secretCheck };
+    if (!format.wasFormat1) return { ...store, db: plain, catchUp: () => Promise.resolve() };
+    const { Migration, withWithdrawals } = await import("./migration/migration.ts");
+    const db = new Database(withWithdrawals(engine), clock);
+    const migration = new Migration(db, { file, log, converters: () => converters({ db, secrets }) });
+    await migration.catchUp();
+    return { ...store, db, catchUp: (now) => migration.catchUp(now) };
   } catch (error) {
-    await db.close();
+    await engine.close();
     throw error;
   }
 }

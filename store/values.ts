@@ -23,7 +23,14 @@ export interface Stored {
   expiresAt?: number;
 }
 
-export function encode({ value, expiresAt }: Stored): Uint8Array {
+export function encode(stored: Stored): Uint8Array {
+  const bytes = serialize(stored);
+  // A copy, because a small Buffer is a view of a shared pool, which the cache would keep alive.
+  return new Uint8Array(bytes.length > COMPRESS_ABOVE_BYTES ? compressed(bytes) : bytes);
+}
+
+/** Like `encode`, with no compression and no limit. */
+export function serialize({ value, expiresAt }: Stored): Uint8Array {
   const extras: Extra[] = [];
   const arrays: Uint8Array[] = [];
   const path: Path = [];
@@ -47,9 +54,7 @@ export function encode({ value, expiresAt }: Stored): Uint8Array {
   }
   const json = toJson(value, "value");
   const line = JSON.stringify({ value: json, expiresAt, extras: extras.length > 0 ? extras : undefined });
-  const bytes = Buffer.concat([Buffer.from(arrays.length > 0 ? `${line}\n` : line), ...arrays]);
-  // A copy, because a small Buffer is a view of a shared pool, which the cache would keep alive.
-  return new Uint8Array(bytes.length > COMPRESS_ABOVE_BYTES ? compressed(bytes) : bytes);
+  return Buffer.concat([Buffer.from(arrays.length > 0 ? `${line}\n` : line), ...arrays]);
 }
 
 function compressed(bytes: Uint8Array): Uint8Array {

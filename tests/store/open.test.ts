@@ -4,7 +4,8 @@ import { systemClock } from "../../common/clock.ts";
 import { readSettings } from "../../common/settings.ts";
 import { getBlob, putBlob } from "../../store/blobs.ts";
 import { openSqlite } from "../../store/data_folder.ts";
-import { FORMAT_VERSION, openStore } from "../../store/open.ts";
+import { FORMAT_VERSION } from "../../store/format.ts";
+import { openStore } from "../../store/open.ts";
 
 function dataFolder() {
   const parent = Deno.makeTempDirSync();
