@@ -76,14 +76,14 @@ export const settingsSchema = z.object({
     "Where a stdio caller's images and exports are saved: Pictures/Atelier in the home folder.",
   ),
   ATELIER_BUCKET_URL: url.optional().describe(
-    "An S3-compatible bucket for remote callers' images, in place of the data folder.",
+    "An S3-compatible bucket for the library's files, in place of the data folder.",
   ),
   AWS_ACCESS_KEY_ID: z.string().optional().describe("The bucket's access key id."),
   AWS_SECRET_ACCESS_KEY: z.string().optional().describe("The bucket's secret key."),
   AWS_SESSION_TOKEN: z.string().optional().describe("The session token of temporary bucket credentials."),
   AWS_REGION: z.string().optional().describe("The bucket's region."),
   ATELIER_KEEP_DAYS: whole(0, 3650).prefault("30").describe(
-    "Days that remote callers' images are kept. 0 keeps none.",
+    "Days that a Seedream image with no name or tag is kept. 0 keeps no copy of any upstream's file.",
   ),
   ATELIER_RATE_LIMIT: whole(0, 1e9).prefault("120").describe(
     "Tool calls a minute for each credential, or each address without one. 0 is no limit.",

@@ -143,10 +143,12 @@ Deno.test("a tileset is laid out as a map", async () => {
 
 Deno.test("the library comes first wherever art is made, and /mcp/art has at most 40 tools", async () => {
   await using world = await startWorld();
-  const list = async (path: string) => await (await world.connect({ path })).tools();
+  const key = await world.accessKey();
+  const list = async (path: string) => await (await world.connect({ path, key })).tools();
   const first = [
     "add_asset",
     "delete_asset",
+    "export_asset",
     "list_assets",
     "update_asset",
     "view_asset",
@@ -155,11 +157,13 @@ Deno.test("the library comes first wherever art is made, and /mcp/art has at mos
   ];
   const names = async (path: string): Promise<string[]> => (await list(path)).map(({ name }) => name);
   for (const path of ["/mcp", "/mcp/art", "/mcp/pixellab", "/mcp/seedream"]) {
-    assert.deepEqual((await names(path)).slice(0, 7), first);
+    assert.deepEqual((await names(path)).slice(0, first.length), first);
   }
   const art = await names("/mcp/art");
   assert.ok(art.length <= 40);
   assert.deepEqual(new Set(art), new Set([...await names("/mcp/pixellab"), ...await names("/mcp/seedream")]));
+  const discovery = await fetch(`${world.server.url}/.well-known/oauth-protected-resource/mcp/art`);
+  assert.deepEqual((await discovery.json()).authorization_servers, [`${world.server.url}/oauth`]);
   assert.ok(!(await names("/mcp/studio")).includes("view_asset"));
   assert.equal((await list("/mcp/art")).find(({ name }) => name === "view_asset").outputSchema, undefined);
 });

@@ -71,7 +71,7 @@ Deno.test("the URL and the settings narrow the list, and a credential does not",
   for (const part of parts) assert.ok(part.includes("check_generation"));
   assert.deepEqual(new Set(parts.flat()), new Set(all));
   const shared = parts.flat().filter((name, position, list) => list.indexOf(name) !== position);
-  assert.deepEqual(new Set(shared), new Set(all.slice(0, 7)));
+  assert.deepEqual(new Set(shared), new Set(all.slice(0, all.indexOf("check_generation") + 1)));
 
   const narrow = await world.start({ ATELIER_TOOLSETS: " Seedream " });
   assert.deepEqual(names(await list({ server: narrow })), parts[2]);
