@@ -30,9 +30,9 @@ const ESTABLISHED = {
   "F T F T write": ["refine_booth"],
   "F T T T write": ["update_booth_draft"],
 };
-const ADDED = ["disconnect_account", "get_fleet_status", "list_catalog"];
+const ADDED = ["cancel_generation", "disconnect_account", "get_fleet_status", "list_catalog"];
 
-Deno.test("the 25 tools keep their names, hints and scopes, within the size budget", async () => {
+Deno.test("the tools keep their names, hints and scopes, within the size budget", async () => {
   await using world = await startWorld();
   const tools = await (await world.connect({ path: "/mcp/studio" })).tools();
   assert.deepEqual(
