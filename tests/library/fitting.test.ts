@@ -23,6 +23,17 @@ Deno.test("a phone photo is scaled to fit, turned upright, and loses its positio
   assert.match(note ?? "", /from 6048x8064 to 768x1024/);
 });
 
+Deno.test("a HEIC that is stored on its side, as phones do, is turned upright", async () => {
+  const file = await Deno.readFile(new URL("red_over_blue.heic", import.meta.url));
+  const { bytes, width, height } = await fitImage("It", file, FIT);
+  assert.deepEqual([width, height, await colourAt(bytes, 0.5, 0.2), await colourAt(bytes, 0.5, 0.8)], [
+    48,
+    64,
+    "red",
+    "blue",
+  ]);
+});
+
 Deno.test("metadata goes even from an image that fits, and a clean one is left untouched", async () => {
   const fit = { formats: ["png", "jpeg", "webp"] };
   for (const format of ["png", "jpeg", "webp"] as const) {

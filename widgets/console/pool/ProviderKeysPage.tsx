@@ -20,6 +20,7 @@ import { type Column, Table } from "../ui/Table.tsx";
 import { announce, announceFailure } from "../ui/Toast.tsx";
 import { counted, fromNow, money, PROVIDERS, providersOf } from "../words.ts";
 import { AddKeys } from "./AddKeys.tsx";
+import { askToImport } from "./ImportAssets.tsx";
 import { PoolHealth } from "./PoolHealth.tsx";
 import { KEY_STATES } from "./states.ts";
 
@@ -96,6 +97,13 @@ function Operations({ row: key }: { row: ProviderKey }): ReactNode {
   const off = key.state === "disabled";
   return (
     <RowActions>
+      {key.provider === "pixellab" && (
+        <RowAction
+          verb="Import"
+          subject={`from ${subject}`}
+          onClick={() => askToImport(key.id, subject)}
+        />
+      )}
       <RowAction verb="Refresh" subject={subject} onClick={() => operate(key, "refresh")} />
       <RowAction
         verb={off ? "Enable" : "Disable"}

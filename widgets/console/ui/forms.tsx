@@ -99,5 +99,5 @@ export function RowAction({ verb, subject, danger, onClick }: RowActionProps): R
 }
 
 export function RowActions({ children }: { children: ReactNode }): ReactNode {
-  return <div className="flex gap-1.5 max-lg:pt-1.5 lg:justify-end">{children}</div>;
+  return <div className="flex gap-1.5 max-lg:flex-wrap max-lg:pt-1.5 lg:justify-end">{children}</div>;
 }
