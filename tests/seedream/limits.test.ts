@@ -11,7 +11,7 @@ Deno.test("calls whose images outgrow the memory budget wait their turn, and non
   const path = join(world.folder, "padded.png");
   await Deno.writeFile(path, await picture());
   await Deno.truncate(path, 16_000_000);
-  const pause = world.ark.hang({ times: 3 });
+  const pause = world.ark.hang({ times: 2 });
   const jobs = [];
   for (const prompt of ["first", "second", "third"]) {
     jobs.push(
@@ -19,7 +19,8 @@ Deno.test("calls whose images outgrow the memory budget wait their turn, and non
     );
   }
   await eventually(() => world.ark.concurrency === 2);
-  await client.call("describe_image", { image: "https://images.example/a.png" });
+  const small = await client.call("describe_image", { image: "https://images.example/a.png" });
+  assert.deepEqual([small.state, world.ark.ledger.length], ["done", 2]);
   pause.release();
   for (const { jobId } of jobs) assert.equal((await client.finish(jobId)).count, 1);
   assert.equal(world.ark.peakConcurrency, 2);
