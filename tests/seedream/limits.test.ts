@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import sharp from "sharp";
 import { DAY, MINUTE, nextUtcMidnight } from "../../common/clock.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { dataUrl, follow, FOX, picture, remote } from "./support.ts";
@@ -8,17 +9,22 @@ import { dataUrl, follow, FOX, picture, remote } from "./support.ts";
 Deno.test("calls whose images outgrow the memory budget wait their turn, and none is refused", async () => {
   await using world = await startWorld({ ark: { recordRequests: false } });
   const client = await world.local();
-  const path = join(world.folder, "padded.png");
-  await Deno.writeFile(path, await picture());
-  await Deno.truncate(path, 16_000_000);
+  // 16 MB each, so two calls fit in the budget and three do not.
+  const images = await Promise.all(["red", "blue"].map(async (background) => {
+    const path = join(world.folder, `${background}.png`);
+    await sharp({ create: { width: 2310, height: 2310, channels: 3, background } }).png({
+      compressionLevel: 0,
+    }).toFile(path);
+    return path;
+  }));
   const pause = world.ark.hang({ times: 2 });
   const jobs = [];
   for (const prompt of ["first", "second", "third"]) {
     jobs.push(
-      await client.call("generate_images", { ...FOX, prompt, images: [path, path], wait_seconds: 0 }),
+      await client.call("generate_images", { ...FOX, prompt, images, wait_seconds: 0 }),
     );
   }
-  await eventually(() => world.ark.concurrency === 2);
+  await eventually(() => world.ark.ledger.length === 2);
   const small = await client.call("describe_image", { image: "https://images.example/a.png" });
   assert.deepEqual([small.state, world.ark.ledger.length], ["done", 2]);
   pause.release();
