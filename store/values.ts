@@ -57,12 +57,18 @@ export function serialize({ value, expiresAt }: Stored): Uint8Array {
   return Buffer.concat([Buffer.from(arrays.length > 0 ? `${line}\n` : line), ...arrays]);
 }
 
-function compressed(bytes: Uint8Array): Uint8Array {
+/** Refuses a value that could not grow by `growthBytes`, once compressed, and still be stored. */
+export function checkCanGrow(value: unknown, growthBytes: number): void {
+  const bytes = serialize({ value });
+  if (bytes.length + growthBytes > LIMITS.valueBytes) compressed(bytes, LIMITS.valueBytes - growthBytes);
+}
+
+function compressed(bytes: Uint8Array, limit: number = LIMITS.valueBytes): Uint8Array {
   const packed = brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 5 } });
-  if (packed.length < LIMITS.valueBytes) return Buffer.concat([Uint8Array.of(COMPRESSED), packed]);
+  if (packed.length < limit) return Buffer.concat([Uint8Array.of(COMPRESSED), packed]);
   throw new Failure(
     "too_large",
-    `This record is too large to store: ${packed.length} bytes when compressed, and ${LIMITS.valueBytes} fit. ` +
+    `This record is too large to store: ${packed.length} bytes when compressed, and ${limit} fit. ` +
       "Ask for less in one call.",
   );
 }

@@ -7,6 +7,8 @@ export type Body = (string | Uint8Array)[];
 /** A multiple of 3, so that the pieces' base64 joins up without padding. */
 const PIECE_BYTES = 3 * 2 ** 15;
 
+const WHOLE_BODY_BYTES = 4_000_000;
+
 function* pieces(body: Body): Generator<Uint8Array> {
   for (const part of body) {
     if (typeof part === "string") {
@@ -20,9 +22,13 @@ function* pieces(body: Body): Generator<Uint8Array> {
   }
 }
 
-/** Images are encoded while they are sent, so parallel requests share one copy of them. */
+/**
+ * A body of the usual size goes whole, with its length stated. A large one is encoded while it is sent, so that
+ * parallel requests share one copy of its images.
+ */
 export function encodeBody(body: Body): BodyInit {
-  return body.every((part) => typeof part === "string") ? body.join("") : ReadableStream.from(pieces(body));
+  const isLarge = body.reduce((sum, part) => sum + part.length, 0) > WHOLE_BODY_BYTES;
+  return isLarge ? ReadableStream.from(pieces(body)) : Buffer.concat([...pieces(body)]);
 }
 
 /** A reference as a JSON string. */

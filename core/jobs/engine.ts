@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { Failure, invalidArgument } from "../../common/errors.ts";
 import { digest } from "../../common/secrets.ts";
 import type { Reader, Transaction } from "../../store/database.ts";
+import { checkCanGrow } from "../../store/values.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import { queueOf } from "../keys/queue.ts";
@@ -21,6 +22,8 @@ import { execute } from "./tasks.ts";
 
 /** For each provider. It bounds what one workspace can make the server hold. */
 const MAX_OPEN_JOBS = 1000;
+/** Kept free in a job's record, so that what it has paid for can always be written down. */
+const OUTCOMES_BYTES = 16_000;
 const PROMPT_CHARACTERS = 2000;
 
 export type OperationKind<Args = unknown, Input = unknown, Output extends z.ZodObject = z.ZodObject> =
@@ -92,6 +95,7 @@ async function admitPlan(
       isReserved: false,
     }, now);
   }
+  checkCanGrow(job, OUTCOMES_BYTES);
   await planned.admit?.(tx);
   await keepBooks(tx, job, [], now);
   for (const draft of planned.creates ?? []) {

@@ -66,7 +66,10 @@ Deno.test("cards agree with the tools' published schemas", async (t) => {
       );
       assert.deepEqual(named.map(([name]) => name), card in upstreams ? [card] : []);
       // The gallery and the sprite card also show the copies that this server keeps.
-      assert.equal(resourceDomains.includes(new URL(world.server.url).origin), ["gallery", "sprite"].includes(card));
+      assert.equal(
+        resourceDomains.includes(new URL(world.server.url).origin),
+        ["gallery", "sprite"].includes(card),
+      );
       assert.equal(resourceDomains.length > 0, card in upstreams);
       assert.deepEqual(connectDomains, []);
       assert.deepEqual(_meta["openai/widgetCSP"], { connect_domains: [], resource_domains: resourceDomains });

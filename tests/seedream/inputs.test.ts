@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import sharp from "sharp";
 import { DAY } from "../../common/clock.ts";
 import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
+import { randomToken } from "../../common/secrets.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 import { dataUrl, FOX, ledgerRows, picture, remote, sentBodies } from "./support.ts";
 
@@ -150,4 +151,12 @@ Deno.test("a description whose reply is lost is unknown, and a refused one is an
   world.ark.network.inject(ARK_ROUTES.chat, { kind: "lose-reply" });
   assert.equal((await client.call("describe_image", { image })).state, "unknown");
   assert.equal(world.ark.chats.length, 1);
+});
+
+Deno.test("a call whose record would leave no space for its results is refused before it is paid for", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  const images = Array.from({ length: 10 }, () => `https://example.com/a.png?s=${randomToken(5500)}`);
+  assert.equal((await client.fail("generate_images", { prompt: "a blend", images })).code, "too_large");
+  assert.equal(world.ark.ledger.length, 0);
 });
