@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { pastedKeys } from "../../core/admin/pasted_keys.ts";
 import type { Loose } from "../../dev/harness/client.ts";
-import { ADMIN_TOKEN, startWorld } from "../../dev/harness/world.ts";
+import { ADMIN_TOKEN, eventually, startWorld } from "../../dev/harness/world.ts";
 import { adminApi } from "./_api.ts";
 
 const NO_KEYS = { PIXELLAB_API_KEYS: "", ARK_API_KEY: "" };
@@ -150,14 +150,17 @@ Deno.test("removing a key says what depends on it, and adding it again brings th
   const [{ id }] = (await add()).results;
   const client = await world.connect({ key: await world.accessKey() });
   const character = { character_id: (await client.call("create_character", { description: "a knight" })).id };
+  await eventually(async () => (await client.call("get_character", character)).status === "completed");
+  const walk = { ...character, template_animation_id: "walk", directions: ["south"] };
 
   assert.equal((await admin.call(`GET /keys/${id}`)).resources, 1);
   const refused = await admin.fail(`DELETE /keys/${id}`);
   assert.deepEqual([refused.status, refused.code], [409, "key_in_use"]);
   assert.deepEqual(await admin.call(`DELETE /keys/${id}?force=true`), { id, resources: 1 });
-  assert.equal((await client.fail("get_character", character)).code, "no_provider_key");
-  await add();
   assert.equal((await client.call("get_character", character)).status, "completed");
+  assert.equal((await client.fail("animate_character", walk)).code, "no_provider_key");
+  await add();
+  await client.call("animate_character", walk);
 
   const [fromSettings] = (await admin.call("GET /keys?provider=ark")).items;
   assert.equal((await admin.fail(`DELETE /keys/${fromSettings.id}?force=true`)).code, "key_in_settings");

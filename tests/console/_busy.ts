@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { DAY } from "../../common/clock.ts";
 import { accessKeyOfToken } from "../../core/accounts/access_keys.ts";
 import { createGrant, grantOfCode, issueTokens } from "../../core/accounts/grants.ts";
-import { type LedgerRow, writeLedgerRow } from "../../core/spending/ledger.ts";
+import { type LedgerRow, replaceLedgerRow } from "../../core/spending/ledger.ts";
 import type { Loose } from "../../dev/harness/client.ts";
 import { ADMIN_TOKEN, type World } from "../../dev/harness/world.ts";
 
@@ -33,7 +33,7 @@ export async function connectApp(world: World, token: string, clientName: string
 
 export function spend(world: World, key: Loose, daysAgo: number, charge: Partial<LedgerRow>) {
   return world.server.app.db.transact((tx) =>
-    writeLedgerRow(tx, {
+    replaceLedgerRow(tx, undefined, {
       at: world.clock.now() - daysAgo * DAY,
       jobId: crypto.randomUUID(),
       step: "paid",
