@@ -175,14 +175,13 @@ browserTest("cards, wired to the real server", async (browser, t) => {
     const card = await use("create_1_direction_object", { description: "a potion", size: 128 });
     await comesToShow(card, "Pick the ones to keep");
     await imagesLoaded(card);
-    const before = new Set(pixellab.assets.keys());
     for (const index of [2, 0]) {
       await card.frame.getByRole("checkbox", { name: `Candidate ${index}` }).press("Space");
     }
     await card.frame.getByRole("button", { name: "Keep selected (2)" }).click();
     const told = JSON.stringify(await card.requests("context"));
-    const created = [...pixellab.assets.keys()].filter((id) => !before.has(id));
+    const { objects } = await client.call("list_objects", { status_filter: "completed" });
     assert.deepEqual(card.calls.at(-1)?.args, { object_id: card.data.id, indices: [0, 2] });
-    assert.deepEqual(created.map((id) => told.includes(id)), [true, true]);
+    assert.deepEqual(objects.map(({ id }: { id: string }) => told.includes(id)), [true, true]);
   });
 });

@@ -24,7 +24,8 @@ function nextCall(data: Sprite): ToolCall | undefined {
   if ((data.done && !lacksLinks(data)) || isEstimate(data) || hasFailed(data) || isUnknown(data)) {
     return undefined;
   }
-  if (!data.id) return data.jobId ? checkJob(data.jobId) : undefined;
+  if (data.jobId && data.status === "queued") return checkJob(data.jobId);
+  if (!data.id) return undefined;
   const kind = data.kind === "character" ? "character" : "object";
   return {
     name: `get_${kind}`,
