@@ -35,8 +35,17 @@ export function needsSaving(asset: Asset, file: AssetFile, now: number): boolean
   return liveCopy(asset, file, now) !== undefined || hasLiveLinks(file, now);
 }
 
+/** A sprite whose files only PixelLab can name and that no job will read, as format 1 left them all. */
+export function isUnread({ kind, status, upstream, openJobs, details }: Asset): boolean {
+  const isSprite = kind === "character" || kind === "object";
+  if (!isSprite || !upstream?.id || openJobs.length > 0 || status === "failed") return false;
+  const hasCandidates = status === "review" && details.candidates !== undefined;
+  return (details.refreshedAt === undefined && !hasCandidates) || status === "processing";
+}
+
 export function lacksCopies(asset: Asset, now: number): boolean {
-  return asset.files.some((file) => needsCopy(asset, file, now) || needsSaving(asset, file, now));
+  return isUnread(asset) ||
+    asset.files.some((file) => needsCopy(asset, file, now) || needsSaving(asset, file, now));
 }
 
 /** When housekeeping next has something to do for it. */

@@ -3,11 +3,12 @@ import { DAY, SECOND } from "../../common/clock.ts";
 import { whyNothingIsKept } from "../../store/files/open.ts";
 import type { App } from "../app.ts";
 import { asFailure } from "../failures.ts";
+import { freshSprite } from "../pixellab/refresh.ts";
 import type { Asset } from "./asset.ts";
 import { copyFiles } from "./copies.ts";
 import { duePrefix, listRow } from "./indexes.ts";
 import { changeAsset, COPY_CLAIM_MS, getAsset, removeAsset } from "./records.ts";
-import { deadlinesOf, dueAt } from "./retention.ts";
+import { deadlinesOf, dueAt, isUnread } from "./retention.ts";
 import { updateSearchIndex } from "./search_index.ts";
 import { copyNames, DISCARDED, discarded, fileStorage } from "./storage.ts";
 
@@ -36,10 +37,17 @@ async function tend(app: App, id: string): Promise<void> {
     if ((asset.copyAt ?? Infinity) > now) return;
     isClaimed = true;
     asset.copyAt = now + (whyNothingIsKept(app.settings) && !asset.saveTo ? DAY : COPY_CLAIM_MS);
+    if (!isUnread(asset)) return;
+    // Its key may be gone for good, so each look waits longer than the last.
+    asset.copyFailures = (asset.copyFailures ?? 0) + 1;
+    asset.copyAt = now + Math.min(DAY, COPY_CLAIM_MS * 2 ** (asset.copyFailures - 1));
   });
   if (!asset) return;
   if (isForgotten(asset)) await removeAsset(app, id, isForgotten);
-  else if (isClaimed) await changeAsset(app.db, id, await copyFiles(app, asset, 1));
+  else if (isClaimed) {
+    const known = isUnread(asset) ? await freshSprite(app, asset) : asset;
+    await changeAsset(app.db, id, await copyFiles(app, known, 1));
+  }
 }
 
 async function tendDueAssets(app: App, goOn: () => boolean): Promise<void> {

@@ -17,8 +17,8 @@ import type { Job, JobKind } from "../jobs/kind.ts";
 import { attachSheet } from "../library/contact_sheet.ts";
 import { getAsset, ownAsset, removeAsset } from "../library/records.ts";
 import { AlreadyAnimated } from "./operations/animation_plan.ts";
-import { selectFrames, selectionArguments } from "./operations/select_frames.ts";
-import { receiptOutput, spriteKind, unlessEmpty } from "./receipt.ts";
+import { selectFrames, type selectionArguments } from "./operations/select_frames.ts";
+import { receiptOutput, type spriteKind, unlessEmpty } from "./receipt.ts";
 import { freshSprite } from "./refresh.ts";
 
 /** How long a call waits for PixelLab's receipt before it answers with the job alone. */

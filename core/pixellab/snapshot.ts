@@ -71,7 +71,7 @@ export function newCandidates({ candidates }: Snapshot): Candidate[] {
  * Our candidates with the numbers that PixelLab has for them now, or `undefined` if someone else has kept some.
  * Keeping one may renumber the rest but does not reorder them, so they are matched by their order.
  */
-export function matchCandidates(known: Candidate[], snapshot: Snapshot): Candidate[] | undefined {
+function matchCandidates(known: Candidate[], snapshot: Snapshot): Candidate[] | undefined {
   const left = known.filter(({ keptAs }) => !keptAs);
   if (left.length !== snapshot.candidates.length) return undefined;
   return known.map((candidate) => {

@@ -121,6 +121,25 @@ Deno.test("a record that no job follows, as older versions left them, becomes tr
   ]]]);
 });
 
+Deno.test("such a record gets its copies with nobody asking", async () => {
+  await using t = await startLab();
+  await t.client.call("get_balance");
+  const id = onWebsite(t, "a bard");
+  const { db } = t.world.server.app;
+  const upstream = { provider: "pixellab", keyId: providerKeyId("pixellab", keyOf(t)), id } as const;
+  const record = {
+    id,
+    workspace: "local",
+    kind: "character",
+    status: "completed",
+    upstream,
+    createdAt: 1,
+  } as const;
+  await db.transact((tx) => addAsset(tx, record, 1));
+  await t.until(async () => (await getAsset(db, id))?.files.filter(({ copy }) => copy).length === 8);
+  assert.equal((await getAsset(db, id))?.copyAt, undefined);
+});
+
 Deno.test("a character from the website is adopted from whichever key has it, into one workspace", async () => {
   await using t = await startLab([{}, {}]);
   const { app } = t.world.server;

@@ -185,3 +185,14 @@ Deno.test("dismissing and deleting remove an object for good, and creating it ag
   const { total } = await t.client.call("list_objects", { tags: "loot" });
   assert.deepEqual([total, t.lab.assets.size, t.lab.ledger.length], [0, 0, 2]);
 });
+
+Deno.test("if PixelLab counts by position and keeps its links, the right candidates are kept all the same", async () => {
+  await using t = await startLab([{}], { switches: { renumberCandidates: "positions" } });
+  const object_id = await t.object("create_1_direction_object", { ...POTIONS, size: 64 });
+  const shown = await candidatesOf(t, object_id);
+  for (const indices of [[0], [15], [2, 1]]) {
+    assert.deepEqual((await keep(t, object_id, indices)).pictures, indices.map((index) => shown.get(index)));
+  }
+  assert.equal((await t.client.call("list_objects")).total, t.lab.assets.size);
+  for (const [index, picture] of await candidatesOf(t, object_id)) assert.equal(picture, shown.get(index));
+});

@@ -8,10 +8,12 @@ import type { Item } from "../../jobs/item.ts";
 import type { Batch, Outcome, Rival, Yield } from "../../jobs/operation.ts";
 import type { Asset } from "../../library/asset.ts";
 import { changeAsset, getAsset } from "../../library/records.ts";
+import { adoptPixelLabAsset } from "../adoption.ts";
+import { type Choice, doubtfulLinks, keepAtPixelLab, offersAny } from "../candidates.ts";
 import { followJob } from "../follow.ts";
 import { findUnrecorded, INTAKE_MS } from "../lost_replies.ts";
 import { unlessEmpty } from "../receipt.ts";
-import { matchCandidates, takeSnapshot } from "../snapshot.ts";
+import { takeSnapshot } from "../snapshot.ts";
 import { type Candidate, detailsOf, missingUpstream, requireUpstreamId, setDetails } from "../sprite.ts";
 import { pixelLab, pixelLabPool } from "../upstream.ts";
 import * as a from "./arguments.ts";
@@ -34,7 +36,12 @@ const input = z.object({
   tag: z.string().optional(),
 });
 const receipt = z.object({ id: z.string() });
-const note = z.object({ reviewId: z.string(), prompt: z.string(), candidatesLeft: z.number() });
+const note = z.object({
+  reviewId: z.string(),
+  prompt: z.string(),
+  candidatesLeft: z.number(),
+  doubtful: z.array(z.string()),
+});
 
 type Selection = Batch<z.infer<typeof input>>;
 
@@ -69,29 +76,31 @@ function refuseKept(review: Asset, ids: string[]): void {
   );
 }
 
-/** Takes kept candidates out of their review. `after` is the review as PixelLab has it now, if that could be read. */
-async function markKept({ app, job: { data } }: Selection, items: Item[], after?: Snapshot): Promise<void> {
+/** Takes candidates out of their review. `keptAs` has the asset that each became, by its id. */
+async function markKept(
+  { app, job: { data } }: Selection,
+  keptAs: Map<string, string | undefined>,
+  after?: Snapshot,
+): Promise<void> {
   await changeAsset(app.db, data.reviewId, (review) => {
     const known = detailsOf(review).candidates;
-    const keptAs = ({ id }: Candidate): string | undefined => items.find(({ name }) => name === id)?.assetId;
     // Candidates that were read anew since the choice have other ids, and lack these already.
-    if (review.revision !== data.revision || !known.some((one) => keptAs(one) && !one.keptAs)) return;
-    const candidates = known.map((candidate) => ({
-      ...candidate,
-      keptAs: candidate.keptAs ?? keptAs(candidate),
-    }));
+    if (review.revision !== data.revision || !known.some((one) => keptAs.has(one.id) && !one.keptAs)) return;
+    const candidates = known.map((one) => ({ ...one, keptAs: one.keptAs ?? keptAs.get(one.id) }));
     setDetails(review, { candidates, refreshedAt: undefined });
-    review.files = review.files.filter(({ path }) =>
-      !items.some(({ name }) => path === `candidates/${name}`)
-    );
+    review.files = review.files.filter(({ path }) => !keptAs.has(path.replace("candidates/", "")));
     if (after) takeSnapshot(review, after, app.clock.now());
   });
+}
+
+function assetsOf(items: Item[]): Map<string, string | undefined> {
+  return new Map(items.map(({ name, assetId }) => [name, assetId]));
 }
 
 async function readKept(batch: Selection, item: Item, id: string): Promise<Yield[] | undefined> {
   const snapshot = await pixelLab(batch.app).sprite(batch.key.secret, { kind: "object", id });
   if (snapshot?.status !== "completed") return undefined;
-  await markKept(batch, [item]);
+  await markKept(batch, assetsOf([item]));
   return await yieldOf(batch, item, snapshot, { isState: false });
 }
 
@@ -103,12 +112,33 @@ async function firstLook(batch: Selection, item: Item, id: string): Promise<Outc
     : { state: "accepted", receipt: { id }, upstreamId: id };
 }
 
-/** The next choice is checked against the record, so it is brought up to date before the objects are read. */
-async function recordKept(batch: Selection, id: string): Promise<void> {
-  const after = await pixelLab(batch.app).sprite(batch.key.secret, { kind: "object", id }).catch(() =>
-    undefined
+async function keep(
+  batch: Selection,
+  choice: Choice,
+  report: (item: string, outcome: Outcome) => void,
+  byPosition = false,
+): Promise<void> {
+  const { app, job, items } = batch;
+  const { objects, after } = await keepAtPixelLab(batch, choice, byPosition);
+  const kept = items.filter(({ name }) => objects.has(name));
+  // One that PixelLab kept in place of another is an object now, and must not be lost.
+  const strays = [...objects].filter(([id]) => !choice.wanted.includes(id));
+  // If these writes fail, the review is read anew before the next choice.
+  await Promise.allSettled([
+    markKept(batch, new Map([...assetsOf(kept), ...strays]), after),
+    ...strays.map(([, id]) => adoptPixelLabAsset(app, job.owner, id)),
+  ]);
+  await Promise.all(
+    kept.map(async (item) => report(item.name, await firstLook(batch, item, objects.get(item.name) ?? ""))),
   );
-  await markKept(batch, batch.items, after);
+  const wanted = choice.wanted.filter((id) => !objects.has(id));
+  if (wanted.length === 0 || byPosition) return;
+  await keep(
+    batch,
+    { ...choice, offered: choice.offered.filter(({ id }) => !objects.has(id)), wanted },
+    report,
+    true,
+  );
 }
 
 async function reconcile(batch: Selection, rivals: () => Promise<Rival[]>): Promise<Record<string, Outcome>> {
@@ -117,6 +147,7 @@ async function reconcile(batch: Selection, rivals: () => Promise<Rival[]>): Prom
   const before = note.parse(items[0]?.note);
   const now = await pixelLab(app).sprite(key.secret, { kind: "object", id: before.reviewId });
   if ((now?.candidates.length ?? 0) > before.candidatesLeft - items.length) return {};
+  if (offersAny(now, before.doubtful)) return {};
   const found = await findUnrecorded(batch, {
     kind: "object",
     // A kept candidate may carry the time at which it was drawn.
@@ -126,11 +157,10 @@ async function reconcile(batch: Selection, rivals: () => Promise<Rival[]>): Prom
     matches: (row) => row.status === "completed" && row.directionCount === 1 && row.prompt === before.prompt,
   });
   if (found.length !== items.length) return {};
-  await recordKept(batch, before.reviewId);
-  const outcomes = items.map(async (
-    item,
-    i,
-  ) => [item.name, await firstLook(batch, item, found[i]?.id ?? "")]);
+  await markKept(batch, assetsOf(items), now);
+  // They were asked for, and so made, in the order of their ids.
+  const outcomes = items.toSorted((a, b) => Number(a.name) - Number(b.name))
+    .map(async (item, i) => [item.name, await firstLook(batch, item, found[i]?.id ?? "")]);
   return Object.fromEntries(await Promise.all(outcomes));
 }
 
@@ -180,22 +210,21 @@ export const selectFrames = defineOperation({
     const reviewId = requireUpstreamId(review);
     const snapshot = await pixelLab(app).sprite(key.secret, { kind: "object", id: reviewId });
     if (!snapshot) throw missingUpstream(review);
-    const numbered = matchCandidates(detailsOf(review).candidates, snapshot);
-    const indices = items.flatMap(({ name }) => numbered?.find(({ id }) => id === name)?.upstreamIndex ?? []);
-    if (indices.length < items.length) {
+    const left = detailsOf(review).candidates.filter(({ keptAs }) => !keptAs);
+    if (left.length !== snapshot.candidates.length) {
       await changeAsset(app.db, review.id, (stored) => takeSnapshot(stored, snapshot, app.clock.now()));
       throw candidatesChanged(review.id);
     }
+    const offered = snapshot.candidates.map((candidate, i) => ({ ...candidate, id: left[i]?.id ?? "" }));
+    const choice = { reviewId, offered, wanted: items.map(({ name }) => name), tag: data.tag };
     return {
-      note: { reviewId, prompt: snapshot.prompt, candidatesLeft: snapshot.candidates.length },
-      async send(report): Promise<void> {
-        const ids = await pixelLab(app).selectFrames(key.secret, reviewId, indices, data.tag);
-        // If this write fails, reading each object records the same.
-        await recordKept(batch, reviewId).catch(() => undefined);
-        await Promise.all(
-          items.map(async (item, i) => report(item.name, await firstLook(batch, item, ids[i] ?? ""))),
-        );
+      note: {
+        reviewId,
+        prompt: snapshot.prompt,
+        candidatesLeft: left.length,
+        doubtful: doubtfulLinks(choice),
       },
+      send: (report) => keep(batch, choice, report),
     };
   },
   follow: (batch, item) =>

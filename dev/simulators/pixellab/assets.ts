@@ -148,6 +148,10 @@ export function selectFrames(visit: Visit, id: string, indices: number[], tag: M
   const { world } = visit;
   const source = packInReview(visit, id);
   const candidates = source.candidates ?? [];
+  if (world.switches.renumberCandidates === "positions") {
+    const numbers = candidates.flatMap((variant, index) => variant === undefined ? [] : index);
+    indices = indices.map((position) => numbers[position] ?? -1);
+  }
   const variants = [...new Set(indices)].flatMap((index) => candidates[index] ?? []);
   const isValid = indices.length > 0 && variants.length === indices.length;
   demand(isValid, `invalid indices [${indices}]: out of range, repeated or already selected`, 400);
@@ -167,7 +171,7 @@ export function selectFrames(visit: Visit, id: string, indices: number[], tag: M
   );
   const holed = candidates.map((variant, index) => indices.includes(index) ? undefined : variant);
   const left = holed.filter((variant) => variant !== undefined);
-  source.candidates = world.switches.renumberCandidates ? left : holed;
+  source.candidates = world.switches.renumberCandidates === true ? left : holed;
   if (left.length === 0) world.remove(source);
   bill(visit, { description: source.description, ids, parentId: source.id }, []);
   return ids;

@@ -2,8 +2,8 @@
 export const SWITCH_VALUES = {
   // REST and MCP
 
-  /** Candidates left in review close ranks after a selection. */
-  renumberCandidates: [false, true],
+  /** Candidates left in review close ranks after a selection: with new links, or with `positions` keeping theirs. */
+  renumberCandidates: [false, true, "positions"],
   /** Pro characters, states, objects and Tiles Pro: 10, 15 or 25 by size, or always 10, or always 25. */
   proPrices: ["by-size", "lowest", "highest"],
   /** Export 3.1, or the older layout. */
