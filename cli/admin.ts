@@ -2,7 +2,7 @@
 import { Failure } from "../common/errors.ts";
 import type { Admin } from "../core/admin/admin.ts";
 import type { PageOf } from "../core/admin/views.ts";
-import type { Host } from "../server/app.ts";
+import type { AppOptions, Host } from "../server/app.ts";
 import type { Output } from "./output.ts";
 
 /** The options that stand for an operation's fields, so that an error names what was typed. */
@@ -14,14 +14,17 @@ const OPTION_OF_FIELD: Record<string, string> = {
 };
 
 /** Opens the app for `work`, and closes it afterwards. */
-export async function withAdmin(work: (admin: Admin, app: Host) => Promise<Output>): Promise<Output> {
+export async function withAdmin(
+  work: (admin: Admin, app: Host) => Promise<Output>,
+  options: Pick<AppOptions, "isRestoring"> = {},
+): Promise<Output> {
   const [{ readSettings }, { openApp }, { adminOf }, { expectedFailure }] = await Promise.all([
     import("../common/settings.ts"),
     import("../server/app.ts"),
     import("../server/admin/admin_of.ts"),
     import("../core/admin/provider_keys.ts"),
   ]);
-  const app = await openApp(readSettings(Deno.env.toObject()), "stdio", { log() {} });
+  const app = await openApp(readSettings(Deno.env.toObject()), "stdio", { ...options, log() {} });
   try {
     if (app.notReady) throw new Failure("not_configured", app.notReady);
     return await work(adminOf(app, "command"), app);

@@ -48,10 +48,8 @@ async function database({ db, settings, notReady }: App): Promise<Check> {
   if (notReady) return failed("database", "Nothing can be kept.", notReady);
   await db.set(["doctor"], true, SECOND);
   await db.delete(["doctor"]);
-  return ok(
-    "database",
-    `Read and written, at ${settings.ATELIER_KV_URL ? "ATELIER_KV_URL" : settings.ATELIER_DATA_DIR}.`,
-  );
+  const setting = (["ATELIER_DATABASE_URL", "ATELIER_KV_URL"] as const).find((name) => settings[name]);
+  return ok("database", `Read and written, at ${setting ?? settings.ATELIER_DATA_DIR}.`);
 }
 
 function secret(app: App, keys: ProviderKeyView[]): Check {
@@ -217,7 +215,7 @@ async function runChecks(): Promise<Check[]> {
         failed("settings", line, "Correct it in the environment or .env.")
       );
     }
-    const fix = "Check ATELIER_DATA_DIR, or ATELIER_KV_URL and DENO_KV_ACCESS_TOKEN.";
+    const fix = "Check ATELIER_DATA_DIR, ATELIER_DATABASE_URL, or ATELIER_KV_URL and DENO_KV_ACCESS_TOKEN.";
     return [
       ok("settings", "Valid."),
       failed("database", error instanceof Error ? error.message : String(error), fix),

@@ -63,14 +63,18 @@ export const settingsSchema = z.object({
   ATELIER_DATA_DIR: folder.default(() => envPaths("atelier", { suffix: "" }).data).describe(
     "Where the database, generated secrets and kept images live: the platform's per-user data folder.",
   ),
+  ATELIER_DATABASE_URL: z.string().regex(/^postgres(ql)?:\/\//i, "must be a postgres:// URL").optional()
+    .describe(
+      "A PostgreSQL database to use in place of the file, as postgres://user:password@host/name. Add ?sslmode=verify-full for TLS.",
+    ),
   ATELIER_KV_URL: url.optional().describe(
     "A KV Connect database to use in place of the file. Its token goes in DENO_KV_ACCESS_TOKEN.",
   ),
   ATELIER_SECRET: secret.optional().describe(
-    "Seals keys and signs sessions and links. Generated into the data folder; required on Deploy or with ATELIER_KV_URL.",
+    "Seals keys and signs sessions and links. Generated into the data folder; required with any database but the file.",
   ),
   ATELIER_ADMIN_TOKEN: z.string().min(8, "must be at least 8 characters").optional().describe(
-    "Opens the console and admin API. Generated into the data folder; required on Deploy or with ATELIER_KV_URL.",
+    "Opens the console and admin API. Generated into the data folder; required with any database but the file.",
   ),
   ATELIER_OUTPUT_DIR: folder.default(() => join(homedir(), "Pictures", "Atelier")).describe(
     "Where a stdio caller's images and exports are saved: Pictures/Atelier in the home folder.",

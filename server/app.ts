@@ -35,13 +35,13 @@ export interface Host extends App {
 export async function openApp(
   settings: Settings,
   transport: App["transport"],
-  { clock = systemClock, log = stderrLog, wrapEngine }: AppOptions = {},
+  { clock = systemClock, log = stderrLog, ...storeOptions }: AppOptions = {},
 ): Promise<Host> {
   await startTelemetry();
   const closing = new AbortController();
   const pending = new Set<Promise<unknown>>();
   const app: Host = {
-    ...await openStore(settings, clock, { wrapEngine, log }),
+    ...await openStore(settings, clock, { ...storeOptions, log }),
     settings,
     clock,
     log,

@@ -1,16 +1,18 @@
-import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, linkSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
+import { backup, DatabaseSync } from "node:sqlite";
 import { Failure, StorageFailure } from "../common/errors.ts";
 import { randomToken } from "../common/secrets.ts";
+import type { Snapshot } from "./engine.ts";
+import { openKv } from "./engines/kv.ts";
 
 /** Linking a finished file into place lets two first starts agree on one. */
-function createOnce(path: string, fill?: (draft: string) => void): void {
+async function createOnce(path: string, fill?: (draft: string) => unknown): Promise<void> {
   if (existsSync(path)) return;
   const draft = `${path}.${crypto.randomUUID()}`;
   writeFileSync(draft, "", { mode: 0o600 });
   try {
-    fill?.(draft);
+    await fill?.(draft);
     linkSync(draft, path);
   } catch (error) {
     if (!existsSync(path)) throw error;
@@ -20,9 +22,9 @@ function createOnce(path: string, fill?: (draft: string) => void): void {
 }
 
 /** A secret that is made at the first start and kept in the folder. */
-export function generatedSecret(folder: string, name: string): string {
+export async function generatedSecret(folder: string, name: string): Promise<string> {
   const path = join(folder, name);
-  createOnce(path, (draft) => writeFileSync(draft, randomToken() + "\n"));
+  await createOnce(path, (draft) => writeFileSync(draft, randomToken() + "\n"));
   const value = readFileSync(path, "utf8").trim();
   if (value) return value;
   throw new Failure("bad_setting", `${path} is empty. Restore it, or delete it to have a new one made.`);
@@ -37,12 +39,29 @@ export function openSqlite(file: string): DatabaseSync {
   return new DatabaseSync(file, { timeout: 10_000 });
 }
 
-export function backUpFormat1(file: string): void {
+/** Copies the file as it stands at one moment, while others may be writing to it. */
+async function copyDatabase(file: string, target: string): Promise<void> {
+  using sqlite = openSqlite(file);
+  // In one step, since a write between two would start it over. Deno allows `vacuum into` only with all permissions.
+  await backup(sqlite, target, { rate: 2 ** 31 - 1 });
+}
+
+export async function snapshotOf(file: string): Promise<Snapshot> {
+  const folder = mkdtempSync(join(dirname(file), "snapshot-"));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   try {
-    createOnce(format1Backup(file), (draft) => {
-      using sqlite = openSqlite(file);
-      sqlite.prepare("vacuum into ?").run(draft);
-    });
+    await copyDatabase(file, join(folder, "copy.sqlite"));
+    const copy = await openKv(join(folder, "copy.sqlite"));
+    return { list: (range, options) => copy.list(range, options), close: () => copy.close().then(remove) };
+  } catch (error) {
+    remove();
+    throw error;
+  }
+}
+
+export async function backUpFormat1(file: string): Promise<void> {
+  try {
+    await createOnce(format1Backup(file), (draft) => copyDatabase(file, draft));
   } catch (error) {
     const message =
       `The database was not upgraded, because its backup could not be written beside it: ${error}`;
@@ -62,23 +81,23 @@ function isDamaged(file: string): boolean {
 }
 
 /** The path of the database file, which is made if it is missing and checked if it is not. */
-export function databaseFile(folder: string): string {
+export async function databaseFile(folder: string): Promise<string> {
   const file = join(folder, "atelier.sqlite");
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     // Made here so that it is private even in a folder that is not.
-    createOnce(file);
+    await createOnce(file);
   } catch (error) {
     throw new Failure("bad_setting", `ATELIER_DATA_DIR must be a folder that can be written: ${error}`);
   }
   if (!isDamaged(file)) return file;
-  const backup = format1Backup(file);
+  const older = format1Backup(file);
   throw new Failure(
     "database_unavailable",
-    `The database ${file} is damaged, and was left as it is. Move it and its -wal and -shm files away, then run ` +
-      "`atelier restore <file>` with your latest backup." +
-      (existsSync(backup)
-        ? ` With none, move ${backup}, the backup from before the upgrade, into its place.`
+    `The database ${file} is damaged, and was left as it is. Move it and its -wal and -shm files away. ` +
+      "With a backup, move the folder `files` away too, and run `atelier restore <file>`." +
+      (existsSync(older)
+        ? ` With none, move ${older}, the backup from before the upgrade, into its place.`
         : ""),
   );
 }

@@ -120,7 +120,6 @@ export class Database implements Reader {
 
   /** Another process has changed this key, so its watchers read it now. */
   notify(key: Key): void {
-    this.#entries.forget(key);
-    this.#watchers.wake(key);
+    this.#watchers.changed(key);
   }
 }

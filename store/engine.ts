@@ -23,16 +23,48 @@ export interface Commit {
   writes: Write[];
 }
 
+export interface ListOptions {
+  limit: number;
+  reverse: boolean;
+}
+
+export interface ChangeListener {
+  /** Another process has written this key. With none, it may have been any. */
+  changed(key?: Key): void;
+  /** While it is live, no change goes unreported. */
+  setLive(isLive: boolean): void;
+}
+
+/** The whole database as it stood at one moment. */
+export type Snapshot = Pick<Engine, "list" | "close">;
+
 /** What a database must offer. Each call is one round trip. */
 export interface Engine {
   /** The most checks that one commit may hold. */
   readonly maxChecks: number;
   /** One entry for each key, in the same order. */
   read(keys: Key[]): Promise<Entry[]>;
-  list(range: Range, options: { limit: number; reverse: boolean }): Promise<Entry[]>;
+  list(range: Range, options: ListOptions): Promise<Entry[]>;
   /** Writes everything and returns its version, or writes nothing because a check failed. */
   commit(commit: Commit): Promise<string | undefined>;
   close(): Promise<void>;
+  /** Only an engine that can report changes has this. Others are polled. */
+  listen?(listener: ChangeListener): void;
+  snapshot?(): Promise<Snapshot>;
+}
+
+/** An engine with some of its calls replaced. */
+export function overriding(engine: Engine, calls: Partial<Engine>): Engine {
+  return {
+    maxChecks: engine.maxChecks,
+    read: engine.read.bind(engine),
+    list: engine.list.bind(engine),
+    commit: engine.commit.bind(engine),
+    close: engine.close.bind(engine),
+    listen: engine.listen?.bind(engine),
+    snapshot: engine.snapshot?.bind(engine),
+    ...calls,
+  };
 }
 
 /** Lets a test put delays, counters or faults between the store and its engine. */
@@ -54,6 +86,8 @@ const REASONS: [RegExp, string][] = [
   [/malformed|not a database|corrupt/i, "it is damaged, so its owner should restore a backup"],
   [/disk is full|no space left/i, "its disk is full"],
   [/readonly|read-only|permission denied/i, "it may not be written"],
+  [/does not support SSL/i, "it does not offer TLS"],
+  [/database .* does not exist/i, "there is no database of that name"],
   [/certificate/i, "its certificate is not trusted"],
   [/unauthorized|authentication|access.token/i, "it refused the credentials"],
   [/connect|timed? ?out|ENOTFOUND|EAI_AGAIN/i, "it cannot be reached"],
@@ -78,7 +112,10 @@ export async function trip<T>(call: () => Promise<T>): Promise<T> {
 }
 
 /** Every entry of a range, a page at a time. */
-export async function* entriesIn(engine: Engine, { start, end }: Range): AsyncGenerator<Entry[]> {
+export async function* entriesIn(
+  engine: Pick<Engine, "list">,
+  { start, end }: Range,
+): AsyncGenerator<Entry[]> {
   const limit = 200;
   while (true) {
     const page = await trip(() => engine.list({ start, end }, { limit, reverse: false }));

@@ -1,4 +1,4 @@
-import { type Commit, type Engine, type Entry, trip } from "./engine.ts";
+import { type Commit, type Engine, type Entry, type ListOptions, trip } from "./engine.ts";
 import { isStorable, type Key, keySize, nameOf, type Range } from "./keys.ts";
 
 const CACHE_BYTES = 16_000_000;
@@ -20,6 +20,7 @@ export class Entries {
   #cache = new Map<string, Cached>();
   #cacheBytes = 0;
   #events = 0;
+  #clearedAt = 0;
   #nextRead?: { keys: Map<string, Key>; entries: Promise<Map<string, Entry>> };
 
   /** `onWrite` hears of the keys of each commit that landed, or may have. */
@@ -32,6 +33,12 @@ export class Entries {
 
   forget(key: Key): void {
     this.#keep(key, undefined, ++this.#events);
+  }
+
+  forgetAll(): void {
+    this.#cache.clear();
+    this.#cacheBytes = 0;
+    this.#clearedAt = ++this.#events;
   }
 
   /**
@@ -53,7 +60,7 @@ export class Entries {
     return (await this.#nextRead.entries).get(name) ?? { key };
   }
 
-  async list(range: Range, options: { limit: number; reverse: boolean }): Promise<Entry[]> {
+  async list(range: Range, options: ListOptions): Promise<Entry[]> {
     const asOf = ++this.#events;
     const entries = await trip(() => this.engine.list(range, options));
     this.operations.reads += Math.max(1, entries.length);
@@ -64,6 +71,7 @@ export class Entries {
   /** False if a check failed. */
   async commit({ checks, writes }: Commit): Promise<boolean> {
     const keys = writes.map(({ key }) => key);
+    const sentAt = ++this.#events;
     const version = await trip(() => this.engine.commit({ checks, writes })).catch((error: unknown) => {
       for (const key of keys) this.forget(key);
       this.onWrite(keys);
@@ -72,9 +80,12 @@ export class Entries {
     if (version === undefined) return false;
     this.operations.writes += writes.length;
     for (const { key, bytes } of writes) {
-      // A read may have brought another process's later write before this reply came.
-      if ((this.cached(key)?.version ?? "") > version) continue;
-      this.#keep(key, bytes ? { key, bytes, version } : { key }, ++this.#events);
+      // News of another process's write may have come before this reply, and only a version says which was later.
+      const { entry, asOf = this.#clearedAt } = this.#cache.get(nameOf(key)) ?? {};
+      if (asOf > sentAt && entry?.version === undefined) this.forget(key);
+      else if (asOf < sentAt || (entry?.version ?? "") <= version) {
+        this.#keep(key, bytes ? { key, bytes, version } : { key }, ++this.#events);
+      }
     }
     this.onWrite(keys);
     return true;
@@ -90,7 +101,7 @@ export class Entries {
 
   #keep(key: Key, entry: Entry | undefined, asOf: number): void {
     const name = nameOf(key);
-    if ((this.#cache.get(name)?.asOf ?? 0) > asOf) return;
+    if ((this.#cache.get(name)?.asOf ?? this.#clearedAt) > asOf) return;
     this.#drop(name);
     const size = OVERHEAD_BYTES + keySize(key) + (entry?.bytes?.length ?? 0);
     this.#cache.set(name, { entry, asOf, size });

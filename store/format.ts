@@ -9,7 +9,12 @@ export const FORMAT_KEY = ["format"];
 /** Present in a database that once had format 1. */
 export const MIGRATION_KEY = ["migration"];
 
-export const formatRecord = z.object({ version: z.number(), secretCheck: z.string().optional() });
+export const formatRecord = z.object({
+  version: z.number(),
+  secretCheck: z.string().optional(),
+  /** Names the backup that is being restored, until that has finished. */
+  restoring: z.string().optional(),
+});
 
 /** The name under which an entry of format 1 is read and written. */
 export function format1Key(key: Key): Key {
@@ -30,7 +35,7 @@ export function isBookkeeping(key: Key): boolean {
   return isFormat1(key) || key[0] === "migration";
 }
 
-function tooNew(version: number): Failure {
+export function tooNew(version: number): Failure {
   return new Failure(
     "database_too_new",
     `The database has format ${version} and this Atelier reads format ${FORMAT_VERSION}. Upgrade Atelier.`,
@@ -41,7 +46,11 @@ function tooNew(version: number): Failure {
  * Puts our format number where the older release looks, so that it refuses to start, and notes whether there is
  * anything to migrate. `beforeMigrating` runs first if so, and may run again.
  */
-export function markFormat(db: Database, secretCheck?: string, beforeMigrating?: () => void): Promise<void> {
+export function markFormat(
+  db: Database,
+  secretCheck?: string,
+  beforeMigrating?: () => unknown,
+): Promise<void> {
   return db.transact(async (tx) => {
     const [own, older] = await Promise.all([
       tx.get(FORMAT_KEY, formatRecord),
@@ -54,7 +63,7 @@ export function markFormat(db: Database, secretCheck?: string, beforeMigrating?:
     if (own) return;
     tx.set(FORMAT_KEY, marked);
     if (!older) return;
-    beforeMigrating?.();
+    await beforeMigrating?.();
     tx.set(MIGRATION_KEY, {});
   });
 }
@@ -63,14 +72,14 @@ export function markFormat(db: Database, secretCheck?: string, beforeMigrating?:
 export async function checkFormat(
   db: Database,
   secretCheck: string,
-  beforeMigrating: () => void,
-): Promise<{ secretCheck?: string; wasFormat1: boolean }> {
+  beforeMigrating: () => unknown,
+): Promise<z.infer<typeof formatRecord> & { wasFormat1: boolean }> {
   const [format, migration] = await Promise.all([
     db.get(FORMAT_KEY, formatRecord),
     db.get(MIGRATION_KEY, z.unknown()),
   ]);
   if (format && format.version !== FORMAT_VERSION) throw tooNew(format.version);
-  if (format) return { secretCheck: format.secretCheck, wasFormat1: migration !== undefined };
+  if (format) return { ...format, wasFormat1: migration !== undefined };
   await markFormat(db, secretCheck, beforeMigrating);
   return await checkFormat(db, secretCheck, beforeMigrating);
 }

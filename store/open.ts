@@ -3,9 +3,9 @@ import { Failure, StorageFailure } from "../common/errors.ts";
 import type { Log } from "../common/log.ts";
 import { randomToken, Secrets } from "../common/secrets.ts";
 import type { Settings } from "../common/settings.ts";
-import { backUpFormat1, databaseFile, generatedSecret } from "./data_folder.ts";
+import { backUpFormat1, databaseFile, generatedSecret, snapshotOf } from "./data_folder.ts";
 import { Database } from "./database.ts";
-import { type Engine, type EngineWrapper, failureDetail } from "./engine.ts";
+import { type Engine, type EngineWrapper, failureDetail, overriding } from "./engine.ts";
 import { openKv } from "./engines/kv.ts";
 import { scratchEngine } from "./engines/scratch.ts";
 import { checkFormat, FORMAT_KEY, FORMAT_VERSION } from "./format.ts";
@@ -29,6 +29,8 @@ export interface StoreOptions {
   /** Called only when there is something of format 1 to convert, so it can load its code then. */
   converters?(store: Pick<Store, "db" | "secrets">): Promise<Converters>;
   log?: Log;
+  /** Opens a database whose restore has not finished, which is otherwise refused. */
+  isRestoring?: boolean;
 }
 
 /** The engine that the settings name, and the secrets that go with it. */
@@ -38,7 +40,7 @@ interface Connection extends Pick<Store, "adminToken" | "notReady"> {
   file?: string;
 }
 
-function secretCheckOf(secrets: Secrets): string {
+export function secretCheckOf(secrets: Secrets): string {
   return secrets.sign("secret-check", "");
 }
 
@@ -79,26 +81,36 @@ async function connectOnDeploy(settings: Settings): Promise<Connection> {
   };
 }
 
+/** For a database that several machines share, so that they cannot each generate their own. */
+function sharedSecrets(settings: Settings, setting: string): Pick<Connection, "secret" | "adminToken"> {
+  const { ATELIER_SECRET: secret, ATELIER_ADMIN_TOKEN: adminToken } = settings;
+  if (secret && adminToken) return { secret, adminToken };
+  throw new Failure(
+    "bad_setting",
+    `ATELIER_SECRET and ATELIER_ADMIN_TOKEN must be set with ${setting}, the same on every instance.`,
+  );
+}
+
 async function connect(settings: Settings): Promise<Connection> {
-  const { ATELIER_SECRET: secret, ATELIER_ADMIN_TOKEN: adminToken, ATELIER_DATA_DIR: folder } = settings;
-  if (settings.DENO_DEPLOY) return await connectOnDeploy(settings);
-  if (settings.ATELIER_KV_URL) {
-    if (!secret || !adminToken) {
-      throw new Failure(
-        "bad_setting",
-        "ATELIER_SECRET and ATELIER_ADMIN_TOKEN must be set with ATELIER_KV_URL, the same on every instance.",
-      );
-    }
-    const engine = await openKv(settings.ATELIER_KV_URL).catch(doesNotOpen("ATELIER_KV_URL and its token"));
-    return { engine, secret, adminToken };
+  const { ATELIER_DATABASE_URL: postgresUrl, ATELIER_KV_URL: kvUrl, ATELIER_DATA_DIR: folder } = settings;
+  if (postgresUrl && kvUrl) {
+    throw new Failure("bad_setting", "Set ATELIER_DATABASE_URL or ATELIER_KV_URL, not both.");
   }
-  const file = databaseFile(folder);
-  return {
-    file,
-    secret: secret ?? generatedSecret(folder, "secret"),
-    adminToken: adminToken ?? generatedSecret(folder, "admin-token"),
-    engine: await openKv(file).catch(doesNotOpen("ATELIER_DATA_DIR")),
-  };
+  if (postgresUrl) {
+    const secrets = sharedSecrets(settings, "ATELIER_DATABASE_URL");
+    const { openPostgres } = await import("./engines/postgres/engine.ts");
+    return { ...secrets, engine: await openPostgres(postgresUrl).catch(doesNotOpen("ATELIER_DATABASE_URL")) };
+  }
+  if (settings.DENO_DEPLOY) return await connectOnDeploy(settings);
+  if (kvUrl) {
+    const secrets = sharedSecrets(settings, "ATELIER_KV_URL");
+    return { ...secrets, engine: await openKv(kvUrl).catch(doesNotOpen("ATELIER_KV_URL and its token")) };
+  }
+  const file = await databaseFile(folder);
+  const secret = settings.ATELIER_SECRET ?? await generatedSecret(folder, "secret");
+  const adminToken = settings.ATELIER_ADMIN_TOKEN ?? await generatedSecret(folder, "admin-token");
+  const engine = await openKv(file).catch(doesNotOpen("ATELIER_DATA_DIR"));
+  return { file, secret, adminToken, engine: overriding(engine, { snapshot: () => snapshotOf(file) }) };
 }
 
 /** Opens the database and the secrets that go with it. A first local start makes both; format 1 is migrated. */
@@ -115,6 +127,12 @@ export async function openStore(
   try {
     const plain = new Database(engine, clock);
     const format = await checkFormat(plain, secretCheck, () => file && backUpFormat1(file));
+    if (format.restoring && !options.isRestoring) {
+      throw new Failure(
+        "restore_unfinished",
+        "A restore into this database has not finished. If it was interrupted, run it again with the same file.",
+      );
+    }
     const store = { secrets, adminToken, notReady, secretChanged: format.secretCheck !== secretCheck };
     if (!format.wasFormat1) return { ...store, db: plain, catchUp: () => Promise.resolve() };
     const { Migration, withWithdrawals } = await import("./migration/migration.ts");

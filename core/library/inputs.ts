@@ -59,6 +59,11 @@ function storage(app: App): FileStorage {
   return filesAreShared(app.settings) ? fileStorage(app) : temporaryStorage(app);
 }
 
+/** A restored job's inputs are where the server that was backed up kept them. */
+function otherStorage(app: App): FileStorage {
+  return filesAreShared(app.settings) ? temporaryStorage(app) : fileStorage(app);
+}
+
 function fileName(jobId: string, digest: string): string {
   return `input-${hash("sha256", `${jobId} ${digest}`, "hex").slice(0, 32)}`;
 }
@@ -112,7 +117,8 @@ async function loadImage(
 ): Promise<LoadedImage> {
   if ("url" in image) return image;
   if ("digest" in image) {
-    const bytes = await storage(app).get(fileName(jobId, image.digest));
+    const file = fileName(jobId, image.digest);
+    const bytes = await storage(app).get(file) ?? await otherStorage(app).get(file);
     if (!bytes) throw inputsLost("An input image is no longer stored.");
     return { format: image.format, width: image.width, height: image.height, bytes };
   }
@@ -162,6 +168,10 @@ export async function withInputs<T>(
 
 async function deleteFiles(app: App, jobId: string, digests: string[]): Promise<void> {
   await Promise.all(digests.map((digest) => storage(app).delete(fileName(jobId, digest))));
+  // Those left in the database expire by themselves.
+  if (!filesAreShared(app.settings)) {
+    await Promise.all(digests.map((digest) => fileStorage(app).delete(fileName(jobId, digest))));
+  }
   await app.db.delete(markerKey(jobId));
 }
 

@@ -1,4 +1,4 @@
-import type { Commit, Engine, EngineWrapper } from "../../store/engine.ts";
+import { type Commit, type Engine, type EngineWrapper, overriding } from "../../store/engine.ts";
 
 /** Whether a commit fails without reaching the database, or lands and then loses its reply. */
 export type FailurePoint = "before" | "after";
@@ -36,13 +36,12 @@ export class EngineProbe {
     this.#faults.push({ left: nth, point, matches });
   }
 
-  wrap: EngineWrapper = (engine) => ({
-    maxChecks: engine.maxChecks,
-    read: (keys) => this.#trip("reads", () => engine.read(keys)),
-    list: (range, options) => this.#trip("lists", () => engine.list(range, options)),
-    commit: (commit) => this.#trip("commits", () => this.#commit(engine, commit)),
-    close: () => engine.close(),
-  });
+  wrap: EngineWrapper = (engine) =>
+    overriding(engine, {
+      read: (keys) => this.#trip("reads", () => engine.read(keys)),
+      list: (range, options) => this.#trip("lists", () => engine.list(range, options)),
+      commit: (commit) => this.#trip("commits", () => this.#commit(engine, commit)),
+    });
 
   async #commit(engine: Engine, commit: Commit): Promise<string | undefined> {
     const [fault] = this.#faults.filter((fault) => fault.matches(commit) && --fault.left === 0);

@@ -1,5 +1,8 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
-import type { Launch } from "./client.ts";
+import type { Launch, Loose } from "./client.ts";
 
 const MAX_LOG_CHARACTERS = 5_000_000;
 
@@ -21,6 +24,19 @@ export function launch(module: string, args: string[], env: Record<string, strin
     args: ["run", "-P=atelier", "--no-prompt", `--config=${ROOT}deno.json`, ROOT + module, ...args],
     env: { ...baseEnv(), ...env },
   };
+}
+
+/** Runs `main.ts` as a person would. */
+export async function atelier(env: Record<string, string>, line: string, stdin = "") {
+  const { command, args, env: whole } = launch("main.ts", line.split(" "), env);
+  const child = spawn(command, args, { env: whole });
+  child.stdin.end(stdin);
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, "exit"),
+  ]);
+  return { code, stdout, stderr, json: (): Loose => JSON.parse(stdout) };
 }
 
 export interface ServerProcess {

@@ -16,6 +16,7 @@ import { startPixelLab } from "../simulators/pixellab/mod.ts";
 import { startStudio } from "../simulators/studio/mod.ts";
 import { connectCurrent, connectHttp, connectStdio, type HttpKind, type TestClient } from "./client.ts";
 import { TestClock } from "./clock.ts";
+import { type Postgres, postgresEnv } from "./postgres.ts";
 import { launch, type ServerProcess, spawnServer } from "./process.ts";
 import { killWorkers, workerLog } from "./workers.ts";
 
@@ -30,6 +31,8 @@ export interface WorldOptions {
   ark?: Parameters<typeof startArk>[0];
   /** For every server in this process. See `EngineProbe`. */
   wrapEngine?: EngineWrapper;
+  /** Runs on a new PostgreSQL database, on this server or a shared one. Give the test `ignore: skipPostgres`. */
+  postgres?: boolean | Postgres;
 }
 
 export interface Connection {
@@ -94,6 +97,7 @@ export class World {
       PIXELLAB_API_KEYS: this.pixellabAccount.key,
       ARK_BASE_URL: this.ark.baseUrl,
       ARK_API_KEY: this.arkKey,
+      ...options.postgres && postgresEnv(options.postgres === true ? undefined : options.postgres),
     };
     Object.assign(this.env, typeof options.env === "function" ? options.env(this) : options.env);
   }

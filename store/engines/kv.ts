@@ -1,6 +1,6 @@
 import { systemClock } from "../../common/clock.ts";
 import { retry } from "../../common/retry.ts";
-import { type Commit, databaseBusy, type Engine, type Entry } from "../engine.ts";
+import { type Commit, databaseBusy, type Engine, type Entry, type ListOptions } from "../engine.ts";
 import { format1Key, isFormat1 } from "../format.ts";
 import { type Key, keySchema, type Range } from "../keys.ts";
 import { decode, serialize } from "../values.ts";
@@ -45,7 +45,7 @@ class KvEngine implements Engine {
 
   async list(
     { start, end }: Range,
-    { limit, reverse }: { limit: number; reverse: boolean },
+    { limit, reverse }: ListOptions,
   ): Promise<Entry[]> {
     const range = { start: kvKey(start), end: kvKey(end) };
     const options = { limit, reverse, batchSize: Math.min(limit, 500) };

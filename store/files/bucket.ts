@@ -1,7 +1,7 @@
 import type { S3Client } from "@bradenmacdonald/s3-lite-client";
 import { type Clock, MINUTE } from "../../common/clock.ts";
 import { StorageFailure } from "../../common/errors.ts";
-import { codeOf, type FileStorage } from "./storage.ts";
+import { codeOf, isFileName, type LastingStorage } from "./storage.ts";
 
 export interface BucketSettings {
   /** `https://endpoint/bucket` or `https://bucket.s3.region.amazonaws.com`, with any folder after it. */
@@ -40,7 +40,7 @@ export function bucketAddress(settings: Pick<BucketSettings, "url" | "region">):
 }
 
 /** Kept files in an S3-compatible bucket. The bucket stays private: files are served through `/files`. */
-export function bucketStorage(settings: BucketSettings, clock: Clock): FileStorage {
+export function bucketStorage(settings: BucketSettings, clock: Clock): LastingStorage {
   async function withObject<T>(
     name: string,
     action: (client: S3Client, key: string) => Promise<T>,
@@ -78,6 +78,12 @@ export function bucketStorage(settings: BucketSettings, clock: Clock): FileStora
     async put(name, bytes): Promise<void> {
       await withObject(name, (client, key) => client.putObject(key, new Uint8Array(bytes)));
     },
+    list: () =>
+      withObject("", async (client, prefix) => {
+        const names = await Array.fromAsync(client.listObjects({ prefix }), ({ key }) =>
+          key.slice(prefix.length));
+        return names.filter(isFileName);
+      }),
     get: (name) => read(name, (response) => response.bytes()),
     open: (name) => read(name, (response) => response.body ?? undefined),
     delete: (name) => withObject(name, (client, key) => client.deleteObject(key)),

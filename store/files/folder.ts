@@ -1,7 +1,7 @@
-import { mkdir, open, readFile, rename, rm, unlink, writeFile } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, rename, rm, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { StorageFailure } from "../../common/errors.ts";
-import { codeOf, type FileStorage } from "./storage.ts";
+import { codeOf, isFileName, type LastingStorage } from "./storage.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -33,7 +33,7 @@ async function streamOf(path: string): Promise<ReadableStream<Uint8Array>> {
 }
 
 /** Kept files in a folder that only the server's user can read. */
-export function folderStorage(folder: string): FileStorage {
+export function folderStorage(folder: string): LastingStorage {
   return {
     async put(name, bytes): Promise<void> {
       const draft = join(folder, `${name}.${crypto.randomUUID()}.part`);
@@ -45,6 +45,10 @@ export function folderStorage(folder: string): FileStorage {
         await rm(draft).catch(() => {});
         throw diskFailure(cause);
       }
+    },
+    async list(): Promise<string[]> {
+      const entries = await readdir(folder, { withFileTypes: true }).catch(ignoreMissing) ?? [];
+      return entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name).filter(isFileName);
     },
     get: (name) => readFile(join(folder, name)).catch(ignoreMissing),
     open: (name) => streamOf(join(folder, name)).catch(ignoreMissing),

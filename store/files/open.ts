@@ -3,7 +3,7 @@ import type { Clock } from "../../common/clock.ts";
 import type { Settings } from "../../common/settings.ts";
 import { bucketStorage } from "./bucket.ts";
 import { folderStorage } from "./folder.ts";
-import type { FileStorage } from "./storage.ts";
+import type { LastingStorage } from "./storage.ts";
 
 /** Why no copies are kept, or `undefined` if they are. */
 export function whyNothingIsKept(settings: Settings): string | undefined {
@@ -15,10 +15,11 @@ export function whyNothingIsKept(settings: Settings): string | undefined {
 
 /** Whether every process that shares the database reaches the same files. */
 export function filesAreShared(settings: Settings): boolean {
-  return Boolean(settings.ATELIER_BUCKET_URL) || !(settings.DENO_DEPLOY || settings.ATELIER_KV_URL);
+  const { ATELIER_BUCKET_URL, ATELIER_DATABASE_URL, ATELIER_KV_URL, DENO_DEPLOY } = settings;
+  return Boolean(ATELIER_BUCKET_URL) || !(DENO_DEPLOY || ATELIER_KV_URL || ATELIER_DATABASE_URL);
 }
 
-export function openFileStorage(settings: Settings, clock: Clock): FileStorage {
+export function openFileStorage(settings: Settings, clock: Clock): LastingStorage {
   if (!settings.ATELIER_BUCKET_URL) return folderStorage(join(settings.ATELIER_DATA_DIR, "files"));
   return bucketStorage({
     url: settings.ATELIER_BUCKET_URL,

@@ -11,6 +11,16 @@ export interface FileStorage {
   delete(name: string): Promise<void>;
 }
 
+/** The data folder or a bucket. */
+export interface LastingStorage extends FileStorage {
+  list(): Promise<string[]>;
+}
+
+/** False for a path, a hidden file or a write that has not finished. */
+export function isFileName(name: string): boolean {
+  return /^[\w-][\w.-]*$/.test(name) && !name.endsWith(".part");
+}
+
 /** The file system's or S3's code for what went wrong. */
 export function codeOf(error: unknown): string | undefined {
   return isRecord(error) && typeof error.code === "string" ? error.code : undefined;

@@ -37,6 +37,10 @@ export interface MigrationOptions {
   log: Log;
 }
 
+export async function unconvertedEntries(db: Database): Promise<number> {
+  return (await db.get(MIGRATION_KEY, progress))?.unconverted ?? 0;
+}
+
 /** A file can tell cheaply which types have changed, so that a pass reads only those. */
 function fingerprintsOf(file: string): Record<string, string> {
   using sqlite = openSqlite(file);

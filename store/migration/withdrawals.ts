@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Commit, Engine, Write } from "../engine.ts";
+import { type Commit, type Engine, overriding, type Write } from "../engine.ts";
 import { format1Key, receiptKey } from "../format.ts";
 import { nameOf } from "../keys.ts";
 import { writeOf } from "../transactions/attempt.ts";
@@ -26,11 +26,7 @@ async function accessKeyChange(engine: Engine, write: Write): Promise<Commit[]> 
  * away from it too, in the same commit.
  */
 export function withWithdrawals(engine: Engine): Engine {
-  return {
-    maxChecks: engine.maxChecks,
-    read: (keys) => engine.read(keys),
-    list: (range, options) => engine.list(range, options),
-    close: () => engine.close(),
+  return overriding(engine, {
     async commit(commit) {
       const parts = [commit];
       for (const write of commit.writes) {
@@ -48,5 +44,5 @@ export function withWithdrawals(engine: Engine): Engine {
         writes: parts.flatMap(({ writes }) => writes),
       });
     },
-  };
+  });
 }

@@ -1,27 +1,11 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { CLIENT_NAMES, configuration } from "../../server/admin/configurations.ts";
 import { runCommandLine } from "../../cli/program.ts";
 import { VERSION } from "../../server/version.ts";
 import { connectStdio, type Loose } from "../../dev/harness/client.ts";
-import { baseEnv, launch } from "../../dev/harness/process.ts";
+import { atelier, baseEnv } from "../../dev/harness/process.ts";
 import { startWorld } from "../../dev/harness/world.ts";
-
-/** Runs `main.ts` as a person would. */
-async function atelier(env: Record<string, string>, line: string, stdin = "") {
-  const { command, args, env: whole } = launch("main.ts", line.split(" "), env);
-  const child = spawn(command, args, { env: whole });
-  child.stdin.end(stdin);
-  const [stdout, stderr, [code]] = await Promise.all([
-    text(child.stdout),
-    text(child.stderr),
-    once(child, "exit"),
-  ]);
-  return { code, stdout, stderr, json: (): Loose => JSON.parse(stdout) };
-}
 
 Deno.test("help and the version need no valid settings, and wrong usage exits with 2", async () => {
   const env = { PORT: "not a port" };

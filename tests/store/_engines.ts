@@ -1,5 +1,6 @@
 import { TestClock } from "../../dev/harness/clock.ts";
 import { EngineProbe } from "../../dev/harness/engine_probe.ts";
+import { postgresEnv, skipPostgres } from "../../dev/harness/postgres.ts";
 import { readSettings } from "../../common/settings.ts";
 import type { Database } from "../../store/database.ts";
 import { openStore } from "../../store/open.ts";
@@ -15,9 +16,9 @@ export interface Bench {
 
 /** Runs a test once on each engine. */
 export function storeTest(name: string, test: (bench: Bench) => Promise<void>): void {
-  Deno.test(`Deno KV: ${name}`, async () => {
+  const on = (env: () => object) => async () => {
     const folder = Deno.makeTempDirSync();
-    const settings = readSettings({ ATELIER_DATA_DIR: folder });
+    const settings = readSettings({ ATELIER_DATA_DIR: folder, ...env() });
     const [probe, clock] = [new EngineProbe(), new TestClock()];
     const { db } = await openStore(settings, clock, { wrapEngine: probe.wrap });
     const { db: other } = await openStore(settings, clock);
@@ -28,5 +29,7 @@ export function storeTest(name: string, test: (bench: Bench) => Promise<void>): 
       await Promise.all([db.close(), other.close()]);
       Deno.removeSync(folder, { recursive: true });
     }
-  });
+  };
+  Deno.test(`Deno KV: ${name}`, on(() => ({})));
+  Deno.test(`PostgreSQL: ${name}`, { ignore: skipPostgres }, on(postgresEnv));
 }

@@ -7,6 +7,8 @@ import { Secrets } from "../../common/secrets.ts";
 import { readSettings } from "../../common/settings.ts";
 import { TestClock } from "../../dev/harness/clock.ts";
 import { EngineProbe } from "../../dev/harness/engine_probe.ts";
+import { atelier } from "../../dev/harness/process.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { openSqlite } from "../../store/data_folder.ts";
 import type { Key } from "../../store/database.ts";
 import { keyBytes } from "../../store/keys.ts";
@@ -282,4 +284,26 @@ Deno.test("a new database refuses the older release, and one of a later format i
   await t.open();
   assert.equal((await t.oldValue(["format"])).version, 2);
   assert.ok(!existsSync(`${t.folder}/atelier-format-1.sqlite`));
+});
+
+Deno.test("commands that start together, with only the server's permissions, migrate a file", async () => {
+  await using world = await startWorld();
+  await using t = await format1();
+  const key = {
+    id: "k",
+    name: "laptop",
+    workspace: "ws",
+    toolsets: [],
+    dailyLimits: {},
+    tokenHash: "h",
+    createdAt: 1,
+  };
+  await t.old.set(["access_key", "k"], key);
+  const env = { ...world.env, ATELIER_DATA_DIR: t.folder };
+  for (const run of await Promise.all([1, 2].map(() => atelier(env, "access-keys list")))) {
+    assert.match(run.stdout, /laptop/, run.stderr);
+  }
+  const backups = [...Deno.readDirSync(t.folder)].filter(({ name }) => name.includes("format-1"));
+  assert.deepEqual(backups.map(({ name }) => name), ["atelier-format-1.sqlite"]);
+  assert.equal((Deno.statSync(`${t.folder}/atelier-format-1.sqlite`).mode ?? 0) & 0o077, 0);
 });

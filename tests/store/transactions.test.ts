@@ -64,12 +64,13 @@ storeTest("no result, error or write comes from an outdated cache", async ({ db,
 
 storeTest("a burst of 100 on three hot keys takes a few trips", async ({ db, other, probe }) => {
   probe.latencyMs = 10;
+  const commits = db.engine.maxChecks === 100 ? 3 : 1;
   assert.deepEqual(await burst(db, 100), times(100, (n) => [n + 1, n + 1, n + 1, 1, 1]));
-  assert.equal(probe.tripsInSequence, 4);
+  assert.equal(probe.tripsInSequence, 1 + commits);
   await other.transact((tx) => add(tx, ["hot", 2]));
   probe.reset();
   assert.deepEqual((await burst(db, 100)).at(-1), [200, 201, 200, 2, 2]);
-  assert.equal(probe.tripsInSequence, 5);
+  assert.equal(probe.tripsInSequence, 2 + commits);
 });
 
 storeTest("a batch stays within the engine's limits", async ({ db, probe, clock }) => {

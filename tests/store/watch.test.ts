@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { z } from "zod";
 import { HOUR } from "../../common/clock.ts";
-import type { Database, Key } from "../../store/database.ts";
+import { Database, type Key } from "../../store/database.ts";
 import { storeTest } from "./_engines.ts";
 
 /** Twenty watchers of one key. */
@@ -17,7 +17,13 @@ function watchers(db: Database, cached = false) {
   };
 }
 
-storeTest("watchers get a write made here with no read", async ({ db, probe }) => {
+/** These tests are about polling, which an engine that reports changes falls back on. */
+function polled(db: Database): Database {
+  return new Database({ ...db.engine, listen: undefined }, db.clock);
+}
+
+storeTest("watchers get a write made here with no read", async (bench) => {
+  const [db, { probe }] = [polled(bench.db), bench];
   await db.set(["job"], 1);
   using watching = watchers(db, true);
   assert.deepEqual(await watching.next(), [1]);
@@ -29,7 +35,8 @@ storeTest("watchers get a write made here with no read", async ({ db, probe }) =
   assert.equal(probe.trips.reads, 0);
 });
 
-storeTest("watchers share one read for another process's write", async ({ db, other, probe, clock }) => {
+storeTest("watchers share one read for another process's write", async (bench) => {
+  const [db, { other, probe, clock }] = [polled(bench.db), bench];
   using watching = watchers(db);
   assert.deepEqual(await watching.next(), [undefined]);
   const next = watching.next();
@@ -39,7 +46,8 @@ storeTest("watchers share one read for another process's write", async ({ db, ot
   assert.equal(probe.trips.reads, 2);
 });
 
-storeTest("one process's onWrite, passed to another's notify, wakes its watchers", async ({ db, other }) => {
+storeTest("one process's onWrite, passed to another's notify, wakes its watchers", async (bench) => {
+  const [db, { other }] = [polled(bench.db), bench];
   const heard: Key[] = [];
   const stop = other.onWrite((keys) => keys.forEach((key) => (heard.push(key), db.notify(key))));
   using watching = watchers(db);
