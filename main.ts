@@ -1,3 +1,4 @@
+import process from "node:process";
 import { printFailure } from "./cli/output.ts";
 import { serve, work } from "./cli/serve.ts";
 import { flushLog } from "./common/log.ts";
@@ -11,6 +12,7 @@ async function main(args: string[]): Promise<number> {
   return await runCommandLine(args);
 }
 
-const status = await main(Deno.args).catch((error) => printFailure(error, Deno.args.includes("--json")));
+const args = process.argv.slice(2);
+const status = await main(args).catch((error) => printFailure(error, args.includes("--json")));
 flushLog();
-Deno.exit(status);
+process.exit(status);

@@ -1,4 +1,5 @@
 /** For commands that work on the database that the settings name. */
+import process from "node:process";
 import { Failure } from "../common/errors.ts";
 import type { Admin } from "../core/admin/admin.ts";
 import type { PageOf } from "../core/admin/views.ts";
@@ -24,7 +25,7 @@ export async function withAdmin(
     import("../server/admin/admin_of.ts"),
     import("../core/admin/provider_keys.ts"),
   ]);
-  const app = await openApp(readSettings(Deno.env.toObject()), "stdio", { ...options, log() {} });
+  const app = await openApp(readSettings(process.env), "stdio", { ...options, log() {} });
   try {
     if (app.notReady) throw new Failure("not_configured", app.notReady);
     return await work(adminOf(app, "command"), app);

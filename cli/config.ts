@@ -1,5 +1,7 @@
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
+import process from "node:process";
 import { invalidArgument } from "../common/errors.ts";
+import { stdioLaunch } from "../common/runtime/launch.ts";
 import { isLoopback, readSettings, type Settings } from "../common/settings.ts";
 import {
   CLIENT_NAMES,
@@ -32,24 +34,14 @@ export function serverOrigin({ PUBLIC_HOST, PORT }: Settings): string {
   return PUBLIC_HOST?.origin ?? `http://127.0.0.1:${PORT}`;
 }
 
-/** Desktop clients start a server from any folder and with a bare environment, so every path is absolute. */
 function localServer(settings: Settings): Local {
-  const root = import.meta.dirname && join(import.meta.dirname, "..");
-  const launch = root
-    ? [
-      "-P=atelier",
-      `--config=${join(root, "deno.json")}`,
-      `--env-file=${join(root, ".env")}`,
-      join(root, "main.ts"),
-    ]
-    : ["-A", "--unstable-kv", Deno.mainModule];
   const carried = Object.entries({
-    ATELIER_DATA_DIR: Deno.env.get("ATELIER_DATA_DIR") && settings.ATELIER_DATA_DIR,
+    ATELIER_DATA_DIR: process.env.ATELIER_DATA_DIR && settings.ATELIER_DATA_DIR,
     DENO_CERT: settings.DENO_CERT && resolve(settings.DENO_CERT),
     DENO_TLS_CA_STORE: settings.DENO_TLS_CA_STORE,
   }).flatMap(([name, value]) => value ? [[name, value] as const] : []);
   const env = carried.length > 0 ? Object.fromEntries(carried) : undefined;
-  return { command: Deno.execPath(), args: ["run", ...launch, "--stdio"], env };
+  return { ...stdioLaunch(), env };
 }
 
 function endpointUrl(given: string): URL {
@@ -73,7 +65,7 @@ async function remoteServer(settings: Settings, { url: given, file }: Options): 
 
 export async function config(clientName: string, options: Options): Promise<Output> {
   const client = clientNamed(clientName);
-  const settings = readSettings(Deno.env.toObject());
+  const settings = readSettings(process.env);
   const isRemote = options.remote || options.url !== undefined || options.file !== undefined;
   const made = configuration(
     client,

@@ -1,4 +1,5 @@
 /** Checks a set-up from the settings outward. It makes free calls only, and changes no key's state. */
+import process from "node:process";
 import pLimit from "p-limit";
 import { z } from "zod";
 import { ArkClient } from "../clients/ark/client.ts";
@@ -207,7 +208,7 @@ async function examine(app: App): Promise<Check[]> {
 async function runChecks(): Promise<Check[]> {
   let app: Host | undefined;
   try {
-    app = await openApp(readSettings(Deno.env.toObject()), "stdio", { log() {} });
+    app = await openApp(readSettings(process.env), "stdio", { log() {} });
     return [ok("settings", "Valid."), ...await examine(app)];
   } catch (error) {
     if (error instanceof Failure && error.code === "bad_setting") {
@@ -226,7 +227,7 @@ async function runChecks(): Promise<Check[]> {
 }
 
 export async function doctor(): Promise<Output> {
-  const ignored = unexpandedSettings(Deno.env.toObject())
+  const ignored = unexpandedSettings(process.env)
     .map((line) => warning("settings", line, "Write the value out. A folder may start with ~."));
   const checks = [...ignored, ...await runChecks()];
   const hasFailure = checks.some(({ status }) => status === "failed");

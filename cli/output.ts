@@ -1,4 +1,5 @@
 import { Failure } from "../common/errors.ts";
+import { writeAll } from "../common/runtime/stdio.ts";
 
 /** What a command has to say, in both of its forms. */
 export interface Output {
@@ -32,14 +33,8 @@ export function shortTime(iso: string | undefined): string | undefined {
   return iso && `${iso.slice(0, 16)}Z`;
 }
 
-function write(stream: typeof Deno.stdout, text: string | undefined): void {
-  let bytes = new TextEncoder().encode(text ? `${text}\n` : "");
-  try {
-    while (bytes.length > 0) bytes = bytes.subarray(stream.writeSync(bytes));
-  } catch (error) {
-    // A reader such as `head` has seen enough.
-    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
-  }
+function write(stream: "stdout" | "stderr", text: string | undefined): void {
+  if (text) writeAll(stream, `${text}\n`);
 }
 
 export function render({ json, text }: Output, asJson: boolean): string {
@@ -48,8 +43,8 @@ export function render({ json, text }: Output, asJson: boolean): string {
 
 /** Returns the exit code. */
 export function print(output: Output, asJson = false): number {
-  write(Deno.stdout, render(output, asJson));
-  if (!asJson) write(Deno.stderr, output.note);
+  write("stdout", render(output, asJson));
+  if (!asJson) write("stderr", output.note);
   return output.failed ? 1 : 0;
 }
 

@@ -1,20 +1,23 @@
+import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { text } from "node:stream/consumers";
+import process from "node:process";
+import { isatty } from "node:tty";
 import { invalidArgument } from "../common/errors.ts";
+import { inputText } from "../common/runtime/stdio.ts";
 import { print } from "./output.ts";
 
 /** Keys come from a file, or from standard input when there is none or it is "-", and never from an argument. */
 export async function readSecrets(file: string | undefined): Promise<string> {
   if (file === undefined || file === "-") {
-    const endKey = Deno.build.os === "windows" ? "Ctrl-Z and Enter" : "Ctrl-D";
-    if (Deno.stdin.isTerminal()) {
+    const endKey = process.platform === "win32" ? "Ctrl-Z and Enter" : "Ctrl-D";
+    if (isatty(0)) {
       print({ json: {}, text: "", note: `Paste, then press Enter and ${endKey}.` });
     }
-    return await text(Deno.stdin.readable);
+    return (await Array.fromAsync(inputText())).join("");
   }
   // `deno task` moves to the project's folder, and says here where it was called from.
-  const path = resolve(Deno.env.get("INIT_CWD") ?? ".", file);
-  return await Deno.readTextFile(path).catch((error: unknown) => {
+  const path = resolve(process.env.INIT_CWD ?? ".", file);
+  return await readFile(path, "utf8").catch((error: unknown) => {
     throw invalidArgument(`--file cannot be read: ${error instanceof Error ? error.message : error}`);
   });
 }

@@ -1,3 +1,4 @@
+import process from "node:process";
 import { stderrLog } from "../common/log.ts";
 
 /** Runs the server until it is told to stop. Returns the exit code. */
@@ -7,7 +8,7 @@ export async function serve(transport: "http" | "stdio"): Promise<number> {
     import("../server/catalogue/load.ts"),
     import("../server/run.ts"),
   ]);
-  const env = Deno.env.toObject();
+  const env = process.env;
   for (const message of unexpandedSettings(env)) stderrLog("setting_ignored", { message });
   await runServer(transport, readSettings(env), await loadTools());
   return 0;
@@ -19,6 +20,6 @@ export async function work(): Promise<number> {
     import("../common/settings.ts"),
     import("../server/run.ts"),
   ]);
-  await runWorker(readSettings(Deno.env.toObject()));
+  await runWorker(readSettings(process.env));
   return 0;
 }

@@ -1,19 +1,20 @@
+import { writeAll } from "./runtime/stdio.ts";
+
 export type LogFields = Record<string, string | number | boolean | undefined>;
 
 /** Writes one event. Fields hold ids and outcomes: never a token, key, session id or signed URL. */
 export type Log = (event: string, fields?: LogFields) => void;
 
-const encoder = new TextEncoder();
 let pending = "";
 
 /** Lines are written in batches, as a system call for each would be a large part of a fast call's time. */
 export function flushLog(): void {
-  let bytes = encoder.encode(pending);
+  const lines = pending;
   pending = "";
   try {
-    while (bytes.length > 0) bytes = bytes.subarray(Deno.stderr.writeSync(bytes));
+    writeAll("stderr", lines);
   } catch {
-    // A desktop client that has quit closes our stderr, and paid work must still be finished.
+    // Paid work must be finished even if the log is on a full disk.
   }
 }
 

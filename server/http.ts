@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import { cors } from "hono/cors";
+import type { Handler as ServeHandler } from "../common/runtime/serve.ts";
 import type { App } from "../core/app.ts";
 import { checkLink } from "../core/links.ts";
 import { clientAddress } from "./address.ts";
@@ -74,7 +75,7 @@ function siteRoutes(app: App, catalogue: Catalogue): Routes {
   return routes;
 }
 
-export function httpHandler(app: App, catalogue: Catalogue): Deno.ServeHandler<Deno.NetAddr> {
+export function httpHandler(app: App, catalogue: Catalogue): ServeHandler {
   const hosts = new Hosts(app.settings);
   const site = siteRoutes(app, catalogue);
   const unserved = admitting(app, hosts, undefined, serveMcp);

@@ -1,4 +1,6 @@
+import process from "node:process";
 import { stderrLog } from "../common/log.ts";
+import { writeAll } from "../common/runtime/stdio.ts";
 import type { Settings } from "../common/settings.ts";
 import { asFailure } from "../core/failures.ts";
 import type { AppOptions, Host } from "./app.ts";
@@ -9,17 +11,14 @@ import { runStdio, startHttp } from "./start.ts";
 /** Aborts on the first request to stop. Only a second Ctrl-C gives up on paid requests in flight. */
 function stopSignal(): AbortSignal {
   const stop = new AbortController();
-  Deno.addSignalListener("SIGINT", () => stop.signal.aborted ? Deno.exit(130) : stop.abort());
-  Deno.addSignalListener(Deno.build.os === "windows" ? "SIGBREAK" : "SIGTERM", () => stop.abort());
+  process.on("SIGINT", () => stop.signal.aborted ? process.exit(130) : stop.abort());
+  process.on(process.platform === "win32" ? "SIGBREAK" : "SIGTERM", () => stop.abort());
   return stop.signal;
 }
 
 /** By default a stray rejection ends the process, and with it every paid request in flight. */
 function surviveRejections(options?: AppOptions): void {
-  addEventListener("unhandledrejection", (event) => {
-    event.preventDefault();
-    asFailure({ log: options?.log ?? stderrLog }, event.reason);
-  });
+  process.on("unhandledRejection", (reason) => asFailure({ log: options?.log ?? stderrLog }, reason));
 }
 
 /** Resolves once the server listens. `ended` resolves once a signal has stopped it. */
@@ -31,7 +30,7 @@ export async function runHttp(
   surviveRejections(options);
   const stopped = new Promise((resolve) => stopSignal().addEventListener("abort", resolve));
   const { app, url, stop } = await startHttp(settings, tools, options);
-  await Deno.stderr.write(new TextEncoder().encode(await banner(app, url)));
+  writeAll("stderr", await banner(app, url));
   return { app, ended: stopped.then(stop) };
 }
 

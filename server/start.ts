@@ -1,5 +1,6 @@
 import { SECOND } from "../common/clock.ts";
 import { Failure } from "../common/errors.ts";
+import { isAddressInUse, listen, type Listener } from "../common/runtime/serve.ts";
 import type { Settings } from "../common/settings.ts";
 import { type Delegate, jobRunner } from "../core/jobs/runner.ts";
 import { type AppOptions, type Host, openApp, startBackground } from "./app.ts";
@@ -28,12 +29,12 @@ export async function startHttp(
   const handler = settings.DENO_DEPLOY && !app.notReady
     ? (await import("./deploy/keep_alive.ts")).keptAlive(app, httpHandler(app, catalogue))
     : httpHandler(app, catalogue);
-  let server: Deno.HttpServer<Deno.NetAddr>;
+  let server: Listener;
   try {
-    server = Deno.serve({ hostname, port: settings.PORT, onListen() {} }, handler);
+    server = await listen({ hostname, port: settings.PORT }, handler);
   } catch (error) {
     await app.close();
-    const reason = error instanceof Deno.errors.AddrInUse ? "it is in use" : String(error);
+    const reason = isAddressInUse(error) ? "it is in use" : String(error);
     throw new Failure(
       "bad_setting",
       `Cannot listen on ${hostname}:${settings.PORT}: ${reason}. Change PORT or HOST.`,
@@ -50,7 +51,7 @@ export async function startHttp(
     await Promise.all([jobRunner(app).handOver(HAND_OVER_MS), server.shutdown()]);
     await app.close();
   };
-  return { app, url: `http://${shown}:${server.addr.port}`, stop: () => stopped ??= stop() };
+  return { app, url: `http://${shown}:${server.port}`, stop: () => stopped ??= stop() };
 }
 
 /** A client may kill its server at any moment, so jobs go to a worker. Its code is loaded by the first. */

@@ -1,4 +1,6 @@
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { SOURCE_FOLDER } from "../../common/runtime/launch.ts";
 import { TOOLSET_NAMES, type ToolsetName } from "../../common/settings.ts";
 import type { Tool } from "../../tools/_tool.ts";
 
@@ -13,9 +15,9 @@ export interface LoadedTool {
 /** The tool files under `tools/`, as `<toolset>/<name>.ts`, in the order they are listed. */
 export function toolFiles(folder: string): string[] {
   return ["library/", "", ...TOOLSET_NAMES.map((name) => `${name}/`)].flatMap((prefix) =>
-    [...Deno.readDirSync(join(folder, prefix))]
-      .filter(({ name }) => /^[a-z]\w*\.ts$/.test(name))
-      .map(({ name }) => prefix + name).sort()
+    readdirSync(join(folder, prefix))
+      .filter((name) => /^[a-z]\w*\.ts$/.test(name))
+      .map((name) => prefix + name).sort()
   );
 }
 
@@ -30,9 +32,8 @@ async function importFolder(folder: string): Promise<[string, Tool][]> {
 
 /** Every tool: from the folder where there is one to read, and otherwise from the generated index. */
 export async function loadTools(): Promise<LoadedTool[]> {
-  const here = import.meta.dirname;
-  const found = here
-    ? await importFolder(join(here, "../../tools"))
+  const found = SOURCE_FOLDER
+    ? await importFolder(join(SOURCE_FOLDER, "tools"))
     : (await import("../../tools/_index.ts")).default;
   return found.map(([file, tool]) => ({
     tool,

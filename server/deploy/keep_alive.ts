@@ -1,4 +1,6 @@
 import { SECOND, sleep } from "../../common/clock.ts";
+import { ownConnections } from "../../common/runtime/deno.ts";
+import type { Handler } from "../../common/runtime/serve.ts";
 import { randomToken } from "../../common/secrets.ts";
 import { isLoopback } from "../../common/settings.ts";
 import type { App } from "../../core/app.ts";
@@ -12,8 +14,6 @@ const BEAT_MS = SECOND;
 const ANSWER_MS = 2 * SECOND;
 /** Enough to find this instance among many within Deploy's shortest idle period. Later tries are slower. */
 const QUICK_TRIES = 50;
-
-type Handler = Deno.ServeHandler<Deno.NetAddr>;
 
 /**
  * Deploy stops an instance that takes no request and sends no bytes, in as little as 5 s, whatever else it is
@@ -74,7 +74,7 @@ class KeepAlive {
   /** Reads this instance's own stream to its end. False if the request went elsewhere or failed. */
   async #hold(origin: string): Promise<boolean> {
     // A connection that is used again might be routed as it was before.
-    using client = Deno.createHttpClient({});
+    using client = ownConnections();
     const unanswered = new AbortController();
     const cancelLimit = this.app.clock.limit(ANSWER_MS, () => unanswered.abort());
     try {

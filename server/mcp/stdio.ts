@@ -6,6 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { SECOND } from "../../common/clock.ts";
+import { inputText, outputWriter } from "../../common/runtime/stdio.ts";
 import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { type Body, checkMessages, ID_WINDOW, idAtEnds, parseBody } from "./body.ts";
@@ -53,8 +54,7 @@ async function* lines(chunks: AsyncIterable<string>): AsyncGenerator<string> {
 class LineTransport implements Transport {
   onmessage?: Transport["onmessage"];
   onclose?: () => void;
-  #output = Deno.stdout.writable.getWriter();
-  #encoder = new TextEncoder();
+  #output = outputWriter();
   #unanswered = new Set<unknown>();
   #onAnswered?: () => void;
   #lastRequestAt = 0;
@@ -75,7 +75,7 @@ class LineTransport implements Transport {
 
   /** Resolves once stdin has ended and every request on it is answered. */
   async readAll(endWaits: () => void): Promise<void> {
-    for await (const line of lines(Deno.stdin.readable.pipeThrough(new TextDecoderStream()))) {
+    for await (const line of lines(inputText())) {
       if (line.length > MAX_KEYED_BODY_BYTES) {
         await this.#write(new Refusal(413, tooLarge(MAX_KEYED_BODY_BYTES)).reply({ id: idAtEnds(line) }));
       } else if (line.trim()) await this.#receive(parseBody(line));
@@ -107,9 +107,8 @@ class LineTransport implements Transport {
     this.onmessage?.(message);
   }
 
-  /** A client that has quit cannot be told anything. */
   #write(message: object): Promise<void> {
-    return this.#output.write(this.#encoder.encode(`${JSON.stringify(message)}\n`)).catch(() => {});
+    return this.#output(`${JSON.stringify(message)}\n`);
   }
 
   #settle(id: unknown): void {

@@ -1,19 +1,14 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync } from "node:fs";
-import { join } from "node:path";
 import { Failure } from "../../common/errors.ts";
+import { lackingPermissions } from "../../common/runtime/deno.ts";
+import { WORKER_PERMISSIONS, workerLaunch } from "../../common/runtime/launch.ts";
 import type { Settings } from "../../common/settings.ts";
 import { openWorkerLog } from "./log_file.ts";
 
-/** The `atelier` permission set, less `run`, as a worker starts nothing. */
-const WORKER_PERMISSIONS = ["net", "env", "read", "write", "sys", "ffi"] as const;
-
 /** A narrowed permission cannot be read back in order to pass it on, and a worker must never have more than its server. */
 function checkPermissions(): void {
-  const lacking = ([...WORKER_PERMISSIONS, "run"] as const).filter((name) => {
-    const { state, partial } = Deno.permissions.querySync({ name });
-    return state !== "granted" || partial;
-  });
+  const lacking = lackingPermissions([...WORKER_PERMISSIONS, "run"]);
   if (lacking.length === 0) return;
   const flags = lacking.map((name) => `--allow-${name}`).join(" ");
   throw new Failure(
@@ -27,18 +22,13 @@ function checkPermissions(): void {
  * Starts a worker in a session of its own, so that what ends the client's processes misses it. It inherits the
  * environment and the folder, and so the settings, but none of the client's pipes.
  */
-export function spawnWorker(
-  settings: Settings,
-  entry = [import.meta.resolve("../../main.ts"), "worker"],
-): ChildProcess {
+export function spawnWorker(settings: Settings, entry?: string[]): ChildProcess {
   checkPermissions();
-  const here = import.meta.dirname;
-  const config = here ? `--config=${join(here, "../../deno.json")}` : "--unstable-kv";
-  const flags = ["--quiet", "--no-prompt", config, ...WORKER_PERMISSIONS.map((name) => `--allow-${name}`)];
+  const { command, args } = workerLaunch(entry);
   // What the runtime prints as it fails is kept too.
   const stderr = openWorkerLog(settings);
   try {
-    return spawn(Deno.execPath(), ["run", ...flags, ...entry], {
+    return spawn(command, args, {
       detached: true,
       windowsHide: true,
       stdio: ["pipe", "pipe", stderr ?? "ignore"],

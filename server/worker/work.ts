@@ -3,6 +3,7 @@ import process from "node:process";
 import { MINUTE, SECOND, sleep } from "../../common/clock.ts";
 import { Mutex } from "../../common/exclusive.ts";
 import type { Log } from "../../common/log.ts";
+import { outputWriter } from "../../common/runtime/stdio.ts";
 import type { Settings } from "../../common/settings.ts";
 import type { App } from "../../core/app.ts";
 import { asFailure } from "../../core/failures.ts";
@@ -20,13 +21,6 @@ const COPY_RETRY_MS = 5 * MINUTE;
 const COPY_CHECK_MS = 5 * SECOND;
 const HAND_OVER_MS = 4 * SECOND;
 const DATABASE_ATTEMPTS = 10;
-
-/** Writes apart from the main thread, so that a server which has stopped reading holds up no job. */
-function channelToServer(): Channel {
-  const output = Deno.stdout.writable.getWriter();
-  const encoder = new TextEncoder();
-  return new Channel(process.stdin, (line) => output.write(encoder.encode(line)).catch(() => {}));
-}
 
 async function resume(app: App, jobId: string, options: ResumeOptions): Promise<void> {
   const job = await persist(app.clock, () => getJob(app.db, jobId), DATABASE_ATTEMPTS);
@@ -69,7 +63,7 @@ async function finishJobs(app: App, server: string | undefined): Promise<void> {
 
 /** Runs until the server has gone and nothing is left to do, or until `stop` aborts. */
 export async function work(settings: Settings, stop: AbortSignal, options?: AppOptions): Promise<void> {
-  const channel = channelToServer();
+  const channel = new Channel(process.stdin, outputWriter());
   const log: Log = (event, fields) => {
     appendToWorkerLog(settings, event, fields);
     channel.send({ type: "log", event, fields });

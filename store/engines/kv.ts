@@ -1,5 +1,6 @@
 import { systemClock } from "../../common/clock.ts";
 import { retry } from "../../common/retry.ts";
+import { type Kv, type KvEntry, type KvKey, openDenoKv } from "../../common/runtime/deno.ts";
 import { type Commit, databaseBusy, type Engine, type Entry, type ListOptions } from "../engine.ts";
 import { format1Key, isFormat1 } from "../format.ts";
 import { type Key, keySchema, type Range } from "../keys.ts";
@@ -17,12 +18,12 @@ function whenUnlocked<T>(action: () => Promise<T>): Promise<T> {
     }), { attempts: 400, baseMs: 1, maxMs: 40 });
 }
 
-function kvKey(key: Key): Deno.KvKey {
+function kvKey(key: Key): KvKey {
   return isFormat1(key) ? key.slice(1) : [PREFIX, ...key];
 }
 
 /** Format 1 holds V8's own serialization, which is translated here so that the migration is plain transactions. */
-function entryOf(key: Key, { value, versionstamp: version }: Deno.KvEntryMaybe<unknown>): Entry {
+function entryOf(key: Key, { value, versionstamp: version }: KvEntry): Entry {
   if (version === null) return { key };
   if (isFormat1(key)) return { key, bytes: serialize({ value }), version };
   if (!(value instanceof Uint8Array)) throw new Error("A stored value is malformed");
@@ -31,7 +32,7 @@ function entryOf(key: Key, { value, versionstamp: version }: Deno.KvEntryMaybe<u
 
 /** Deno KV: a file, Deploy's database or a KV Connect server. */
 class KvEngine implements Engine {
-  constructor(private kv: Deno.Kv, readonly maxChecks: number) {}
+  constructor(private kv: Kv, readonly maxChecks: number) {}
 
   async read(keys: Key[]): Promise<Entry[]> {
     const reads: Promise<Entry[]>[] = [];
@@ -80,5 +81,5 @@ class KvEngine implements Engine {
 export async function openKv(location: string | undefined): Promise<Engine> {
   // A self-hosted KV Connect server accepts fewer checks than Deno itself.
   const maxChecks = /^https?:/.test(location ?? "") ? 10 : 100;
-  return new KvEngine(await whenUnlocked(() => Deno.openKv(location)), maxChecks);
+  return new KvEngine(await whenUnlocked(() => openDenoKv(location)), maxChecks);
 }

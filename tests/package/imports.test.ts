@@ -23,11 +23,12 @@ function wrongImports(file: string, source: string): string[] {
     .map((target) => `${file} imports ${target}`);
 }
 
+const files = Object.keys(MAY_IMPORT).flatMap((folder) =>
+  readdirSync(ROOT + folder, { recursive: true, encoding: "utf8" })
+    .filter((name) => name.endsWith(".ts")).map((name) => `${folder}/${name.replaceAll(sep, "/")}`)
+);
+
 Deno.test("imports point one way", () => {
-  const files = Object.keys(MAY_IMPORT).flatMap((folder) =>
-    readdirSync(ROOT + folder, { recursive: true, encoding: "utf8" })
-      .filter((name) => name.endsWith(".ts")).map((name) => `${folder}/${name.replaceAll(sep, "/")}`)
-  );
   assert.ok(files.includes("core/jobs/runner.ts"));
   assert.deepEqual(files.flatMap((file) => wrongImports(file, readFileSync(ROOT + file, "utf8"))), []);
 });
@@ -42,4 +43,15 @@ Deno.test("an import against the grain is found in each of its forms", () => {
   for (const form of forms) assert.equal(wrongImports("core/jobs/a.ts", form).length, 1, form);
   assert.equal(wrongImports("tools/a.ts", 'import { db } from "../store/database.ts";').length, 1);
   assert.deepEqual(wrongImports("core/jobs/a.ts", 'import { db } from "../../store/database.ts";'), []);
+});
+
+/** The `Deno` global, and the newer standard APIs that Deno has and Node 24 lacks. */
+const NOT_IN_NODE =
+  /\bDeno(?:\.[A-Za-z]\w*|\[)|= Deno;|\bTemporal\.|\bMath\.sumPrecise|\bUint8Array\.from(?:Base64|Hex)|\.(?:toBase64|toHex|getOrInsert\w*)\(/g;
+
+Deno.test("what only Deno has is used only in common/runtime", () => {
+  const uses = (file: string) => readFileSync(ROOT + file, "utf8").match(NOT_IN_NODE) ?? [];
+  assert.ok(uses("common/runtime/serve.ts").some((use) => use === "Deno.serve"));
+  const others = ["main.ts", ...files].filter((file) => !file.startsWith("common/runtime/"));
+  assert.deepEqual(others.flatMap((file) => uses(file).map((use) => `${file} uses ${use}`)), []);
 });
