@@ -110,7 +110,7 @@ Deno.test("settings are read as people write them", () => {
     [9000, ["one", "two", "three"], [], true, "https://studio.example"],
   );
   for (
-    const env of [{ ALLOWED_HOSTS: "*" }, { ATELIER_READ_ONLY: "perhaps" }, { ARK_MAX_IMAGES: "16" }, {
+    const env of [{ ALLOWED_HOSTS: "*" }, { ATELIER_READ_ONLY: "perhaps" }, { ARK_MAX_IMAGES: "101" }, {
       ATELIER_TOOLSETS: "studo",
     }]
   ) {
