@@ -1,9 +1,11 @@
 /** One call of a PixelLab operation, from its arguments to its receipt. */
 import { z } from "zod";
+import { SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import type { ToolContext } from "../context.ts";
 import {
   jobOutput,
+  MAX_WAIT_SECONDS,
   repeatArgument,
   type Started,
   throwIfFailed,
@@ -73,9 +75,14 @@ async function waitForReceipt<Input>(
   context: ToolContext,
   operation: JobKind<Input>,
   started: Started<Input>,
-  seconds: number,
+  { seconds, calledAt }: { seconds: number; calledAt: number },
 ): Promise<Started<Input>> {
-  const wait: WaitOptions<Input> = seconds > 0 ? { seconds } : { seconds: REPLY_SECONDS, until: hasReceipt };
+  // Reading the images has used some of the time that a call may take.
+  const secondsLeft = Math.max(0, MAX_WAIT_SECONDS - (context.app.clock.now() - calledAt) / SECOND);
+  const wait: WaitOptions<Input> = {
+    seconds: Math.min(seconds || REPLY_SECONDS, secondsLeft),
+    until: seconds > 0 ? undefined : hasReceipt,
+  };
   const job = await waitForJob(context, operation, started, wait);
   context.note({ route: job.plan?.sources.length ? "sticky" : "acquire", key: job.items[0]?.request?.keyId });
   throwUnlessMade(job);
@@ -90,6 +97,7 @@ export async function callOperation<Args, Input extends SpriteInput>(
   { dry_run, repeat, wait_seconds, ...args }: Args & CallOptions,
   quote?: string,
 ): Promise<z.input<typeof callOutput>> {
+  const calledAt = context.app.clock.now();
   const planned = await plan(context, workspace, operation, operation.args.parse({ ...args, repeat }));
   const { input: { kind, directions }, items } = planned;
   const notes = unlessEmpty(planned.notes ?? []);
@@ -105,7 +113,7 @@ export async function callOperation<Args, Input extends SpriteInput>(
   }
   try {
     const started = await startOperation(context, operation, planned, { repeat });
-    const job = await waitForReceipt(context, operation, started, wait_seconds);
+    const job = await waitForReceipt(context, operation, started, { seconds: wait_seconds, calledAt });
     const view = await operation.view(job, context);
     const made = job.state === "done" && wait_seconds > 0 && await getAsset(context.app.db, view.id ?? "");
     if (made) await attachSheet(context, [made]);

@@ -147,19 +147,18 @@ browserTest("cards, given sample results", async (browser, t) => {
   });
 
   await step(
-    "directions that were never sent stay listed once the sprite has replaced its order",
+    "a queued job turns into its sprite, whose links come in _meta and whose missing directions are listed",
     async () => {
       const queued = find("sprite", "queued");
       const finished = find("sprite", "finished");
-      const order = {
-        ...queued.data,
-        state: "done",
-        status: "processing",
-        id: finished.data?.id,
-        unsent_directions: ["west"],
+      const job = { ...queued.data, state: "done", status: "partial", id: finished.data?.id };
+      const { rotations, animations, download_url, ...brief } = finished.data ?? {};
+      const sprite = {
+        ...resultOf({ data: { ...brief, failed: [{ direction: "west" }] } }),
+        _meta: { card: { rotations, animations, download_url } },
       };
       const card = await show(queued, {
-        callTool: (name) => resultOf(name === "check_generation" ? { data: order } : finished),
+        callTool: (name) => name === "check_generation" ? resultOf({ data: job }) : sprite,
       });
       await card.shows("Download");
       assert.match(await card.text(), /Missing\s+West/);

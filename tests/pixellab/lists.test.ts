@@ -13,6 +13,12 @@ const keyOf = (t: Lab, account = 0) => t.accounts[account]?.key ?? "";
 const onWebsite = (t: Lab, description: string, account = 0) =>
   t.lab.addFromWebsite(keyOf(t, account), "/create-character-v3", { description });
 
+function addBareRecord(t: Lab, id: string, status: "processing" | "completed") {
+  const upstream = { provider: "pixellab", keyId: providerKeyId("pixellab", keyOf(t)), id } as const;
+  const record = { id, workspace: "local", kind: "character", status, upstream, createdAt: 1 } as const;
+  return t.world.server.app.db.transact((tx) => addAsset(tx, record, 1));
+}
+
 Deno.test("lists span the pool and follow every change, and with getters ask PixelLab nothing", async () => {
   await using t = await startLab([{}, {}]);
   const ids = [];
@@ -101,17 +107,7 @@ Deno.test("a record that no job follows, as older versions left them, becomes tr
   await using t = await startLab([{}], SLOW);
   const local = await t.world.local();
   const { id = "" } = t.lab.call(keyOf(t), "create_character", KNIGHT);
-  const { db } = t.world.server.app;
-  const upstream = { provider: "pixellab", keyId: providerKeyId("pixellab", keyOf(t)), id } as const;
-  const record = {
-    id,
-    workspace: "local",
-    kind: "character",
-    status: "processing",
-    upstream,
-    createdAt: 1,
-  } as const;
-  await db.transact((tx) => addAsset(tx, record, 1));
+  await addBareRecord(t, id, "processing");
   const asked = await local.call("animate_character", { character_id: id, action_description: "bow" });
   assert.equal(asked.status, "queued");
   const character = await t.done(id, "character", local);
@@ -125,17 +121,8 @@ Deno.test("such a record gets its copies with nobody asking", async () => {
   await using t = await startLab();
   await t.client.call("get_balance");
   const id = onWebsite(t, "a bard");
+  await addBareRecord(t, id, "completed");
   const { db } = t.world.server.app;
-  const upstream = { provider: "pixellab", keyId: providerKeyId("pixellab", keyOf(t)), id } as const;
-  const record = {
-    id,
-    workspace: "local",
-    kind: "character",
-    status: "completed",
-    upstream,
-    createdAt: 1,
-  } as const;
-  await db.transact((tx) => addAsset(tx, record, 1));
   await t.until(async () => (await getAsset(db, id))?.files.filter(({ copy }) => copy).length === 8);
   assert.equal((await getAsset(db, id))?.copyAt, undefined);
 });
