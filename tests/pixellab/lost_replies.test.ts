@@ -159,8 +159,7 @@ Deno.test("a process killed in mid-request leaves a job that another finishes", 
   await doomed.kill();
   await call;
   t.world.clock.skip(DAY);
-  const [{ id, status }] = (await t.client.call("list_characters")).characters;
-  assert.deepEqual([status, t.lab.ledger.map(({ ids }) => ids)], ["completed", [[
-    (await t.upstream(id)).id,
-  ]]]);
+  const [{ id }] = (await t.client.call("list_characters")).characters;
+  const { status, pixellab_id } = await t.done(id);
+  assert.deepEqual([status, t.lab.ledger.map(({ ids }) => ids)], ["completed", [[pixellab_id]]]);
 });
