@@ -111,8 +111,9 @@ export class World {
   }
 
   /** Another HTTP server in this process, with a database connection and a job runner of its own. */
-  async start(env: Env = {}): Promise<HttpServer> {
-    const server = await startHttp(readSettings({ ...this.env, ...env }), await loadTools(), this.#options);
+  async start(env: Env = {}, onlyTool?: string): Promise<HttpServer> {
+    const tools = (await loadTools()).filter(({ tool }) => tool.name === (onlyTool ?? tool.name));
+    const server = await startHttp(readSettings({ ...this.env, ...env }), tools, this.#options);
     this.#stops.push(server.stop);
     return server;
   }

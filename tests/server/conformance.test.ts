@@ -20,12 +20,16 @@ for (const [version, scenarios] of Object.entries(SCENARIOS)) {
   for (const scenario of scenarios) {
     Deno.test(`conformance: ${scenario} at ${version}`, async () => {
       await using world = await startWorld();
+      // That scenario calls the first tool in the list, and has no credential.
+      const server = scenario === "http-header-validation"
+        ? await world.start({}, "search_docs")
+        : world.server;
       const suite = ["run", "-A", OUTSIDE_CONFIG, "@modelcontextprotocol/conformance", "server"];
       const { success, stdout, stderr } = await new Deno.Command(Deno.execPath(), {
         args: [
           ...suite,
           "--url",
-          `${world.server.url}/mcp`,
+          `${server.url}/mcp`,
           "--scenario",
           scenario,
           "--spec-version",
