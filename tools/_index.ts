@@ -42,10 +42,13 @@ import create_character from "./pixellab/create_character.ts";
 import create_character_state from "./pixellab/create_character_state.ts";
 import create_map_object from "./pixellab/create_map_object.ts";
 import create_object_state from "./pixellab/create_object_state.ts";
+import create_pixel_art from "./pixellab/create_pixel_art.ts";
+import create_tileset from "./pixellab/create_tileset.ts";
 import delete_animation from "./pixellab/delete_animation.ts";
 import delete_character from "./pixellab/delete_character.ts";
 import delete_object from "./pixellab/delete_object.ts";
 import dismiss_review from "./pixellab/dismiss_review.ts";
+import edit_pixel_art from "./pixellab/edit_pixel_art.ts";
 import get_balance from "./pixellab/get_balance.ts";
 import get_character from "./pixellab/get_character.ts";
 import get_map_object from "./pixellab/get_map_object.ts";
@@ -106,10 +109,13 @@ const index: [string, Tool][] = [
   ["pixellab/create_character_state.ts", create_character_state],
   ["pixellab/create_map_object.ts", create_map_object],
   ["pixellab/create_object_state.ts", create_object_state],
+  ["pixellab/create_pixel_art.ts", create_pixel_art],
+  ["pixellab/create_tileset.ts", create_tileset],
   ["pixellab/delete_animation.ts", delete_animation],
   ["pixellab/delete_character.ts", delete_character],
   ["pixellab/delete_object.ts", delete_object],
   ["pixellab/dismiss_review.ts", dismiss_review],
+  ["pixellab/edit_pixel_art.ts", edit_pixel_art],
   ["pixellab/get_balance.ts", get_balance],
   ["pixellab/get_character.ts", get_character],
   ["pixellab/get_map_object.ts", get_map_object],

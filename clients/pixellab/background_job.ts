@@ -1,7 +1,7 @@
 /** A background job, which is how PixelLab runs nearly all paid work. */
 import { z } from "zod";
 
-const usage = z.object({
+export const usage = z.object({
   type: z.string().nullish(),
   generations: z.number().nullish(),
   usd: z.number().nullish(),
@@ -35,7 +35,7 @@ export interface BackgroundJob {
 }
 
 /** A zero in dollars is how PixelLab says that it does not know. */
-function readUsage(given: z.infer<typeof usage> | null | undefined): Usage | undefined {
+export function readUsage(given: z.infer<typeof usage> | null | undefined): Usage | undefined {
   const generations = given?.generations ?? undefined;
   if (given?.type === "usd" && given.usd) return { generations: generations || undefined, usd: given.usd };
   if (generations || (generations === 0 && given?.type === "generations")) return { generations };

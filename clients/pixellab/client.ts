@@ -4,6 +4,8 @@ import { parseJson } from "../../common/json.ts";
 import { isLoopback } from "../../common/settings.ts";
 import { download } from "../download.ts";
 import { retryAfterMs, send } from "../http.ts";
+import { type ArtReply, artReply, type DrawnTiles, panelLink, TILE_GETTERS } from "./art_replies.ts";
+import { type ArtRequest, SYNCHRONOUS_ROUTES, type TileRoute } from "./art_requests.ts";
 import { type BackgroundJob, backgroundJob } from "./background_job.ts";
 import { callTool, type CharacterNotes, readCharacterNotes, readReceipt } from "./mcp.ts";
 import { type Animating, animating, type Created, created } from "./receipts.ts";
@@ -17,6 +19,8 @@ export const PAGE_SIZE = 100;
 
 const FREE_TIMEOUT = 15 * SECOND;
 const PAID_TIMEOUT = 60 * SECOND;
+/** Some routes draw before they answer and store nothing, so giving up early would lose paid work. */
+const DRAWING_TIMEOUT = 180 * SECOND;
 
 /** Concurrent jobs by monthly allowance. PixelLab does not publish them, so a refusal's figure overrules. */
 const SLOTS_BY_ALLOWANCE = [[10_000, 20], [5000, 10], [0, 8]] as const;
@@ -65,6 +69,7 @@ interface RestRequest {
   body?: Arguments;
   /** It pays for or makes something, so it must not be sent again when its reply is lost. */
   paid?: boolean;
+  timeoutMs?: number;
 }
 
 function pathOf({ kind, id }: SpriteId): string {
@@ -127,6 +132,23 @@ export class PixelLabClient {
     if (directions.length === 0) throw serverFault("its receipt named no direction", true);
     const started = new Map(directions.map((direction) => [direction, undefined]));
     return { group, started, generations: generations && generations / directions.length };
+  }
+
+  /** Gives a job to follow, or from a route that answers at once, the picture. */
+  draw(key: string, { route, body }: ArtRequest): Promise<ArtReply> {
+    const timeoutMs = SYNCHRONOUS_ROUTES.includes(route) ? DRAWING_TIMEOUT : PAID_TIMEOUT;
+    return this.#rest(key, { method: "POST", path: `/${route}`, body, paid: true, timeoutMs }, artReply);
+  }
+
+  /** `undefined` while PixelLab does not show them. */
+  tiles(key: string, route: TileRoute, id: string): Promise<DrawnTiles | undefined> {
+    const { path, reply } = TILE_GETTERS[route];
+    return unlessMissing(this.#rest(key, { path: `${path}/${encodeURIComponent(id)}` }, reply));
+  }
+
+  /** The link to a UI panel's picture, once there is one. */
+  panelLink(key: string, id: string): Promise<string | undefined> {
+    return unlessMissing(this.#rest(key, { path: `/ui-assets/${encodeURIComponent(id)}` }, panelLink));
   }
 
   /** `undefined` once PixelLab has dropped the job, 8 hours after its end. */
@@ -259,7 +281,7 @@ export class PixelLabClient {
 
   async #exchange<T>(
     key: string,
-    { method, path, body, paid = false }: RestRequest,
+    { method, path, body, paid = false, timeoutMs }: RestRequest,
     schema: z.ZodType<T>,
   ): Promise<{ data: T; headers: Headers }> {
     const reply = await send(this.#clock, {
@@ -268,7 +290,7 @@ export class PixelLabClient {
       method,
       headers: { authorization: `Bearer ${key}`, ...body && { "content-type": "application/json" } },
       body: body && JSON.stringify(body),
-      timeoutMs: paid ? PAID_TIMEOUT : FREE_TIMEOUT,
+      timeoutMs: timeoutMs ?? (paid ? PAID_TIMEOUT : FREE_TIMEOUT),
       write: paid,
     });
     if (!reply.ok) throw failureOfStatus(reply, paid, retryAfterMs(this.#clock, reply.headers));

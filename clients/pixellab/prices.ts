@@ -1,5 +1,7 @@
 /** Every PixelLab price, in generations. These are estimates: a job's bill has the last word. */
 
+import type { Size } from "./vocabulary.ts";
+
 export interface Price {
   min: number;
   max: number;
@@ -7,6 +9,7 @@ export interface Price {
 
 const PIXELS_PER_GENERATION = 65_536;
 const LARGEST_CANVAS = 256;
+const PRO_IMAGE_STEPS: [upTo: number, price: number][] = [[256, 10], [341, 15]];
 
 function exactly(generations: number): Price {
   return { min: generations, max: generations };
@@ -43,4 +46,17 @@ export const PRICES = {
     const at64 = step(frames, [[8, 1], [16, 2], [24, 3], [28, 4], [36, 5]], 6);
     return { min: side < 64 ? 1 : at64, max: side > 64 ? 6 : at64 };
   },
+  /** Standard tilesets, one isometric tile, and the plain image and edit routes. */
+  plain: exactly(1),
+  proTileset: (side: number): Price => exactly(side >= 64 ? 25 : 15),
+  flash: (side: number): Price => exactly(step(side, [[96, 5], [208, 6]], 9)),
+  /** Pro images, edits and UI. The steps are published for squares, and other shapes lie between two of them. */
+  proImage: ({ width, height }: Size): Price => ({
+    min: step(Math.sqrt(width * height), PRO_IMAGE_STEPS, 25),
+    max: step(Math.max(width, height), PRO_IMAGE_STEPS, 25),
+  }),
+  font: exactly(15),
+  portrait: (side: number): Price => exactly(side >= 128 ? 15 : 10),
+  /** The rotations or v3 frames of a loose image, whose canvas does not grow. */
+  frames: ({ width, height }: Size, frames: number): Price => exactly(byPixels(1, width * height * frames)),
 } as const;

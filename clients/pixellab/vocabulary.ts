@@ -17,6 +17,11 @@ export const ONLY_DIRECTION = "unknown";
 export type AssetKind = "character" | "object";
 export type Arguments = Record<string, unknown>;
 
+export interface Size {
+  width: number;
+  height: number;
+}
+
 export function directionsOf(count: number): string[] {
   if (count === 1) return [ONLY_DIRECTION];
   return count === 4 ? [...CARDINALS] : [...DIRECTIONS];

@@ -14,7 +14,7 @@ import { checkLimit } from "../spending/limits.ts";
 import { keepBooks } from "./bookkeeping.ts";
 import { type Started, startJob } from "./calls.ts";
 import { Execution } from "./execution.ts";
-import { item, totalPrice } from "./item.ts";
+import { assetIdsOf, item, totalPrice } from "./item.ts";
 import type { Job, JobKind } from "./kind.ts";
 import type { Operation, Plan, Planning } from "./operation.ts";
 import type { JobRecord } from "./record.ts";
@@ -88,7 +88,7 @@ async function admitPlan(
   if (!plan) return;
   const now = context.app.clock.now();
   const { accessKey } = context.caller;
-  if (accessKey && job.accessKeyId) {
+  if (accessKey && job.accessKeyId && !plan.computed) {
     await checkLimit(tx, accessKey, {
       provider: plan.provider,
       amount: totalPrice(job.items).max,
@@ -130,11 +130,11 @@ export function startOperation<Args, Input>(
   const pool = operation.pool(app);
   const { name: provider, label } = pool.provider;
   const others = creates.map(({ id }) => id).filter((id) =>
-    !planned.items.some(({ assetId }) => assetId === id)
+    !planned.items.some((wanted) => assetIdsOf(wanted).includes(id))
   );
   const full =
     `This workspace has ${MAX_OPEN_JOBS} ${label} jobs under way. Let some finish, then ask again.`;
-  if (!app.notReady) queueOf(app, pool).prefetch();
+  if (!app.notReady && !planned.computed) queueOf(app, pool).prefetch();
   return startJob(context, operation, {
     ...planned.job,
     owner: planned.workspace,
@@ -143,10 +143,15 @@ export function startOperation<Args, Input>(
     identity: [planned.identity, Object.entries(images).map(([name, { digest }]) => [name, digest])],
     repeat,
     items: planned.items.map((wanted, at) =>
-      item.parse({ ...wanted, state: "waiting", others: at === 0 && others.length > 0 ? others : undefined })
+      item.parse({
+        ...wanted,
+        state: "waiting",
+        ...at === 0 && others.length > 0 && { others: [...wanted.others ?? [], ...others] },
+      })
     ),
     plan: {
       ...{ provider, batching, sources, keyId, free, notes, priority },
+      computed: planned.computed,
       prompt: what.slice(0, PROMPT_CHARACTERS).toWellFormed(),
       images: describeInputs(images),
       signature: signature && digest(signature),

@@ -55,7 +55,7 @@ export function isMade({ state }: Item): boolean {
   return state === "made" || state === "done";
 }
 
-export function assetIdsOf({ assetId, others = [] }: Item): string[] {
+export function assetIdsOf({ assetId, others = [] }: Pick<Item, "assetId" | "others">): string[] {
   return assetId ? [assetId, ...others] : others;
 }
 

@@ -33,7 +33,7 @@ export interface Plan<Input> {
   what: string;
   /** With the images, what makes two calls identical. It must hold no fresh id. */
   identity: unknown;
-  items: Pick<Item, "name" | "assetId" | "price">[];
+  items: Pick<Item, "name" | "assetId" | "others" | "price">[];
   /**
    * How items share requests: `each` has its own, side by side (the default); `all` go in one, on one slot; `fit`
    * sends as many as the key has free slots, one request at a time.
@@ -51,6 +51,8 @@ export interface Plan<Input> {
   signature?: string;
   /** It starts no work upstream and costs nothing, so it takes no slot and stays out of the ledger. */
   free?: boolean;
+  /** It needs no upstream and so no key: `compute` makes it, once these jobs of its sources have ended too. */
+  computed?: { after: string[] };
   /** What the caller should know about how its arguments were taken. */
   notes?: string[];
   /** A further limit, checked and counted with the job's admission. It throws to refuse. */
@@ -120,6 +122,11 @@ export interface Operation<Args = unknown, Input = unknown, Output extends z.Zod
   request(
     batch: Batch<Input> & { sources: Asset[]; images: Record<string, LoadedImage> },
   ): PaidRequest | Promise<PaidRequest>;
+  /** Makes an item of a `computed` plan. After a crash it runs again. */
+  compute?(
+    work: Omit<Batch<Input>, "key" | "items"> & { sources: Asset[]; images: Record<string, LoadedImage> },
+    item: Item,
+  ): Promise<Yield[]>;
   /**
    * One free look at an accepted item. What it throws is a failure to look, and it is asked again. If
    * `job.cancelled` is set, it also cancels the item upstream where that is still free.

@@ -18,6 +18,7 @@ const storedPlan = z.object({
   prompt: z.string(),
   signature: z.string().optional(),
   free: z.boolean().optional(),
+  computed: z.object({ after: z.array(z.string()) }).optional(),
   notes: z.array(z.string()).optional(),
   /** Within a workspace, the highest leaves the queue first. */
   priority: z.number().optional(),

@@ -25,7 +25,7 @@ import type { Outcome, PaidRequest } from "./operation.ts";
 import { conclude } from "./outcomes.ts";
 import { persist } from "./persist.ts";
 import type { JobRecord } from "./record.ts";
-import { settleItems } from "./recording.ts";
+import { recordOutcome, settleItems } from "./recording.ts";
 
 /** How often an asset that another process is making is read. */
 const SOURCE_POLL_MS = SECOND;
@@ -56,7 +56,9 @@ async function finishedAsset<Input>(execution: Execution<Input>, id: string): Pr
       }). Create it again first.`;
       throw new Failure("resource_failed", message);
     }
-    if (asset.status !== "processing" || !asset.openJobs.includes(asset.jobId ?? "")) return asset;
+    const isBeingMade = asset.status === "processing" && asset.openJobs.includes(asset.jobId ?? "");
+    const isGrowing = execution.plan.computed?.after.some((jobId) => asset.openJobs.includes(jobId));
+    if (!isBeingMade && !isGrowing) return asset;
     if (!isAnnounced) announce(execution, `Waiting for the ${asset.kind} to be ready`);
     isAnnounced = true;
   }
@@ -148,6 +150,18 @@ async function transmit<Input>(
   return !isFault;
 }
 
+/** Work that needs no upstream is safe to repeat, so it takes no key and no mark. */
+function compute<Input>(execution: Execution<Input>, items: Item[], sources: Asset[]): Promise<void> {
+  const { app, run, plan, operation, job } = execution;
+  return withInputs(app, run.id, plan.images, async (images) => {
+    for (const item of items) {
+      const yields = await operation.compute?.({ app, job, sources, images }, item);
+      const outcome = { state: "made", bill: { count: 0 }, yields } as const;
+      await recordOutcome(run, item.name, outcome, ({ state }) => state === "waiting");
+    }
+  });
+}
+
 async function sendOnce<Input>(
   execution: Execution<Input>,
   names: string[],
@@ -162,6 +176,7 @@ async function sendOnce<Input>(
   );
   const sources = assets.slice(0, plan.sources.length).filter((asset) => asset !== undefined);
   if (sendingEnds.aborted) return;
+  if (plan.computed) return await compute(execution, waiting, sources);
   const id = randomToken(9);
   const permit = await execution.queue.take({
     id,

@@ -45,7 +45,7 @@ export const selectionOutput = selectFrames.output.extend(
 type CallOptions = z.output<typeof callOptions>;
 type SpriteInput = { kind: z.infer<typeof spriteKind>; directions?: string[] };
 
-function plan<Args, Input>(
+export function plan<Args, Input>(
   context: ToolContext,
   workspace: string,
   operation: OperationKind<Args, Input>,

@@ -23,7 +23,7 @@ export interface JobReceipt {
 }
 
 /** Work that was paid from credits may be billed in dollars alone, and then counts at its price. */
-function billOf(usage: Usage | undefined, { price }: Item): Bill | undefined {
+export function billOf(usage: Usage | undefined, { price }: Item): Bill | undefined {
   if (!usage) return undefined;
   const money = usage.usd === undefined ? undefined : { amount: usage.usd, currency: "USD" };
   return { count: usage.generations ?? price.max, money };

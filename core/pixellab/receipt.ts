@@ -30,7 +30,7 @@ export function unlessEmpty<T>(list: T[]): T[] | undefined {
   return list.length > 0 ? list : undefined;
 }
 
-function statusOf({ state, items }: Job<unknown>): string {
+export function statusOf({ state, items }: Job<unknown>): string {
   if (state === "done") return items.every((item) => item.state === "done") ? "completed" : "partial";
   if (state === "failed" || state === "unknown") return state;
   return items.every((item) => item.state === "waiting" || item.state === "failed") ? "queued" : "processing";
@@ -54,7 +54,7 @@ function nextStep(status: string, kind: AssetKind, items: Item[]): string {
   }
 }
 
-function costOf(items: Item[]): Pick<Receipt, "generations" | "estimated_cost"> {
+export function costOf(items: Item[]): Pick<Receipt, "generations" | "estimated_cost"> {
   const { min, max } = totalPrice(
     items.map(({ price, bill }) => ({ price: bill ? { min: bill.count, max: bill.count } : price })),
   );

@@ -1,0 +1,148 @@
+/** What the operations for tilesets, pixel images and edits share: one request for each item, and its follower. */
+import { z } from "zod";
+import { jobPictures } from "../../../clients/pixellab/art_replies.ts";
+import type { ArtRequest } from "../../../clients/pixellab/art_requests.ts";
+import { Failure } from "../../../common/errors.ts";
+import type { App } from "../../app.ts";
+import { defineOperation } from "../../jobs/engine.ts";
+import type { Item } from "../../jobs/item.ts";
+import type { Batch, Operation, Outcome, Plan, Planning, Yield } from "../../jobs/operation.ts";
+import type { Asset } from "../../library/asset.ts";
+import type { Size } from "../../library/bitmaps.ts";
+import type { LoadedImage } from "../../library/image_input.ts";
+import { billOf, followJob } from "../follow.ts";
+import { withoutBlanks } from "../operations/arguments.ts";
+import { ImageArguments } from "../operations/images.ts";
+import { pixelLab, pixelLabPool } from "../upstream.ts";
+import { type ArtInput, artOutput, type sentNote, viewArt } from "./view.ts";
+
+/** Under load a job says that it is completed before all its pictures are there. */
+const PATIENT_LOOKS = 10;
+
+const receipt = z.object({ jobId: z.string(), id: z.string().optional(), looks: z.number().default(0) });
+
+/** A checked call. */
+export interface Design<Settings>
+  extends Pick<Plan<unknown>, "what" | "items" | "sources" | "computed" | "notes"> {
+  route: string;
+  /** Stored with the job. */
+  settings: Settings;
+  creates: NonNullable<Plan<unknown>["creates"]>;
+}
+
+export interface Inputs {
+  app: App;
+  item: Item;
+  sources: Asset[];
+  images: Record<string, LoadedImage>;
+}
+
+/** What there is to make an item's assets from, once its work has ended. */
+export interface Drawn extends z.output<typeof jobPictures> {
+  app: App;
+  secret: string;
+  item: Item;
+  /** Of what PixelLab keeps in the account. */
+  upstreamId?: string;
+  /** What is missing by now will not come. */
+  isFinal: boolean;
+}
+
+export interface Art<Args extends z.ZodObject, Settings> {
+  name: string;
+  args: Args;
+  settings: z.ZodType<Settings>;
+  design(args: z.output<Args>, images: ImageArguments, planning: Planning): Promise<Design<Settings>>;
+  /** `padding` says that the picture went on a larger canvas, which is to be cut from the result. */
+  request(
+    settings: Settings,
+    inputs: Inputs,
+  ): Promise<ArtRequest & { padding?: { size: Size; canvas: Size } }>;
+  /** `undefined` if the result does not show yet. */
+  collect(settings: Settings, drawn: Drawn): Promise<Yield[] | undefined>;
+  compute?(settings: Settings, inputs: Inputs): Promise<Yield[]>;
+}
+
+type Collect<Settings> = Art<z.ZodObject, Settings>["collect"];
+
+async function follow<Settings>(
+  collect: Collect<Settings>,
+  batch: Batch<ArtInput<Settings>>,
+  item: Item,
+): Promise<Outcome> {
+  const { app, key: { secret }, job: { data } } = batch;
+  const work = receipt.parse(item.receipt);
+  const isFinal = work.looks >= PATIENT_LOOKS;
+  const outcome = await followJob(batch, item, work, async (job) => {
+    const drawn = {
+      ...jobPictures.parse(job?.result ?? {}),
+      app,
+      secret,
+      item,
+      upstreamId: work.id,
+      isFinal,
+    };
+    const yields = await collect(data.settings, drawn);
+    if (yields || !job) return yields;
+    // What the account keeps may still show, but a job that holds the only copy has no more to give.
+    if (isFinal && !work.id) {
+      return new Failure("upstream_error", "PixelLab ended the work, and gave no picture that can be read.");
+    }
+    if (!isFinal) work.looks++;
+  });
+  return outcome.state === "accepted" ? { ...outcome, receipt: work } : outcome;
+}
+
+export function defineArt<Args extends z.ZodObject, Settings>(art: Art<Args, Settings>) {
+  const { name, args, compute } = art;
+  const declared: Operation<Record<string, unknown>, ArtInput<Settings>, typeof artOutput> = {
+    name,
+    pool: pixelLabPool,
+    args,
+    input: z.object({ kind: z.string(), route: z.string(), settings: art.settings }),
+    async plan(given, planning) {
+      const read = new ImageArguments(planning);
+      const { route, settings, ...design } = await art.design(
+        withoutBlanks(args.parse(given)),
+        read,
+        planning,
+      );
+      const { images, parents } = read;
+      const { sources = [], creates } = design;
+      return {
+        ...design,
+        input: { kind: creates[0]?.kind ?? "pixel_image", route, settings },
+        identity: { settings, sources, labels: creates.map(({ name, description }) => [name, description]) },
+        creates: creates.map((draft) => ({ ...draft, parents: [...new Set([...sources, ...parents])] })),
+        images,
+        notes: [...design.notes ?? [], ...Object.values(images).flatMap(({ note }) => note ?? [])],
+      };
+    },
+    async request({ app, key: { secret }, job: { data }, items: [item], sources, images }) {
+      if (!item) throw new Error("A request needs an item");
+      const { padding, ...request } = await art.request(data.settings, { app, item, sources, images });
+      const note: z.input<typeof sentNote> = { route: request.route, padding };
+      return {
+        note,
+        async send(report): Promise<void> {
+          const reply = await pixelLab(app).draw(secret, request);
+          if ("jobId" in reply) {
+            return report(item.name, {
+              state: "accepted",
+              receipt: receipt.parse(reply),
+              upstreamId: reply.id,
+            });
+          }
+          const drawn = { ...jobPictures.parse(reply), app, secret, item: { ...item, note }, isFinal: true };
+          const yields = await art.collect(data.settings, drawn);
+          if (yields) report(item.name, { state: "made", yields, bill: billOf(reply.usage, item) });
+        },
+      };
+    },
+    compute: compute && (({ job, ...inputs }, item) => compute(job.data.settings, { ...inputs, item })),
+    follow: (batch, item) => follow(art.collect, batch, item),
+    output: artOutput,
+    view: viewArt,
+  };
+  return { ...defineOperation(declared), args };
+}
