@@ -75,8 +75,8 @@ function tooLarge({ service, write, maxBytes = MAX_REPLY_BYTES }: UpstreamReques
     : new Failure("reply_too_large", `${problem}. Check its URL in the server's settings.`);
 }
 
-/** The same response, with a body that fails as soon as it is too large. */
-function capped(response: Response, request: UpstreamRequest): Response {
+/** The same response, with a body that fails as soon as it is too large or `signal` aborts. */
+function capped(response: Response, request: UpstreamRequest, signal: AbortSignal): Response {
   const { maxBytes = MAX_REPLY_BYTES } = request;
   if (!response.body) return response;
   let size = 0;
@@ -87,7 +87,8 @@ function capped(response: Response, request: UpstreamRequest): Response {
       controller.enqueue(chunk);
     },
   });
-  return new Response(response.body.pipeThrough(counter), response);
+  // Once the first response has been garbage collected, the signal that `fetch` was given no longer ends its body.
+  return new Response(response.body.pipeThrough(counter, { signal }), response);
 }
 
 /**
@@ -105,7 +106,7 @@ export async function exchange<T>(
   const signal = request.signal ? AbortSignal.any([request.signal, controller.signal]) : controller.signal;
   try {
     return await read(
-      capped(await fetch(url, { method, headers, body, redirect: "manual", signal }), request),
+      capped(await fetch(url, { method, headers, body, redirect: "manual", signal }), request, signal),
     );
   } catch (error) {
     const timedOut = controller.signal.aborted;

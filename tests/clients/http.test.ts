@@ -3,6 +3,7 @@ import { gzipSync } from "node:zlib";
 import { download } from "../../clients/download.ts";
 import { exchange, send } from "../../clients/http.ts";
 import { MINUTE, systemClock } from "../../common/clock.ts";
+import { Network } from "../../dev/simulators/kit.ts";
 
 const MEGABYTE = 1024 * 1024;
 
@@ -54,4 +55,21 @@ Deno.test("the cap counts a reply's bytes once decompressed, to the byte", async
   await assert.rejects(send(systemClock, { ...packed.request, maxBytes: 99_999 }), {
     code: "reply_too_large",
   });
+});
+
+Deno.test("a stalled body meets its time limit even after a garbage collection", async () => {
+  const stalled = new Network(() => new Response());
+  await using _stop = { [Symbol.asyncDispose]: () => stalled.close() };
+  stalled.inject("GET", { kind: "stall" });
+  const script = `
+    import { send } from "${import.meta.resolve("../../clients/http.ts")}";
+    import { systemClock } from "${import.meta.resolve("../../common/clock.ts")}";
+    setInterval(gc, 20);
+    setTimeout(() => Deno.exit(1), 10_000);
+    const request = { service: "Upstream", url: "${stalled.url}", timeoutMs: 500 };
+    console.log(await send(systemClock, request).catch(({ message }) => message));
+    Deno.exit(0);`;
+  const args = ["eval", "--v8-flags=--expose-gc", script];
+  const { stdout } = await new Deno.Command(Deno.execPath(), { args }).output();
+  assert.match(new TextDecoder().decode(stdout), /did not answer within/);
 });
