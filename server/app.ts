@@ -41,7 +41,12 @@ export async function openApp(
   const closing = new AbortController();
   const pending = new Set<Promise<unknown>>();
   const app: Host = {
-    ...await openStore(settings, clock, { ...storeOptions, log }),
+    ...await openStore(settings, clock, {
+      converters: async ({ db }) =>
+        (await import("../core/migration/converters.ts")).converters({ db, settings }),
+      ...storeOptions,
+      log,
+    }),
     settings,
     clock,
     log,

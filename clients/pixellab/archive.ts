@@ -47,6 +47,8 @@ export interface ArchiveAnimation {
 
 /** One state of a character or object. Its texts are untrusted. */
 export interface ArchiveState {
+  /** At PixelLab. */
+  id?: string;
   kind: AssetKind;
   name?: string;
   description?: string;
@@ -62,6 +64,7 @@ export interface Archive {
 }
 
 const described = z.object({
+  id: z.string().optional().catch(undefined),
   name: z.string().nullish(),
   prompt: z.string().nullish(),
   /** An object's, by direction, within a folder that is not named. */
@@ -91,7 +94,7 @@ interface Folder {
   portrait?: Frame;
 }
 
-async function readFrame(png: Uint8Array): Promise<Frame> {
+export async function readFrame(png: Uint8Array): Promise<Frame> {
   const header = await readImageHeader(png);
   if (header?.format !== "png") throw badArchive("one of its images is not a PNG");
   const { width, height } = header;
@@ -261,6 +264,7 @@ export async function readArchive(zip: Uint8Array): Promise<Archive> {
     }
     const name = description?.name ?? lastPart(folder.path);
     return {
+      id: description?.id,
       kind: description?.kind ?? (rotations.has(ONLY_DIRECTION) ? "object" : "character"),
       name: name && !DEFAULT_NAMES.includes(name) ? name.slice(0, MAX_NAME_LENGTH) : undefined,
       description: description?.prompt?.slice(0, MAX_PROMPT_LENGTH),

@@ -7,6 +7,7 @@ import type { App } from "../app.ts";
 import type { Asset } from "../library/asset.ts";
 import { getAsset } from "../library/records.ts";
 import { signedLink } from "../links.ts";
+import { freshSprite } from "../pixellab/refresh.ts";
 import { buildFiles } from "./build.ts";
 import { type Bundle, type ExportOptions, exportOptions } from "./options.ts";
 
@@ -51,7 +52,7 @@ export async function buildLinked(app: App, token: string, signal: AbortSignal):
   const find = async (id: string): Promise<Asset> => {
     const asset = await getAsset(app.db, id);
     if (!asset) throw gone();
-    return asset;
+    return asset.files.length === 0 ? await freshSprite(app, asset) : asset;
   };
   const assets = Array.isArray(request.id) ? await Promise.all(request.id.map(find)) : await find(request.id);
   return await buildFiles(app, assets, request, signal);

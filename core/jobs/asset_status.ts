@@ -22,7 +22,9 @@ function reflectOnCreated(asset: Asset, job: JobRecord, item: Item, upstreamId: 
 }
 
 function reflectOnAddition(asset: Asset, { id: jobId, what }: JobRecord, { name, state, error }: Item): void {
-  const others = asset.failures.filter((failure) => failure.what !== what || failure.item !== name);
+  const others = asset.failures.filter((failure) =>
+    failure.what !== what || (failure.item && failure.item !== name)
+  );
   const hasFailed = (state === "failed" || state === "unknown") && error !== undefined;
   const failure = hasFailed
     ? [{ what, item: name, reason: error.message, mayExist: state === "unknown" || undefined, jobId }]

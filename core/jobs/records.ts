@@ -58,25 +58,26 @@ export function writeJob(tx: Transaction, before: JobRecord | undefined, job: Jo
 export type JobEdit = (job: JobRecord, tx: Transaction) => boolean | void | Promise<boolean | void>;
 
 /** Applies `edit` to the stored job, unless it returns false. A job that ends frees its place in the same step. */
+export async function editJob(tx: Transaction, id: string, edit: JobEdit, now: number): Promise<JobRecord> {
+  const before = await readJob(tx, id);
+  if (!before) throw new Failure("job_not_found", "That job is no longer kept.");
+  const job = structuredClone(before);
+  if (await edit(job, tx) === false) return before;
+  if ((before.state === "done" || before.state === "failed") && job.state !== before.state) {
+    throw new Error(`A job that is ${before.state} cannot become ${job.state}`);
+  }
+  job.version++;
+  job.endedAt = isOpen(job) ? undefined : job.endedAt ?? now;
+  if (!isOpen(job) && job.limitGroup) {
+    await countOpenJobs(tx, { owner: job.owner, group: job.limitGroup, change: -1 });
+    job.limitGroup = undefined;
+  }
+  writeJob(tx, before, job, now);
+  return job;
+}
+
 export function changeJob(db: Database, id: string, edit: JobEdit): Promise<JobRecord> {
-  return db.transact(async (tx) => {
-    const before = await readJob(tx, id);
-    if (!before) throw new Failure("job_not_found", "That job is no longer kept.");
-    const job = structuredClone(before);
-    if (await edit(job, tx) === false) return before;
-    if ((before.state === "done" || before.state === "failed") && job.state !== before.state) {
-      throw new Error(`A job that is ${before.state} cannot become ${job.state}`);
-    }
-    const now = db.clock.now();
-    job.version++;
-    job.endedAt = isOpen(job) ? undefined : job.endedAt ?? now;
-    if (!isOpen(job) && job.limitGroup) {
-      await countOpenJobs(tx, { owner: job.owner, group: job.limitGroup, change: -1 });
-      job.limitGroup = undefined;
-    }
-    writeJob(tx, before, job, now);
-    return job;
-  });
+  return db.transact((tx) => editJob(tx, id, edit, db.clock.now()));
 }
 
 export function watchJob(

@@ -28,9 +28,9 @@ function filesOf({ rotations, animations, portrait }: ArchiveState): NewFile[] {
   ];
 }
 
-async function addState(app: App, workspace: string, state: ArchiveState): Promise<Asset> {
-  const { kind, name, description, rotations, animations } = state;
-  const id = crypto.randomUUID();
+/** Stores a state's files as copies of the asset `id`, and gives the fields of its record that describe them. */
+export async function stageState(app: App, id: string, state: ArchiveState) {
+  const { rotations, animations } = state;
   const files: AssetFile[] = [];
   // One at a time, since joining an animation's frames holds them all decoded.
   for (const file of filesOf(state)) files.push(...await stageFiles(app, id, [file]));
@@ -39,8 +39,14 @@ async function addState(app: App, workspace: string, state: ArchiveState): Promi
     direction_count: rotations.size,
     animations: animations.map(({ name }, group) => ({ group: String(group), name })),
   };
+  return { width, height, files, details };
+}
+
+async function addState(app: App, workspace: string, state: ArchiveState): Promise<Asset> {
+  const { kind, name, description } = state;
+  const id = crypto.randomUUID();
   const createdAt = app.clock.now();
-  const fresh = { id, workspace, kind, name, description, width, height, files, details, createdAt };
+  const fresh = { id, workspace, kind, name, description, createdAt, ...await stageState(app, id, state) };
   return await app.db.transact((tx) => addAsset(tx, { ...fresh, status: "completed" }, createdAt));
 }
 

@@ -74,6 +74,7 @@ export const asset = z.object({
   failures: z.array(
     z.object({
       what: z.string(),
+      /** Empty for a failure from format 1, which did not note it. */
       item: z.string(),
       reason: z.string(),
       mayExist: z.boolean().optional(),

@@ -157,6 +157,11 @@ export function watchAsset(
   return db.watch(assetKey(id), assetSchema, options);
 }
 
+/** Removes the record and its rows, and leaves our copies for housekeeping to delete. */
+export async function deleteAssetRecord(tx: Transaction, id: string, now: number): Promise<void> {
+  await replace(tx, await getAsset(tx, id), undefined, now);
+}
+
 /** Removes the record, its rows and our copies, unless `when` says no. Returns the asset as it was. */
 export async function removeAsset(
   app: App,

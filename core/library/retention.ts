@@ -40,7 +40,8 @@ export function isUnread({ kind, status, upstream, openJobs, details }: Asset): 
   const isSprite = kind === "character" || kind === "object";
   if (!isSprite || !upstream?.id || openJobs.length > 0 || status === "failed") return false;
   const hasCandidates = status === "review" && details.candidates !== undefined;
-  return (details.refreshedAt === undefined && !hasCandidates) || status === "processing";
+  return (details.refreshedAt === undefined && !hasCandidates) || details.unfetched === true ||
+    status === "processing";
 }
 
 export function lacksCopies(asset: Asset, now: number): boolean {

@@ -18,6 +18,7 @@ import { totalPrice } from "../jobs/item.ts";
 import type { Job, JobKind } from "../jobs/kind.ts";
 import { attachSheet } from "../library/contact_sheet.ts";
 import { getAsset, ownAsset, removeAsset } from "../library/records.ts";
+import { carriedCall, carriedJobOf } from "../migration/carried_call.ts";
 import { AlreadyAnimated } from "./operations/animation_plan.ts";
 import { selectFrames, type selectionArguments } from "./operations/select_frames.ts";
 import { receiptOutput, type spriteKind, unlessEmpty } from "./receipt.ts";
@@ -98,6 +99,11 @@ export async function callOperation<Args, Input extends SpriteInput>(
   quote?: string,
 ): Promise<z.input<typeof callOutput>> {
   const calledAt = context.app.clock.now();
+  const carried = dry_run || repeat ? undefined : await carriedJobOf(context, workspace, args);
+  if (carried) {
+    const job = await waitForReceipt(context, carriedCall, carried, { seconds: wait_seconds, calledAt });
+    return { ...await carriedCall.view(job, context), jobId: job.id, repeated: true };
+  }
   const planned = await plan(context, workspace, operation, operation.args.parse({ ...args, repeat }));
   const { input: { kind, directions }, items } = planned;
   const notes = unlessEmpty(planned.notes ?? []);

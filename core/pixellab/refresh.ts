@@ -22,6 +22,8 @@ const failedAt = service(() => new Map<string, number>());
 const limit = service(async () => (await import("p-limit")).default(AT_ONCE));
 
 function isStale({ clock, settings }: App, asset: Asset): boolean {
+  // Only the job that is making a sprite reads all of its files.
+  if (isSprite(asset) && detailsOf(asset).unfetched) return !asset.openJobs.includes(asset.jobId ?? "");
   if (!isSprite(asset) || !asset.upstream?.id || asset.openJobs.length > 0 || isSpentReview(asset)) {
     return false;
   }
@@ -39,6 +41,9 @@ export async function keepCopies(app: App, asset: Asset): Promise<Asset | undefi
 export async function refreshSprite(app: App, asset: Asset): Promise<Asset | undefined> {
   const { id, keyId } = asset.upstream ?? {};
   if (!id || !isSprite(asset)) return asset;
+  if (detailsOf(asset).unfetched) {
+    return await (await import("../migration/first_files.ts")).fetchFirstFiles(app, asset);
+  }
   const snapshot = await pixelLabPool(app).call(
     keyId,
     ({ secret }) => pixelLab(app).sprite(secret, { kind: asset.kind, id }),

@@ -60,6 +60,7 @@ export function takeFacts(asset: Asset, snapshot: Snapshot, now: number): void {
     })),
     refreshedAt: now,
     missing: undefined,
+    unfetched: undefined,
   });
 }
 

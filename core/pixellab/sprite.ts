@@ -47,6 +47,8 @@ const spriteDetails = z.object({
   seen: z.object({ name: z.string().optional(), tags: z.array(z.string()) }).optional(),
   /** When the record last agreed with PixelLab. */
   refreshedAt: z.number().optional(),
+  /** It comes from format 1, and its files have yet to be read from PixelLab. */
+  unfetched: z.boolean().optional(),
   /** PixelLab last said that it has no such sprite. */
   missing: z.boolean().optional(),
 });
@@ -74,7 +76,8 @@ export function animationPath(group: string, direction: string): string {
 /** Leaves out a request whose reply was lost once an animation of its name shows that direction. */
 export function failuresOf(asset: Asset): Asset["failures"] {
   return asset.failures.filter(({ what, item, mayExist }) =>
-    !mayExist || !animationsOf(asset).some(({ name, files }) => name.startsWith(what) && files.has(item))
+    !mayExist ||
+    !animationsOf(asset).some(({ name, files }) => name.startsWith(what) && (!item || files.has(item)))
   );
 }
 

@@ -127,7 +127,7 @@ function failedOf(asset: Asset): SpriteView["failed"] {
   // Directions that failed together have one reason, which is given once.
   return unlessEmpty(failures.map(({ what, item, reason }, i) => {
     const isRepeat = failures[i - 1]?.what === what && failures[i - 1]?.reason === reason;
-    return { animation: what, direction: item, reason: isRepeat ? undefined : reason };
+    return { animation: what, direction: item || undefined, reason: isRepeat ? undefined : reason };
   }));
 }
 

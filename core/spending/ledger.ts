@@ -27,7 +27,7 @@ const charge = z.object({
   errorCode: z.string().optional(),
 });
 
-const row = charge.extend({
+export const ledgerRow = charge.extend({
   at: z.number(),
   jobId: z.string(),
   /** Which of the job's requests this is. */
@@ -54,7 +54,7 @@ const usage = z.object({
   tokens: z.number().optional(),
 });
 
-export type LedgerRow = z.infer<typeof row>;
+export type LedgerRow = z.infer<typeof ledgerRow>;
 export type Usage = z.infer<typeof usage>;
 
 function addMoney(sums: Record<string, number>, money: Money | undefined, sign: 1 | -1): void {
@@ -108,7 +108,7 @@ export async function replaceLedgerRow(
 
 /** Newest first. */
 export function listLedger(db: Database, options: PageOptions): Promise<Page<LedgerRow>> {
-  return db.page({ prefix: ["ledger"] }, row, { ...options, reverse: true });
+  return db.page({ prefix: ["ledger"] }, ledgerRow, { ...options, reverse: true });
 }
 
 /** Totals by day, workspace, access key and tool, from `fromDay` on, newest first. */

@@ -8,7 +8,7 @@ import { type ProviderName, SPENDING_UNITS } from "../keys/providers.ts";
 import { roundAmount } from "./amounts.ts";
 
 /** Covers this calendar month and the last. */
-const DAYS_KEPT_MS = 62 * DAY;
+export const DAYS_KEPT_MS = 62 * DAY;
 
 export const spending = z.object({
   /** The upper estimate of work that has not been sent. */

@@ -27,6 +27,11 @@ const job = z.looseObject({
 /** Release 0.1 neither runs nor ends a job that someone else holds, but still records a late reply in it. */
 const LASTING_LEASE = { holder: "format-2", until: Number.MAX_SAFE_INTEGER };
 
+/** Whether a job of format 1, as it is stored there, has been taken from the older process. */
+export function isTakenOver(stored: unknown): boolean {
+  return job.parse(stored).lease?.holder === LASTING_LEASE.holder;
+}
+
 /**
  * Makes a converter of jobs safe: it waits while the older process holds the job, and then takes the job from it for
  * good, so that no job is sent by both. `convert` sees the job with no lease.
@@ -36,7 +41,7 @@ export function takingOverJob(convert: Converter): Converter {
   return (entry, tx) => {
     const stored = job.parse(entry.value);
     const { lease, state } = stored;
-    if (lease?.holder !== LASTING_LEASE.holder && state !== "done" && state !== "failed") {
+    if (!isTakenOver(stored) && state !== "done" && state !== "failed") {
       if (lease && lease.until > entry.now) return NOT_YET;
       entry.fence({ ...stored, lease: LASTING_LEASE });
     }

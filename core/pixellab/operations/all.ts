@@ -1,4 +1,5 @@
 import type { JobKind } from "../../jobs/kind.ts";
+import { carriedCall } from "../../migration/carried_call.ts";
 import { animateCharacter } from "./animate_character.ts";
 import { animateObject } from "./animate_object.ts";
 import { createCharacter } from "./create_character.ts";
@@ -18,4 +19,5 @@ export const SPRITE_OPERATIONS: JobKind[] = [
   createObjectState,
   animateObject,
   selectFrames,
+  carriedCall,
 ];

@@ -30,7 +30,7 @@ const ITEM = "sprite";
 /** What PixelLab calls the first state of a character and of an object. */
 const FIRST_STATES = ["Idle", "base"];
 
-const creationInput = z.object({
+export const creationInput = z.object({
   kind: spriteKind,
   prompt: z.string(),
   name: z.string().optional(),

@@ -1,0 +1,63 @@
+/**
+ * Totals and limits carry over as they stand. The exception is a job that is taken over: its books follow from its
+ * items from then on, so whatever the older release counted for it, or counts later, is taken out again.
+ */
+import { z } from "zod";
+import { DAY, utcDay } from "../../common/clock.ts";
+import type { Transaction } from "../../store/database.ts";
+import { format1Key } from "../../store/format.ts";
+import { type Converter, NOT_YET } from "../../store/migration/converter.ts";
+import { copy, isTakenOver } from "../../store/migration/defaults.ts";
+import { timeLeft } from "../../store/migration/format_1.ts";
+import { PROVIDERS } from "../keys/providers.ts";
+import { roundAmount } from "../spending/amounts.ts";
+import { ledgerRow, replaceLedgerRow } from "../spending/ledger.ts";
+import { DAYS_KEPT_MS, getSpending, spendingKey } from "../spending/limits.ts";
+import * as released from "./released.ts";
+
+/** The older release kept a day's count this long. */
+const COUNT_KEPT_MS = 3 * DAY;
+
+const allowanceKey = z.tuple([z.string(), z.string(), z.enum(PROVIDERS), z.string()]);
+const count = z.number().default(0);
+
+type Share = NonNullable<released.ReleasedJob["reservation"]>;
+
+/** It may go below zero for a moment, when a job is converted before the count that includes it. */
+async function addToDay(tx: Transaction, { accessKeyId, provider, day, amount }: Share): Promise<void> {
+  if (amount === 0) return;
+  const total = await getSpending(tx, accessKeyId, provider);
+  total.days[day] = roundAmount((total.days[day] ?? 0) + amount);
+  tx.set(spendingKey(accessKeyId, provider), total, DAYS_KEPT_MS);
+}
+
+export const convertAllowance: Converter = ({ key, value, previous }, tx) => {
+  const [, accessKeyId, provider, day] = allowanceKey.parse(key);
+  return addToDay(tx, { accessKeyId, provider, day, amount: count.parse(value) - count.parse(previous) });
+};
+
+export async function takeOutReservation(
+  tx: Transaction,
+  { reservation }: released.ReleasedJob,
+  previous: released.ReleasedJob | undefined,
+  now: number,
+): Promise<void> {
+  if (!reservation || reservation.day < utcDay(now - COUNT_KEPT_MS)) return;
+  await addToDay(tx, { ...reservation, amount: (previous?.reservation?.amount ?? 0) - reservation.amount });
+}
+
+export const convertLedgerRow: Converter = async (entry, tx) => {
+  const row = ledgerRow.parse(entry.value);
+  const jobKey = ["job", row.jobId];
+  const job = await tx.get(format1Key(jobKey), z.unknown());
+  if (job === undefined || released.isSettled(released.job.parse(job))) return await copy(entry, tx);
+  if (isTakenOver(job)) {
+    return await replaceLedgerRow(
+      released.ignoring("ledger", tx),
+      row,
+      ledgerRow.optional().parse(entry.previous),
+    );
+  }
+  const hasExpired = (timeLeft(jobKey, job, entry.now) ?? 0) <= 0;
+  return hasExpired ? await copy(entry, tx) : NOT_YET;
+};
