@@ -1,0 +1,223 @@
+/**
+ * Has release 0.1 fill a world's data folder with some of everything that it stores, and kills it at work.
+ *
+ * ```ts
+ * await using world = new World({});
+ * const made = await makeReleasedFolder(world);
+ * world.server = await world.start();
+ * ```
+ */
+import { hash, randomBytes } from "node:crypto";
+import sharp from "sharp";
+import { HOUR, MINUTE, SECOND } from "../../common/clock.ts";
+import { ARK_ROUTES } from "../simulators/ark/mod.ts";
+import type { SeenRequest } from "../simulators/kit.ts";
+import { toolCall } from "../simulators/pixellab/mod.ts";
+import type { Args, Loose, TestClient } from "./client.ts";
+import { callAdmin, releaseOverStdio, spawnRelease } from "./release.ts";
+import { eventually, type World } from "./world.ts";
+
+type Server = { url: string };
+
+const CALLBACK = "https://chat.example/oauth/callback";
+const SLOTS = 4;
+
+export function character(description: string, more: Args = {}): Args {
+  return { description, mode: "standard", size: 32, n_directions: 4, ...more };
+}
+
+async function drawn(client: TestClient, args: Args): Promise<Loose> {
+  const receipt = await client.call("create_character", args);
+  await client.call("get_character", { character_id: receipt.id, wait_seconds: 10 });
+  return receipt;
+}
+
+async function signInWithKey({ url }: Server, key: string) {
+  const post = (path: string, body: BodyInit, headers = {}) =>
+    fetch(url + path, { method: "POST", body, headers, redirect: "manual" });
+  const registration = JSON.stringify({ client_name: "Chat", redirect_uris: [CALLBACK] });
+  const { client_id } =
+    await (await post("/oauth/register", registration, { "content-type": "application/json" })).json();
+  const code_verifier = randomBytes(32).toString("base64url");
+  const shared = { client_id, redirect_uri: CALLBACK, resource: `${url}/mcp/seedream` };
+  const challenge = {
+    code_challenge: hash("sha256", code_verifier, "base64url"),
+    code_challenge_method: "S256",
+  };
+  const authorize = `/oauth/authorize?${new URLSearchParams({
+    ...shared,
+    ...challenge,
+    response_type: "code",
+    state: "s",
+  })}`;
+  const page = await fetch(url + authorize);
+  const hidden = (await page.text()).matchAll(/type="hidden"\s+name="(\w+)"\s+value="([^"]*)"/g);
+  const form = new URLSearchParams({ decision: "allow", access_key: key });
+  for (const [, name = "", value = ""] of hidden) form.set(name, value);
+  const answer = await post(authorize, form, { cookie: page.headers.get("set-cookie")?.split(";")[0] });
+  await answer.body?.cancel();
+  const code = new URL(answer.headers.get("location") ?? "").searchParams.get("code") ?? "";
+  const exchange = new URLSearchParams({ ...shared, code, code_verifier, grant_type: "authorization_code" });
+  return { client_id, ...await (await post("/oauth/token", exchange)).json() };
+}
+
+async function desktopWork(world: World) {
+  const client = await releaseOverStdio(world);
+  try {
+    await (await fetch((await client.call("connect_account", { access: "write" })).authUrl)).text();
+    const design = await client.finish((await client.call("start_booth", { prompt: "A beach party" })).jobId);
+    const drawing = await client.call("generate_images", { prompt: "a harbour at night" });
+    return { design, drawing, cat: await drawn(client, character("a cat burglar")) };
+  } finally {
+    await client.close();
+  }
+}
+
+async function finishedWork(client: TestClient) {
+  const knight = await drawn(client, character("a knight", { name: "Sir Bit", n_directions: 8 }));
+  const onKnight = { character_id: knight.id };
+  const walk = await client.call("animate_character", {
+    ...onKnight,
+    template_animation_id: "walk",
+    directions: ["south"],
+  });
+  await client.call("update_character_tags", { ...onKnight, tags: ["hero"] });
+  await client.call("get_character", { ...onKnight, wait_seconds: 10 });
+  const review = await client.call("create_1_direction_object", { description: "a potion", size: 64 });
+  await client.call("get_object", { object_id: review.id, wait_seconds: 10 });
+  const selection = await client.call("select_object_frames", {
+    object_id: review.id,
+    indices: [0, 1, 2],
+    common_tag: "loot",
+  });
+  const drawing = await client.call("generate_images", { prompt: "a lighthouse", num_images: 2 });
+  return {
+    ...{ knight, walk, review, selection, drawing },
+    quote: await client.call("animate_object", {
+      object_id: selection.created_ids[0],
+      mode: "pro",
+      animation_description: "bubbling",
+    }),
+    description: await client.call("describe_image", { image: drawing.images[0].id }),
+    exported: await client.call("export_asset", { id: knight.id }),
+  };
+}
+
+/** A character with a second state, and a flat object, on a key that is then removed. */
+async function orphans(world: World, server: Server, client: TestClient) {
+  const [{ id: usual }] = (await callAdmin(server, "GET /keys?provider=pixellab")).items;
+  await callAdmin(server, `POST /keys/${usual}/disable`);
+  await callAdmin(server, "POST /keys", { provider: "pixellab", keys: [world.pixellab.addAccount().key] });
+  const ghost = await drawn(client, character("a ghost"));
+  const state = await client.call("create_character_state", {
+    character_id: ghost.id,
+    edit_description: "in red",
+  });
+  const barrel = await client.call("create_map_object", { description: "a barrel", width: 32, height: 32 });
+  const { items } = await callAdmin(server, "GET /keys?provider=pixellab");
+  await callAdmin(server, `DELETE /keys/${items.find(({ id }: Loose) => id !== usual).id}?force=true`);
+  await callAdmin(server, `POST /keys/${usual}/enable`);
+  return { ghost, state, barrel };
+}
+
+/** Its reply is lost, and so is every look for it. */
+async function lostCreate(world: World, client: TestClient): Promise<{ jobId: string }> {
+  const { network } = world.pixellab;
+  network.inject(toolCall("create_character"), { kind: "lose-reply" });
+  network.inject(toolCall("list_characters"), { kind: "reply", status: 400 }, Infinity);
+  const { message } = await client.fail("create_character", character("a lost monk"));
+  world.pixellab.clearFaults();
+  return { jobId: /jobId ([\w-]+)/.exec(message)?.[1] ?? "" };
+}
+
+async function studioWork(world: World, server: Server) {
+  const token = world.studio.issueToken("write");
+  const writer = await world.connect({ server, bearer: token });
+  const design = await writer.finish((await writer.call("start_booth", { prompt: "A wedding" })).jobId);
+  const reader = await world.connect({ server, bearer: world.studio.issueToken("read") });
+  const { jobId } = await reader.call("create_booth", { draftId: design.draft.draftId });
+  await eventually(async () =>
+    (await reader.call("check_generation", { jobId, wait_seconds: 1 })).waitingForSignIn
+  );
+  return { token, design, waiting: { jobId } };
+}
+
+/** Half of an animation takes every slot, and the rest of it and two creates wait. */
+async function queuedWork(world: World, client: TestClient, knightId: string) {
+  world.pixellab.durations.animate = HOUR;
+  const split = await client.call("animate_character", {
+    character_id: knightId,
+    template_animation_id: "fireball",
+  });
+  const noise = sharp(randomBytes(48 * 48 * 3), { raw: { width: 48, height: 48, channels: 3 } });
+  const reference_image_base64 = (await noise.png().toBuffer()).toString("base64");
+  const queued = await client.call("create_character", character("an archer", { name: "Robin" }));
+  const withImage = await client.call("create_character", { description: "a golem", reference_image_base64 });
+  world.pixellab.durations.animate = 0;
+  return { split, queued, withImage };
+}
+
+/** One job has an image made and another sent. Two have been told to wait, one of them with a reference. */
+async function interruptedImages(world: World, client: TestClient, reference: string) {
+  const { network } = world.ark;
+  const asks = (words: string) => (request: SeenRequest) =>
+    ARK_ROUTES.generate(request) && request.body.includes(words);
+  const body = JSON.stringify({ error: { code: "ModelAccountIpmRateLimitExceeded", message: "Slow down." } });
+  const start = (args: Args) => client.call("generate_images", { ...args, wait_seconds: 0 });
+  const held = network.hold(asks("two towers"));
+  const halfMade = await start({ prompt: "two towers", num_images: 2 });
+  await held.reached;
+  await eventually(async () => (await client.call("list_images")).count === 3);
+  network.inject(
+    asks("unsent"),
+    { kind: "reply", status: 429, body, headers: { "retry-after": "20" } },
+    Infinity,
+  );
+  const unsent = await start({ prompt: "an unsent meadow" });
+  await eventually(() => network.seen(asks("unsent")).length > 0);
+  const unsentEdit = await start({ prompt: "an unsent edit", images: [reference] });
+  return { halfMade, unsent, unsentEdit };
+}
+
+/** Gives the results of the release's calls, and its admin API's lists as they stood at the end. */
+export async function makeReleasedFolder(world: World) {
+  world.pixellabAccount.slots = SLOTS;
+  await using server = await spawnRelease(world);
+  const issued = await callAdmin(server, "POST /mcp-keys", {
+    name: "artist",
+    dailyLimits: { pixellab: 500, ark: 50 },
+  });
+  const key: string = issued.token;
+  const client = await world.connect({ server, key });
+  const [desktop, finished, grant] = await Promise.all([
+    desktopWork(world),
+    finishedWork(client),
+    signInWithKey(server, key),
+  ]);
+  const orphaned = await orphans(world, server, client);
+  const unseen = await client.call("create_character", character("an unseen bard"));
+  const lost = await lostCreate(world, client);
+  // Past the release's holds, so that it has no reason to look at the bard.
+  world.clock.skip(11 * MINUTE);
+  const studio = await studioWork(world, server);
+  const queue = await queuedWork(world, client, finished.knight.id);
+  const images = await interruptedImages(world, client, finished.drawing.images[0].id);
+  const list = async (path: string): Promise<Loose[]> =>
+    (await callAdmin(server, `GET /${path}?limit=100`)).items;
+  const lists = {
+    jobs: await list("jobs"),
+    ledger: await list("ledger"),
+    usage: await list("usage"),
+    audit: await list("audit"),
+    grants: await list("grants"),
+    accessKeys: await list("mcp-keys"),
+    providerKeys: await list("keys"),
+  };
+  await server.kill();
+  world.ark.clearFaults();
+  // Past its leases.
+  world.clock.skip(20 * SECOND);
+  return { key, grant, desktop, studio, lists, unseen, lost, ...finished, ...orphaned, ...queue, ...images };
+}
+
+export type ReleasedFolder = Awaited<ReturnType<typeof makeReleasedFolder>>;
