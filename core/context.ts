@@ -35,6 +35,8 @@ export interface ToolContext {
   onCancelled(drop: () => void): void;
   /** Tells a client that asked for progress what is happening. */
   progress(message: string): void;
+  /** Set while a job is shown as one of many, whose own pictures would be thrown away. */
+  withoutPictures?: boolean;
   /** Adds a block, such as an image, after the result's text. */
   attach(block: ContentBlock): void;
   /** Adds to the result's `_meta`, which a card reads and the model does not. */

@@ -4,8 +4,8 @@ export interface Card {
   /** The resource's name. */
   name: string;
   description: string;
-  /** The toolset whose image hosts the card may load from, where the endpoint serves it. */
-  images?: ToolsetName;
+  /** The toolsets whose image hosts the card may load from, where the endpoint serves them. */
+  images?: ToolsetName[];
 }
 
 export const CARDS = {
@@ -19,8 +19,8 @@ export const CARDS = {
   },
   generation: {
     name: "generation-preview-card",
-    description: "Live progress of a job, then the frame, draft, booth or filter that it made.",
-    images: "studio",
+    description: "Live progress of a job, then what it made.",
+    images: ["studio", "pixellab", "seedream"],
   },
   revenue: {
     name: "revenue-card",
@@ -29,12 +29,12 @@ export const CARDS = {
   sprite: {
     name: "sprite-card",
     description: "A pixel-art character or object with its directions, animations and review candidates.",
-    images: "pixellab",
+    images: ["pixellab"],
   },
   gallery: {
     name: "gallery-card",
     description: "Generated images, filling in as they finish.",
-    images: "seedream",
+    images: ["seedream"],
   },
 } satisfies Record<string, Card>;
 

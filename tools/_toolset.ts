@@ -25,6 +25,8 @@ export interface Toolset {
   pool?(app: App): KeyPool;
   /** Where its cards load images from. `origin` is the server's own, absent over stdio. */
   imageOrigins?(settings: Settings, origin: string | undefined): string[];
+  /** The sites that its cards send people to. */
+  linkOrigins?(settings: Settings): string[];
   /** Whose jobs the caller's are, if not its workspace's. `undefined` when it has no credential. */
   jobOwner?(context: ToolContext): Promise<string | undefined>;
   /** Housekeeping, about once a minute on every process. */

@@ -1,4 +1,4 @@
-const BOOTH_ORIGIN = "https://dreambooth.app";
+export const BOOTH_ORIGIN = "https://dreambooth.app";
 export const IMAGE_ORIGINS = [
   "https://cdn.dreambooth.app",
   "https://cdn.dreambooth-team.workers.dev",

@@ -24,7 +24,7 @@ import { titleOf } from "./summary.ts";
 const FULL = { side: 1400, maxBytes: 100_000 };
 const BESIDE_A_RESULT = { side: 1024, maxBytes: 60_000 };
 /** An upload up to this size that is no JPEG is shown as pixel art. */
-const MAX_SPRITE_SIDE = 512;
+export const MAX_SPRITE_SIDE = 512;
 const PHOTOS_AT_ONCE = 4;
 
 export interface SheetOptions extends SheetChoice {
@@ -39,7 +39,7 @@ export interface Sheet {
   notes: string[];
 }
 
-const photoLimit = service(async () => (await import("p-limit")).default(PHOTOS_AT_ONCE));
+export const photoLimit = service(async () => (await import("p-limit")).default(PHOTOS_AT_ONCE));
 
 async function decodePhoto(bytes: Uint8Array, side: number): Promise<Picture> {
   const image = (await openImage(bytes)).resize(side, side, { fit: "inside", withoutEnlargement: true });
@@ -111,7 +111,7 @@ export async function contactSheet(
   return { image: await imageOf(sections, compact ? BESIDE_A_RESULT : FULL), notes: [...notes] };
 }
 
-type Attaching = Pick<ToolContext, "app" | "attach">;
+type Attaching = Pick<ToolContext, "app" | "attach" | "withoutPictures">;
 
 /** A result is never lost over its picture. */
 async function attach(context: Attaching, drawing: Promise<ImageContent | undefined>): Promise<boolean> {
@@ -123,8 +123,13 @@ async function attach(context: Attaching, drawing: Promise<ImageContent | undefi
 }
 
 /** Adds a sheet to a result, and says whether it did. */
-export function attachSheet(context: Attaching, assets: Asset[], choice: SheetChoice = {}): Promise<boolean> {
-  return attach(
+export async function attachSheet(
+  context: Attaching,
+  assets: Asset[],
+  choice: SheetChoice = {},
+): Promise<boolean> {
+  if (context.withoutPictures) return false;
+  return await attach(
     context,
     contactSheet(context.app, assets, { ...choice, compact: true }).then(({ image }) => image),
   );

@@ -1,6 +1,8 @@
 /** A workspace's Seedream images, as a view of its library. */
 import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
+import { INLINE_BYTES } from "../cards/pictures.ts";
+import { tilesOf } from "../cards/tiles.ts";
 import type { ToolContext } from "../context.ts";
 import { listAssets } from "../library/records.ts";
 import { pictureOutput, viewPicture } from "./pictures.ts";
@@ -49,5 +51,7 @@ export async function listImages(
       jobId,
     }];
   });
+  // No contact sheet shares this result.
+  context.meta({ card: { tiles: await tilesOf(context, page.items, 2 * INLINE_BYTES) } });
   return { kind: "image_history", images, count: images.length, next_cursor: page.cursor };
 }

@@ -1,5 +1,6 @@
 /** An image job as callers see it. Every image that was asked for ends in one of three lists. */
 import { z } from "zod";
+import { showTiles } from "../cards/tiles.ts";
 import type { ToolContext } from "../context.ts";
 import { isMade, type Item } from "../jobs/item.ts";
 import type { Job } from "../jobs/kind.ts";
@@ -92,6 +93,7 @@ export async function viewImages(job: Job<ImageInput>, context: ToolContext): Pr
     unknowns: unknown.length > 0 ? unknown.map(problem) : undefined,
     cost: sumMoney(made.map(({ bill }) => bill?.money)),
   };
+  await showTiles(context, isOpen(job) ? [] : assets, items.flatMap(({ assetId }) => assetId ?? []));
   if (isOpen(job)) return { ...shown, pending: items.length - made.length - failed.length - unknown.length };
   const note = sentences(
     ...shortfall(items.length, made, failed, unknown),

@@ -16,8 +16,9 @@ function describe(
   origin: string | undefined,
 ): Resource {
   const card: Card = CARDS[name];
-  const toolset = endpoint.toolsets.find((toolset) => toolset.name === card.images);
-  const images = [...new Set(toolset?.imageOrigins?.(settings, origin))];
+  const toolsets = endpoint.toolsets.filter(({ name }) => card.images?.includes(name));
+  const images = [...new Set(toolsets.flatMap((toolset) => toolset.imageOrigins?.(settings, origin) ?? []))];
+  const links = endpoint.toolsets.flatMap((toolset) => toolset.linkOrigins?.(settings) ?? []);
   return {
     uri: cardUri(name),
     name: card.name,
@@ -26,7 +27,13 @@ function describe(
     _meta: {
       ui: { prefersBorder: true, csp: { connectDomains: [], resourceDomains: images } },
       "openai/widgetPrefersBorder": true,
-      "openai/widgetCSP": { connect_domains: [], resource_domains: images },
+      "openai/widgetCSP": {
+        connect_domains: [],
+        resource_domains: images,
+        redirect_domains: origin ? [origin, ...links] : links,
+      },
+      // Not `ui.domain`: each host wants its own value there, and Claude shows no card that has another's.
+      "openai/widgetDomain": origin?.startsWith("https:") ? origin : undefined,
       "openai/widgetDescription": card.description,
     },
   };

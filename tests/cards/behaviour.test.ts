@@ -202,13 +202,6 @@ browserTest("cards, given sample results", async (browser, t) => {
     },
   );
 
-  await step("a Seedream job shows its contact sheet, and its images can be opened", async () => {
-    const card = await show(find("generation", "Seedream job"));
-    assert.equal(await card.frame.locator("img").count(), 1);
-    await card.frame.getByRole("link", { name: "Image 3" }).click();
-    assert.deepEqual(await card.requests("link"), [`${chat.origin}/art/landscape/2`]);
-  });
-
   await step("an enlarged image hands the focus back when it is closed", async () => {
     const card = await show(find("gallery", "finished"));
     await card.frame.getByRole("button", { name: "Enlarge image 2" }).press("Enter");

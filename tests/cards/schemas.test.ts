@@ -10,20 +10,20 @@ import { samples } from "../../widgets/preview/samples/all.ts";
 import type { Loose } from "../../dev/harness/client.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 
-/** Previews come from a result's image blocks, not from its fields. */
-const shownJob = imageJob.omit({ previews: true });
+/** These come in `_meta.card`, which has no published schema. The tests on the real server cover them. */
+const FROM_META = /^\.(tiles|assetIds)\b/;
 
 /** For each card: the schemas that it parses with, and the tools that it calls by itself. */
 const CARDS = {
   "connect-account": { reads: [invitation, connection], calls: ["connection_status"] },
   "write-result": { reads: [boothCopy], calls: [] },
-  generation: { reads: [work, shownJob.omit({ dry_run: true })], calls: ["check_generation"] },
+  generation: { reads: [work, imageJob.omit({ dry_run: true })], calls: ["check_generation"] },
   revenue: { reads: [revenueSummary], calls: [] },
   sprite: {
     reads: [sprite, selection],
     calls: ["check_generation", "get_character", "get_object", "select_object_frames"],
   },
-  gallery: { reads: [shownJob, imageHistory], calls: ["check_generation"] },
+  gallery: { reads: [imageJob, imageHistory], calls: ["check_generation"] },
 };
 
 /** Every field of a JSON schema, as `.path.to[].field: type`. */
@@ -50,31 +50,48 @@ Deno.test("cards agree with the tools' published schemas", async (t) => {
         const sources = [...called, ...tools.filter((tool) => carries(tool, card))];
         const returned = new Set(sources.flatMap(({ outputSchema }) => fieldsOf(outputSchema)));
         const read = reads.flatMap((schema) => fieldsOf(z.toJSONSchema(schema, { io: "input" })));
-        assert.deepEqual(read.filter((field) => !returned.has(field)), []);
+        assert.deepEqual(read.filter((field) => !returned.has(field) && !FROM_META.test(field)), []);
       },
     );
   }
 
-  await t.step("a card may load images from its own upstream alone, and connect to nothing", async () => {
+  await t.step("a card may load images only from where its own come, and connect to nothing", async () => {
     const { resources } = await client.sdk.listResources();
-    const upstreams = { generation: world.studio, sprite: world.pixellab, gallery: world.ark };
+    const hosts = { studio: world.studio, pixellab: world.pixellab, ark: world.ark, own: world.server };
+    const allowed: Record<string, string[]> = {
+      generation: ["studio", "pixellab", "ark", "own"],
+      sprite: ["pixellab", "own"],
+      gallery: ["ark", "own"],
+    };
     for (const card of Object.keys(CARDS)) {
       const { _meta } = resources.find(({ uri }: Loose) => uri === `ui://widget/${card}.html`);
       const { connectDomains, resourceDomains } = _meta.ui.csp;
-      const named = Object.entries(upstreams).filter(([, { url }]) =>
+      const named = Object.entries(hosts).filter(([, { url }]) =>
         resourceDomains.includes(new URL(url).origin)
       );
-      assert.deepEqual(named.map(([name]) => name), card in upstreams ? [card] : []);
-      // The gallery and the sprite card also show the copies that this server keeps.
-      assert.equal(
-        resourceDomains.includes(new URL(world.server.url).origin),
-        ["gallery", "sprite"].includes(card),
-      );
-      assert.equal(resourceDomains.length > 0, card in upstreams);
+      assert.deepEqual(named.map(([name]) => name), allowed[card] ?? []);
+      assert.equal(resourceDomains.length > 0, card in allowed);
       assert.deepEqual(connectDomains, []);
-      assert.deepEqual(_meta["openai/widgetCSP"], { connect_domains: [], resource_domains: resourceDomains });
+      assert.deepEqual(_meta["openai/widgetCSP"], {
+        connect_domains: [],
+        resource_domains: resourceDomains,
+        redirect_domains: [new URL(world.server.url).origin, world.studio.url, "https://dreambooth.app"],
+      });
     }
   });
+
+  await t.step(
+    "a public server names its domain to ChatGPT, and none that another host would refuse",
+    async () => {
+      const server = await world.start({ PUBLIC_HOST: "atelier.example" });
+      const { sdk } = await world.connect({ server });
+      const { contents: [{ _meta }] } = await sdk.readResource({ uri: "ui://widget/gallery.html" });
+      assert.deepEqual([_meta["openai/widgetDomain"], _meta.ui.domain], [
+        "https://atelier.example",
+        undefined,
+      ]);
+    },
+  );
 
   await t.step("the preview's samples are results that the tools could give", () => {
     const misfits = samples("https://example.com").flatMap(({ card, name, tool: toolName, data }) => {

@@ -152,7 +152,7 @@ browserTest("cards, wired to the real server", async (browser, t) => {
 
     const checked = await use("check_generation", { jobId: card.data.jobId });
     await imagesLoaded(checked);
-    assert.equal(await checked.frame.locator(`img[src^="data:image/jpeg"]`).count(), 2);
+    assert.equal(await checked.frame.locator("img").count(), 2);
   });
 
   await step("an animation ordered for an unfinished character is followed until it plays", async () => {

@@ -1,4 +1,4 @@
-import { IMAGE_ORIGINS, StudioUrls } from "../../clients/studio/urls.ts";
+import { BOOTH_ORIGIN, IMAGE_ORIGINS, StudioUrls } from "../../clients/studio/urls.ts";
 import type { Toolset } from "../_toolset.ts";
 import { boothJob } from "../../core/studio/jobs/booth.ts";
 import { designJob } from "../../core/studio/jobs/design.ts";
@@ -17,6 +17,7 @@ const toolset: Toolset = {
     "operator has agreed to, and never repeat a call whose outcome is unknown.",
   prompts,
   jobs: [frameJob, designJob, boothJob],
+  linkOrigins: ({ DREAMBOOTH_API_URL }) => [new URL(DREAMBOOTH_API_URL).origin, BOOTH_ORIGIN],
   imageOrigins: ({ DREAMBOOTH_API_URL: origin }) =>
     new StudioUrls(origin).isLoopback ? [...IMAGE_ORIGINS, origin] : IMAGE_ORIGINS,
   async jobOwner(context) {

@@ -2,7 +2,7 @@ import { Button } from "@openai/apps-sdk-ui/components/Button";
 import { ChevronLeft, ChevronRight, Grid } from "@openai/apps-sdk-ui/components/Icon";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { say } from "../kit/language.ts";
-import { Enlarged, type Slot, Tile } from "./Slots.tsx";
+import { Enlarged, type Slot, SlotNumber, Tile } from "./Slots.tsx";
 import { words } from "./words.ts";
 
 function aspectOf(slots: Slot[]): number {
@@ -57,7 +57,7 @@ export function Gallery({ slots }: { slots: Slot[] }): ReactNode {
           <Button {...quiet} uniform aria-label={say(words.previous)} onClick={() => step(-1)}>
             <ChevronLeft />
           </Button>
-          <span aria-live="polite">{position + 1} / {filled.length}</span>
+          <span aria-live="polite">{current.number} / {slots.length}</span>
           <Button {...quiet} uniform aria-label={say(words.next)} onClick={() => step(1)}>
             <ChevronRight />
           </Button>
@@ -74,6 +74,7 @@ export function Gallery({ slots }: { slots: Slot[] }): ReactNode {
                   onEnlarge={() =>
                     setEnlarged(slot.number)}
                 />
+                {slots.length > 1 && <SlotNumber {...slot} />}
               </li>
             ))}
           </ul>

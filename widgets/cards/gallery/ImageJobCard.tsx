@@ -9,8 +9,7 @@ import { Progress, UnderWay } from "../kit/Progress.tsx";
 import { common } from "../kit/words.ts";
 import { Gallery } from "./Gallery.tsx";
 import { type ImageJob, imageJob } from "./schema.ts";
-import { Sheet } from "./Sheet.tsx";
-import type { Slot } from "./Slots.tsx";
+import { type Slot, withThumbnail } from "./Slots.tsx";
 import { words } from "./words.ts";
 
 /** One job makes at most this many images. */
@@ -22,7 +21,7 @@ function slotsOf(job: ImageJob): Slot[] {
   return Array.from({ length }, (_, position): Slot => {
     const number = position + 1;
     const image = images.get(number);
-    if (image) return { number, image };
+    if (image) return { number, image: withThumbnail(image, job.tiles) };
     if (job.failures.some(({ index }) => index === number)) return { number, absence: words.notMade };
     if (job.state === "unknown" || job.unknowns.some(({ index }) => index === number)) {
       return { number, absence: words.maybeMade };
@@ -50,7 +49,7 @@ function statusOf(following: Following<ImageJob>): ReactNode {
     : <Status color="success" phrase={common.done} />;
 }
 
-export function ImageJobCard({ data, sheetOnly }: { data: ImageJob; sheetOnly?: boolean }): ReactNode {
+export function ImageJobCard({ data }: { data: ImageJob }): ReactNode {
   const following = useJob(data, imageJob);
   const job = following.data;
   if (job.images.length === 0 && (job.state === "failed" || job.state === "unknown")) {
@@ -77,8 +76,6 @@ export function ImageJobCard({ data, sheetOnly }: { data: ImageJob; sheetOnly?: 
             ]}
           />
         )
-        : sheetOnly
-        ? <Sheet sheet={job.previews[0]} slots={slots} />
         : <Gallery slots={slots} />}
       <Setbacks items={reasonsOf(job)} />
       {isUnderWay(job.state) && (

@@ -4,6 +4,7 @@ import { Facts } from "../../shared/Facts.tsx";
 import { Actions, LinkButton, MessageButton } from "../kit/Card.tsx";
 import { locale, type Phrase, say } from "../kit/language.ts";
 import { Caption, Picture } from "../kit/Picture.tsx";
+import type { Tile as AssetTile } from "../kit/tiles.ts";
 import type { GalleryImage } from "./schema.ts";
 import { words } from "./words.ts";
 
@@ -19,8 +20,14 @@ interface ImageProps {
   image: GalleryImage;
 }
 
+/** The thumbnail is of the server's own copy, which outlasts the link. */
+export function withThumbnail(image: GalleryImage, tiles: AssetTile[]): GalleryImage {
+  const picture = tiles.find(({ id }) => id === image.id)?.picture;
+  return { ...image, thumbnail: picture === image.url ? undefined : picture };
+}
+
 /** A conversation may be reopened long after the result said that the link worked. */
-export function hasExpired({ expired, expires_at = "" }: GalleryImage): boolean {
+function hasExpired({ expired, expires_at = "" }: GalleryImage): boolean {
   return expired || Date.parse(expires_at) <= Date.now();
 }
 
@@ -32,19 +39,29 @@ function expiryOf({ expires_at = "" }: GalleryImage): string | undefined {
 }
 
 function Artwork({ number, image, className }: ImageProps & { className: string }): ReactNode {
-  if (hasExpired(image)) return <Caption phrase={words.expired} />;
-  const src = image.url;
+  const expired = hasExpired(image);
+  if (expired && !image.thumbnail) return <Caption phrase={words.expired} />;
+  const src = expired ? undefined : image.url;
   const alt = image.prompt ?? say(words.image, { n: number });
-  return <Picture key={src} src={src} alt={alt} loading="lazy" className={`appear ${className}`} />;
+  return (
+    <Picture
+      key={number}
+      src={src}
+      fallback={image.thumbnail}
+      alt={alt}
+      loading="lazy"
+      className={`appear ${className}`}
+    />
+  );
 }
 
 export function Enlarged(props: ImageProps): ReactNode {
   const { image } = props;
   const expired = hasExpired(image);
   return (
-    <div className="grid grid-cols-1 items-center gap-3 sm:grid-cols-[20rem_1fr] sm:gap-5">
+    <div className="grid grid-cols-1 gap-3">
       <div className="grid min-h-24 place-items-center overflow-hidden rounded-2xl bg-primary-surface">
-        <Artwork {...props} className="max-h-80" />
+        <Artwork {...props} className="max-h-112 w-full object-contain" />
       </div>
       <div className="grid grid-cols-1 gap-3">
         {image.prompt && <p className="line-clamp-3 text-sm">{image.prompt}</p>}
@@ -55,7 +72,7 @@ export function Enlarged(props: ImageProps): ReactNode {
           ]}
         />
         <Actions>
-          {image.id && (!expired || image.path) && (
+          {image.id && (!expired || image.path || image.thumbnail) && (
             <MessageButton primary message={say(words.editMessage, { id: image.id })}>
               <EditPencil aria-hidden="true" />
               {say(words.edit)}
@@ -69,6 +86,18 @@ export function Enlarged(props: ImageProps): ReactNode {
 }
 
 type TileProps = Slot & { onEnlarge: () => void };
+
+/** Notices and the conversation name images by their numbers. */
+export function SlotNumber({ number }: Slot): ReactNode {
+  return (
+    <span
+      aria-hidden="true"
+      className="pointer-events-none absolute start-1.5 top-1.5 min-w-5 rounded-full bg-surface px-1 text-center text-xs leading-5 tabular-nums"
+    >
+      {number}
+    </span>
+  );
+}
 
 export function Tile({ number, image, absence, onEnlarge }: TileProps): ReactNode {
   if (!image) {

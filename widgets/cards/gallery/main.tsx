@@ -1,15 +1,16 @@
 import { ImageSquare } from "@openai/apps-sdk-ui/components/Icon";
 import type { ReactNode } from "react";
 import { z } from "zod";
-import { Card, Header } from "../kit/Card.tsx";
+import { Actions, Card, Header, MessageButton } from "../kit/Card.tsx";
 import { say } from "../kit/language.ts";
 import { mount } from "../kit/mount.tsx";
 import { Gallery } from "./Gallery.tsx";
 import { ImageJobCard } from "./ImageJobCard.tsx";
 import { type ImageHistory, imageHistory, imageJob } from "./schema.ts";
+import { withThumbnail } from "./Slots.tsx";
 import { words } from "./words.ts";
 
-function History({ data: { images } }: { data: ImageHistory }): ReactNode {
+function History({ data: { images, tiles, next_cursor } }: { data: ImageHistory }): ReactNode {
   return (
     <Card>
       <Header
@@ -18,7 +19,17 @@ function History({ data: { images } }: { data: ImageHistory }): ReactNode {
         title={say(images.length ? words.history : words.noHistory)}
       />
       {images.length > 0 && (
-        <Gallery slots={images.map((image, position) => ({ number: position + 1, image }))} />
+        <Gallery
+          slots={images.map((image, position) => ({
+            number: position + 1,
+            image: withThumbnail(image, tiles),
+          }))}
+        />
+      )}
+      {next_cursor && (
+        <Actions>
+          <MessageButton message={say(words.olderMessage)}>{say(words.older)}</MessageButton>
+        </Actions>
       )}
     </Card>
   );

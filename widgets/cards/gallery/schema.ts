@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { flag, id, jobState, list, maybe, number, text, url } from "../kit/fields.ts";
+import { assetFields, tiles } from "../kit/tiles.ts";
 
 const image = z.object({ id, url, size: text, expires_at: text, expired: flag, path: text });
 const missing = z.object({ index: number, message: text });
@@ -18,14 +19,16 @@ export const imageJob = z.object({
   cost: maybe(z.object({ amount: z.number(), currency: text })),
   note: text,
   error: text,
-  previews: list(z.string().startsWith("data:image/")),
+  ...assetFields,
 });
 
 export const imageHistory = z.object({
   kind: z.literal("image_history"),
   images: list(image.extend({ prompt: text })),
+  next_cursor: text,
+  tiles,
 });
 
 export type ImageJob = z.infer<typeof imageJob>;
 export type ImageHistory = z.infer<typeof imageHistory>;
-export type GalleryImage = ImageHistory["images"][number];
+export type GalleryImage = ImageHistory["images"][number] & { thumbnail?: string };

@@ -4,6 +4,13 @@ export const words = phrases({
   images: ["Images", "Gambar", "Imágenes", "图片"],
   history: ["Your images", "Gambar Anda", "Tus imágenes", "你的图片"],
   noHistory: ["No images found", "Tidak ada gambar", "No se encontraron imágenes", "没有找到图片"],
+  older: ["Show older images", "Tampilkan gambar lama", "Ver imágenes anteriores", "显示更早的图片"],
+  olderMessage: [
+    "Show me the next page of those images.",
+    "Tampilkan halaman berikutnya dari gambar-gambar itu.",
+    "Muéstrame la siguiente página de esas imágenes.",
+    "请显示这些图片的下一页。",
+  ],
   image: ["Image {n}", "Gambar {n}", "Imagen {n}", "第 {n} 张"],
   ready: ["{n} of {total} ready", "{n} dari {total} siap", "{n} de {total} listas", "已完成 {n}/{total}"],
   partial: ["Partly done", "Sebagian selesai", "Incompleto", "部分完成"],

@@ -67,8 +67,7 @@ function WorkCard({ initial }: { initial: Work }): ReactNode {
   );
 }
 
-// This card may load Studio's images alone, so it shows Seedream's from the contact sheet in the result.
 mount(
   z.union([imageJob, work]),
-  ({ data }) => "images" in data ? <ImageJobCard sheetOnly data={data} /> : <WorkCard initial={data} />,
+  ({ data }) => "images" in data ? <ImageJobCard data={data} /> : <WorkCard initial={data} />,
 );

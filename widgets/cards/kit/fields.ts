@@ -27,6 +27,8 @@ export const flag = maybe(z.boolean());
 export const safeUrl = z.string().refine(isSafeUrl);
 /** Every address that a card shows or opens passes through here. */
 export const url = maybe(safeUrl);
+/** An address, or a small picture that came inside the result. */
+export const picture = maybe(z.union([safeUrl, z.string().regex(/^data:image\/webp;base64,[\w+/=]+$/)]));
 /** Ids end up in messages sent in the user's name, so they cannot hold a sentence. */
 export const id = maybe(z.string().regex(/^[\w-]{1,80}$/));
 

@@ -13,13 +13,13 @@ export type Outcome<T = unknown> = { ok: true; data: T } | Refusal;
 const toolResult = z.object({
   isError: flag,
   structuredContent: maybe(z.looseObject({})),
-  content: list(z.object({ text, mimeType: text, data: text })),
+  content: list(z.object({ text })),
   _meta: maybe(z.object({ code: text, card: maybe(z.looseObject({})) })),
 });
 
 /**
- * Reads a tool result, or the bare structured content that ChatGPT may give in its place. A result's image
- * blocks join its data as `previews`, and so do the fields of `_meta.card`, which the model is not shown.
+ * Reads a tool result, or the bare structured content that ChatGPT may give in its place. The fields of
+ * `_meta.card`, which the model is not shown, join its data.
  */
 export function toOutcome(result: unknown): Outcome {
   const parsed = toolResult.safeParse(result).data;
@@ -29,11 +29,8 @@ export function toOutcome(result: unknown): Outcome {
     const [, code, message = said] = said?.match(/^([a-z_]+): (.*)$/s) ?? [];
     return { ok: false, code: parsed._meta?.code ?? code, message };
   }
-  if (!parsed?.structuredContent) return { ok: true, data: result };
-  const previews = parsed.content.flatMap(({ mimeType, data }) =>
-    data ? `data:${mimeType};base64,${data}` : []
-  );
-  return { ok: true, data: { ...parsed.structuredContent, ...parsed._meta?.card, previews } };
+  if (!parsed?.structuredContent && !parsed?._meta?.card) return { ok: true, data: result };
+  return { ok: true, data: { ...parsed.structuredContent, ...parsed._meta?.card } };
 }
 
 /** A host's own error, such as its timeout, or a fault in the server may come after the work was done. */

@@ -1,4 +1,3 @@
-import { draw } from "../art.ts";
 import { type Data, following, jobId, type Sample, samplesOf } from "./sample.ts";
 
 export function gallerySamples(art: string): Sample[] {
@@ -59,6 +58,7 @@ export function gallerySamples(art: string): Sample[] {
     sample("history", {
       kind: "image_history",
       count: 4,
+      next_cursor: "next",
       images: [...past.slice(0, 3), { ...past[3], url: undefined, expired: true }],
     }, { tool: "list_images" }),
     sample("reopened after its link expired", {
@@ -69,10 +69,6 @@ export function gallerySamples(art: string): Sample[] {
       replies: [{ kind: "job", state: "unknown", errorCode: "job_not_found" }],
     }),
     sample("outcome unknown", { ...job("unknown", 0, 1), unknowns: [lost] }),
-    sample("Seedream job", job("done", 3, 3), {
-      ...checked,
-      previews: [draw("landscape/0") ?? []].flat(),
-    }),
-    sample("Seedream job, without previews", job("done", 3, 3), checked),
+    sample("Seedream job", job("done", 3, 3), checked),
   ];
 }

@@ -6,8 +6,8 @@ export interface Sample {
   /** The tool whose output schema `data` fits. */
   tool: string;
   data?: Data;
-  /** The result's image blocks, as SVG. */
-  previews?: string[];
+  /** The result's `_meta.card`. */
+  meta?: Data;
   /** Without a code, it is the host's own error. */
   failure?: { code?: string; message: string };
   /** What the card's own calls get, in turn; then they hang. Left out, the host offers no `callTool`. */
@@ -26,21 +26,16 @@ export function samplesOf(
 }
 
 type Result = {
-  content: ({ type: "text"; text: string } | { type: "image"; mimeType: string; data: string })[];
+  content: { type: "text"; text: string }[];
   structuredContent?: Data;
   isError?: true;
   _meta?: Data;
 };
 
 export function resultOf(
-  { data, previews = [], failure }: Pick<Sample, "data" | "previews" | "failure">,
+  { data, meta, failure }: Pick<Sample, "data" | "meta" | "failure">,
 ): Result | undefined {
-  const content = previews.map((svg) => ({
-    type: "image" as const,
-    mimeType: "image/svg+xml",
-    data: btoa(svg),
-  }));
-  if (!failure) return data && { content, structuredContent: data };
+  if (!failure) return data && { content: [], structuredContent: data, _meta: meta && { card: meta } };
   const { code, message } = failure;
   return {
     isError: true,
