@@ -1,18 +1,25 @@
 /** What PixelLab answers about tiles, loose images and edits. */
 import { z } from "zod";
-import type { TileRoute } from "./art_requests.ts";
+import type { ArtRequest, TileRoute } from "./art_requests.ts";
 import { readUsage, type Usage, usage } from "./background_job.ts";
 import { jobImage } from "./images.ts";
+import { readTime } from "./sprites.ts";
 
 export type JobImage = z.infer<typeof jobImage>;
 
 /** `id` is that of what PixelLab keeps in the account, where it keeps anything. */
 export type ArtReply = { jobId: string; id?: string } | { image: JobImage; usage?: Usage };
 
-const id = z.string().nullish();
+const text = z.string().nullish();
 
 export const artReply: z.ZodType<ArtReply> = z.union([
-  z.object({ background_job_id: z.string(), tileset_id: id, tile_id: id, ui_asset_id: id, object_id: id })
+  z.object({
+    background_job_id: z.string(),
+    tileset_id: text,
+    tile_id: text,
+    ui_asset_id: text,
+    object_id: text,
+  })
     .transform((reply) => ({
       jobId: reply.background_job_id,
       id: reply.tileset_id ?? reply.tile_id ?? reply.ui_asset_id ?? reply.object_id ?? undefined,
@@ -66,7 +73,7 @@ const wangTile = z.object({
 
 export const wangTiles = z.object({
   tileset: z.object({ tiles: z.array(wangTile).min(1) }),
-  metadata: z.object({ terrain_ids: z.object({ lower: id, upper: id }).nullish() }).nullish(),
+  metadata: z.object({ terrain_ids: z.object({ lower: text, upper: text }).nullish() }).nullish(),
 }).transform(({ tileset, metadata }): DrawnTiles => {
   const ids = metadata?.terrain_ids;
   return {
@@ -117,3 +124,46 @@ export const TILE_GETTERS: Record<TileRoute, { path: string; reply: z.ZodType<Dr
   "create-isometric-tile": { path: "/isometric-tiles", reply: singleTile },
   "create-tiles-pro": { path: "/tiles-pro", reply: proTiles },
 };
+
+/** The lists of the routes whose results stay in the account. */
+export const ART_LISTS: Partial<Record<ArtRequest["route"], string>> = {
+  "create-tileset": "/tilesets",
+  "create-tileset-sidescroller": "/tilesets-sidescroller",
+  "create-isometric-tile": "/isometric-tiles",
+  "create-tiles-pro": "/tiles-pro",
+  "create-ui-asset": "/ui-assets",
+  "create-1-direction-object": "/objects",
+};
+/** The most that every one of them gives. */
+export const ART_PAGE_SIZE = 50;
+
+/** A row of a list and a request's body both have these. */
+const wording = z.object({
+  prompt: text,
+  description: text,
+  lower_description: text,
+  upper_description: text,
+});
+
+/** The words by which a request is recognised in its list. */
+export function wordsOf(rowOrBody: unknown): string {
+  const { prompt, description, lower_description, upper_description } = wording.parse(rowOrBody);
+  return [prompt ?? description, lower_description, upper_description].filter(Boolean).join("\n").trim();
+}
+
+const listRows = z.array(
+  wording.extend({ id: z.string(), status: text, created_at: z.string() }).transform((row) => ({
+    id: row.id,
+    words: wordsOf(row),
+    hasFailed: row.status === "failed",
+    createdAt: readTime(row.created_at),
+  })),
+);
+
+export type ArtRow = z.output<typeof listRows>[number];
+
+export const artList: z.ZodType<ArtRow[]> = z.union(
+  ["tilesets", "tiles", "ui_assets", "objects"].map((key) =>
+    z.object({ [key]: listRows }).transform((reply) => reply[key] ?? [])
+  ),
+);

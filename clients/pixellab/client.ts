@@ -4,23 +4,19 @@ import { parseJson } from "../../common/json.ts";
 import { isLoopback } from "../../common/settings.ts";
 import { download } from "../download.ts";
 import { retryAfterMs, send } from "../http.ts";
-import { type ArtReply, artReply, type DrawnTiles, panelLink, TILE_GETTERS } from "./art_replies.ts";
-import { type ArtRequest, SYNCHRONOUS_ROUTES, type TileRoute } from "./art_requests.ts";
 import { type BackgroundJob, backgroundJob } from "./background_job.ts";
 import { callTool, type CharacterNotes, readCharacterNotes, readReceipt } from "./mcp.ts";
 import { type Animating, animating, type Created, created } from "./receipts.ts";
 import { failureOfStatus, isRefusal, refused, serverFault } from "./refusals.ts";
 import type { Submission } from "./requests.ts";
 import { type Snapshot, snapshot, type SpriteSummary, spriteSummary } from "./sprites.ts";
-import { type Arguments, type AssetKind, SERVICE } from "./vocabulary.ts";
+import { type Arguments, type AssetKind, type Page, SERVICE } from "./vocabulary.ts";
 
 export const IMAGE_ORIGIN = "https://backblaze.pixellab.ai";
 export const PAGE_SIZE = 100;
 
 const FREE_TIMEOUT = 15 * SECOND;
 const PAID_TIMEOUT = 60 * SECOND;
-/** Some routes draw before they answer and store nothing, so giving up early would lose paid work. */
-const DRAWING_TIMEOUT = 180 * SECOND;
 
 /** Concurrent jobs by monthly allowance. PixelLab does not publish them, so a refusal's figure overrules. */
 const SLOTS_BY_ALLOWANCE = [[10_000, 20], [5000, 10], [0, 8]] as const;
@@ -105,7 +101,7 @@ export class PixelLabClient {
   }
 
   /** Sends any paid REST request, and reads its receipt. */
-  submit<T>(key: string, request: { path: string; body: Arguments }, receipt: z.ZodType<T>): Promise<T> {
+  submit<T>(key: string, request: RestRequest, receipt: z.ZodType<T>): Promise<T> {
     return this.#rest(key, { ...request, method: "POST", paid: true }, receipt);
   }
 
@@ -134,21 +130,9 @@ export class PixelLabClient {
     return { group, started, generations: generations && generations / directions.length };
   }
 
-  /** Gives a job to follow, or from a route that answers at once, the picture. */
-  draw(key: string, { route, body }: ArtRequest): Promise<ArtReply> {
-    const timeoutMs = SYNCHRONOUS_ROUTES.includes(route) ? DRAWING_TIMEOUT : PAID_TIMEOUT;
-    return this.#rest(key, { method: "POST", path: `/${route}`, body, paid: true, timeoutMs }, artReply);
-  }
-
-  /** `undefined` while PixelLab does not show them. */
-  tiles(key: string, route: TileRoute, id: string): Promise<DrawnTiles | undefined> {
-    const { path, reply } = TILE_GETTERS[route];
-    return unlessMissing(this.#rest(key, { path: `${path}/${encodeURIComponent(id)}` }, reply));
-  }
-
-  /** The link to a UI panel's picture, once there is one. */
-  panelLink(key: string, id: string): Promise<string | undefined> {
-    return unlessMissing(this.#rest(key, { path: `/ui-assets/${encodeURIComponent(id)}` }, panelLink));
+  /** `undefined` if this account has nothing at `path`. */
+  find<T>(key: string, path: string, reply: z.ZodType<T>): Promise<T | undefined> {
+    return unlessMissing(this.#rest(key, { path }, reply));
   }
 
   /** `undefined` once PixelLab has dropped the job, 8 hours after its end. */
@@ -179,10 +163,8 @@ export class PixelLabClient {
   }
 
   /** A page of the account's sprites, newest first, and the time by PixelLab's clock if it gives one. */
-  async list(key: string, kind: AssetKind, offset: number): Promise<{ rows: SpriteSummary[]; now?: number }> {
-    const path = `/${kind}s?limit=${PAGE_SIZE}&offset=${offset}`;
-    const { data, headers } = await this.#exchange(key, { path }, listReply);
-    return { rows: data, now: Date.parse(headers.get("date") ?? "") || undefined };
+  list(key: string, kind: AssetKind, offset: number): Promise<Page<SpriteSummary>> {
+    return this.page(key, `/${kind}s?limit=${PAGE_SIZE}&offset=${offset}`, listReply);
   }
 
   async rename(key: string, sprite: SpriteId, name: string): Promise<void> {
@@ -262,6 +244,11 @@ export class PixelLabClient {
   /** Fetches one of PixelLab's files, with no key. */
   download(url: string, maxBytes: number): Promise<Uint8Array> {
     return download(this.#clock, { service: SERVICE, url, allowed: this.isOwnUrl, maxBytes });
+  }
+
+  async page<Row>(key: string, path: string, rows: z.ZodType<Row[]>): Promise<Page<Row>> {
+    const { data, headers } = await this.#exchange(key, { path }, rows);
+    return { rows: data, now: Date.parse(headers.get("date") ?? "") || undefined };
   }
 
   async #delete(key: string, path: string): Promise<number> {

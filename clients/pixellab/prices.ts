@@ -58,5 +58,6 @@ export const PRICES = {
   font: exactly(15),
   portrait: (side: number): Price => exactly(side >= 128 ? 15 : 10),
   /** The rotations or v3 frames of a loose image, whose canvas does not grow. */
-  frames: ({ width, height }: Size, frames: number): Price => exactly(byPixels(1, width * height * frames)),
+  frames: ({ width, height }: Size, frames: number): Price =>
+    exactly(Math.ceil(width * height * frames / PIXELS_PER_GENERATION)),
 } as const;

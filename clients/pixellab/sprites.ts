@@ -71,10 +71,13 @@ const snapshotFields = summaryFields.extend({
   animations: z.array(animationFields).nullish(),
 });
 
+/** PixelLab writes some times in UTC without saying so. */
+export function readTime(text: string): number {
+  return Date.parse(/(?:Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`);
+}
+
 function readSummary(reply: z.infer<typeof summaryFields>): SpriteSummary {
   const { id, status, name, prompt, size, view, created_at } = reply;
-  // PixelLab writes some times in UTC without saying so.
-  const zoned = /(?:Z|[+-]\d\d:?\d\d)$/.test(created_at) ? created_at : `${created_at}Z`;
   return {
     id,
     // The vocabulary is open, so any other word means that the work goes on.
@@ -88,7 +91,7 @@ function readSummary(reply: z.infer<typeof summaryFields>): SpriteSummary {
     body: reply.template_id,
     stateGroup: reply.group_id,
     tags: reply.tags ?? [],
-    createdAt: Date.parse(zoned),
+    createdAt: readTime(created_at),
   };
 }
 

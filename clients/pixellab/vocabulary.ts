@@ -17,6 +17,12 @@ export const ONLY_DIRECTION = "unknown";
 export type AssetKind = "character" | "object";
 export type Arguments = Record<string, unknown>;
 
+/** Part of a list, newest first, and the time by PixelLab's clock if it gives one. */
+export interface Page<Row> {
+  rows: Row[];
+  now?: number;
+}
+
 export interface Size {
   width: number;
   height: number;

@@ -1,3 +1,4 @@
+import { ArtClient } from "../../clients/pixellab/art.ts";
 import { PixelLabClient } from "../../clients/pixellab/client.ts";
 import { PixelLabRefusal } from "../../clients/pixellab/refusals.ts";
 import { SERVICE } from "../../clients/pixellab/vocabulary.ts";
@@ -13,6 +14,8 @@ const DEFAULT_SLOTS = 8;
 export const pixelLab = service(({ settings, clock }) =>
   new PixelLabClient({ mcpUrl: settings.MCP_UPSTREAM_URL, clock })
 );
+
+export const pixelLabArt = service((app) => new ArtClient(pixelLab(app)));
 
 function classify(failure: Failure): Verdict | undefined {
   if (!(failure instanceof PixelLabRefusal)) return undefined;

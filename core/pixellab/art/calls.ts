@@ -33,7 +33,7 @@ export async function callArt<Settings>(
   const job = await waitForJob(context, operation, started, { seconds });
   throwIfFailed(job);
   if (job.state === "unknown" && job.error) {
-    throw new Failure(job.error.code, `${job.error.message} ${IF_LOST}`);
+    throw new Failure(job.error.code, `${job.error.message} ${IF_LOST} Its jobId is ${job.id}.`);
   }
   return { ...await operation.view(job, context), jobId: job.id, repeated: job.repeated };
 }

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
+import { ART_LISTS } from "../../../clients/pixellab/art_replies.ts";
 import { DRAWING_ROUTES, drawingRequest } from "../../../clients/pixellab/art_requests.ts";
 import { candidateCount } from "../../../clients/pixellab/vocabulary.ts";
 import type { Yield } from "../../jobs/operation.ts";
@@ -7,7 +8,7 @@ import { decodeSprite, type Size } from "../../library/bitmaps.ts";
 import { assetIdsOf } from "../../jobs/item.ts";
 import { fold } from "../../library/search_terms.ts";
 import { dropUnused, refuseIf } from "../operations/arguments.ts";
-import { pixelLab } from "../upstream.ts";
+import { pixelLab, pixelLabArt } from "../upstream.ts";
 import { oneAsset, palette, pixels, required, words } from "./arguments.ts";
 import {
   type Choice,
@@ -120,7 +121,7 @@ function designOne(given: Args, kind: keyof typeof ASSET_KINDS, canvas: Canvas):
   );
   const isLikeness = kind === "portrait" && given.style_image !== undefined;
   if (isLikeness) notes.push(...dropUnused(given, ["description", "transparent"], "portrait of style_image"));
-  const subject = isLikeness ? "a character" : required(given.description, "Give description: what to draw.");
+  const subject = isLikeness ? "portrait" : required(given.description, "Give description: what to draw.");
   const isPanel = kind === "ui" && Math.min(size.width, size.height) >= SMALLEST_PANEL;
   let choice: Choice;
   if (kind === "font") choice = fontRoute(size);
@@ -180,6 +181,9 @@ export const createPixelArt = defineArt({
     const isTransparent = given.transparent ?? (kind === "ui" || width * size.height <= CUT_OUT_PIXELS);
     const canvas = { size, isTransparent, palette: given.palette };
     const design = kind === "icons" ? designIcons(given, canvas) : designOne(given, kind, canvas);
+    const { route, description } = design.settings;
+    // A sheet of icons is an object at PixelLab, so it could be taken for one that create_1_direction_object made.
+    if (ART_LISTS[route]) design.signature = `object ${description}`;
     const fit = { formats: ["png"], maxSide: styleSide(design.settings) };
     await images.add("style_image", "style_image", given.style_image, fit);
     return design;
@@ -199,7 +203,7 @@ export const createPixelArt = defineArt({
     if (route === SHEET_ROUTE) return await collectIcons(settings, drawn);
     if (route === "generate-font-pro") return await collectFont(drawn);
     const image = route === "create-ui-asset"
-      ? await pixelLab(app).panelLink(secret, upstreamId)
+      ? await pixelLabArt(app).panelLink(secret, upstreamId)
       : drawn.images[0];
     return image ? [yieldOf(item.assetId, [await stillFile(drawn, "image", image, palette)])] : undefined;
   },

@@ -10,7 +10,7 @@ import { checkUsable } from "../../library/parts.ts";
 import { fold } from "../../library/search_terms.ts";
 import { joinsBy, LOWER, tilesetDetails, UPPER } from "../../library/tileset.ts";
 import { refuseIf } from "../operations/arguments.ts";
-import { pixelLab } from "../upstream.ts";
+import { pixelLabArt } from "../upstream.ts";
 import { oneAsset } from "./arguments.ts";
 import { stillFile, yieldOf } from "./files.ts";
 import { defineArt, type Drawn } from "./operation.ts";
@@ -87,7 +87,7 @@ async function baseOf(app: App, source: Asset, terrain: number): Promise<Terrain
 
 async function collect(settings: TileSettings, drawn: Drawn): Promise<Yield[] | undefined> {
   const { app, secret, upstreamId, item } = drawn;
-  const set = upstreamId ? await pixelLab(app).tiles(secret, settings.route, upstreamId) : undefined;
+  const set = upstreamId ? await pixelLabArt(app).tiles(secret, settings.route, upstreamId) : undefined;
   if (!set?.tiles.length) return undefined;
   const files = await Promise.all(
     set.tiles.map(({ image }, at) => stillFile(drawn, `tiles/${at}`, image, settings.palette)),
@@ -123,6 +123,7 @@ export const createTileset = defineArt({
       ...oneAsset(price, { kind: "tileset", name, description, ...tileSize, details }),
       route: settings.route,
       settings: { ...settings, palette, matches: connection?.matches },
+      signature: `tiles ${settings.description ?? settings.lower}`,
       sources: connection && [connection.source.id],
       notes: connection ? [...notes, connection.note] : notes,
     };

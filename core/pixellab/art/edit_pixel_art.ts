@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Planning } from "../../jobs/operation.ts";
+import { titleOf } from "../../library/summary.ts";
 import { dropUnused } from "../operations/arguments.ts";
 import { oneAsset, palette, pixels, words } from "./arguments.ts";
 import { editSettings, FREE_EDITS, region } from "./edit_routes.ts";
@@ -35,6 +37,16 @@ const TAKES: Record<z.output<typeof args>["operation"], (typeof OPTIONS[number])
   scale: ["width", "height", "factor"],
 };
 
+/** An edit with no name is still found by the words of what it was made from. */
+async function describe(
+  { operation, description }: z.output<typeof args>,
+  parent: string | undefined,
+  planning: Planning,
+): Promise<string> {
+  const change = description ?? operation.replace("_", " ");
+  return parent ? `${titleOf(await planning.asset(parent))}, ${change}` : change;
+}
+
 export const editPixelArt = defineArt({
   name: "pixellab_edit",
   args,
@@ -52,7 +64,7 @@ export const editPixelArt = defineArt({
       if (operation === "pixelate") {
         notes.push("The result is opaque. remove_background cuts its subject out.");
       }
-      const description = given.description ?? operation;
+      const description = await describe(given, images.images.image?.parent, planning);
       return {
         ...oneAsset(price, { kind: "pixel_image", name, description, ...size }),
         route,
@@ -62,7 +74,10 @@ export const editPixelArt = defineArt({
     }
     const { source, version, size, details } = await designFreeEdit(settings, given.image, images, planning);
     const kind = source?.kind === "tileset" || source?.kind === "portrait" ? source.kind : "pixel_image";
-    const description = source ? `${source.name ?? source.description} (${operation})` : operation;
+    const description = await describe(given, source?.id ?? images.images.image?.parent, planning);
+    if (source?.files.some(({ path }) => path === "portrait")) {
+      notes.push(`Its portrait is left out. Edit that as ${source.id}:portrait.`);
+    }
     return {
       ...oneAsset({ min: 0, max: 0 }, { kind, name, description, ...size, details }),
       route: "local",

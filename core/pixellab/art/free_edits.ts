@@ -2,6 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import { digest } from "../../../common/secrets.ts";
 import { invalidArgument } from "../../../common/errors.ts";
+import { service } from "../../app.ts";
 import type { Planning, Yield } from "../../jobs/operation.ts";
 import type { Asset, NewFile } from "../../library/asset.ts";
 import { type Bitmap, decodeSprite, encodePng, type Size, splitFrames } from "../../library/bitmaps.ts";
@@ -17,14 +18,17 @@ import type { EditSettings } from "./edit_routes.ts";
 import { inputPicture, yieldOf } from "./files.ts";
 import type { Inputs } from "./operation.ts";
 import { checkInside, sizeLike } from "./paid_edits.ts";
-import { type Box, centred, cut, mirror, resize, snap, visibleBox } from "./pixels.ts";
+import { type Box, centred, cut, longerOf, mirror, resize, snap, visibleBox } from "./pixels.ts";
 
 const WHOLE_KINDS: Asset["kind"][] = ["character", "object", "pixel_image", "portrait", "tileset"];
 /** These bound how long an edit holds the thread, and the memory that it takes. */
 const LARGEST_SIDE = 4096;
 const LARGEST_RECOLOURED_SIDE = 1024;
+const EDITS_AT_ONCE = 2;
 const MAX_FILE_PIXELS = 4096 * 4096;
 const MAX_TOTAL_PIXELS = 4 * MAX_FILE_PIXELS;
+
+const inTurn = service(async () => (await import("p-limit")).default(EDITS_AT_ONCE));
 
 /** One file of the source. Its size is that of a frame. */
 interface Part extends Partial<Size> {
@@ -43,6 +47,10 @@ function scaledSize(settings: EditSettings, main: Size, frame: Size): Size {
 
 function checkSizes(settings: EditSettings, main: Size, parts: Omit<Part, "path" | "read">[]): void {
   checkInside(settings.region, main);
+  refuseIf(
+    settings.operation === "recolor" && longerOf(main) > LARGEST_RECOLOURED_SIDE,
+    `recolor takes pictures of up to ${LARGEST_RECOLOURED_SIDE} px. Scale or pixelate it first.`,
+  );
   if (settings.operation !== "scale") return;
   const sizes = parts.map(({ width = main.width, height = main.height, frames = 1 }) => ({
     ...scaledSize(settings, main, { width, height }),
@@ -99,8 +107,7 @@ export async function designFreeEdit(
   );
   const source = await wholeAsset(image, planning);
   if (!source) {
-    const fit = spriteFit(operation === "recolor" ? LARGEST_RECOLOURED_SIDE : LARGEST_SIDE);
-    await images.add("image", "image", image, fit);
+    await images.add("image", "image", image, spriteFit(LARGEST_SIDE));
     const main = images.sizeOf("image");
     if (main) checkSizes(settings, main, [main]);
     return { size: main && sizeOfResult(settings, main) };
@@ -185,7 +192,7 @@ function mirroredPath(path: string): string {
   return path.replace(/(?<=[/-])(east|west)$/, (side) => side === "east" ? "west" : "east");
 }
 
-export async function computeEdit(settings: EditSettings, inputs: Inputs): Promise<Yield[]> {
+async function editParts(settings: EditSettings, inputs: Inputs): Promise<Yield[]> {
   const parts = partsOf(inputs);
   const [first] = await parts[0]?.read() ?? [];
   const main = required(first, "image has no picture to edit.");
@@ -200,4 +207,8 @@ export async function computeEdit(settings: EditSettings, inputs: Inputs): Promi
   }
   const [source] = inputs.sources;
   return [yieldOf(inputs.item.assetId, files, source && detailsOf(settings, source))];
+}
+
+export async function computeEdit(settings: EditSettings, inputs: Inputs): Promise<Yield[]> {
+  return await (await inTurn(inputs.app))(() => editParts(settings, inputs));
 }

@@ -1,29 +1,38 @@
 /** What the operations for tilesets, pixel images and edits share: one request for each item, and its follower. */
 import { z } from "zod";
-import { jobPictures } from "../../../clients/pixellab/art_replies.ts";
+import { ART_LISTS, ART_PAGE_SIZE, jobPictures, wordsOf } from "../../../clients/pixellab/art_replies.ts";
 import type { ArtRequest } from "../../../clients/pixellab/art_requests.ts";
 import { Failure } from "../../../common/errors.ts";
+import { digest } from "../../../common/secrets.ts";
+import { whyNothingIsKept } from "../../../store/files/open.ts";
 import type { App } from "../../app.ts";
 import { defineOperation } from "../../jobs/engine.ts";
 import type { Item } from "../../jobs/item.ts";
-import type { Batch, Operation, Outcome, Plan, Planning, Yield } from "../../jobs/operation.ts";
+import type { Batch, Operation, Outcome, Plan, Planning, Rival, Yield } from "../../jobs/operation.ts";
 import type { Asset } from "../../library/asset.ts";
 import type { Size } from "../../library/bitmaps.ts";
 import type { LoadedImage } from "../../library/image_input.ts";
 import { billOf, followJob } from "../follow.ts";
+import { findUnrecordedIn, INTAKE_MS } from "../lost_replies.ts";
 import { withoutBlanks } from "../operations/arguments.ts";
 import { ImageArguments } from "../operations/images.ts";
-import { pixelLab, pixelLabPool } from "../upstream.ts";
-import { type ArtInput, artOutput, type sentNote, viewArt } from "./view.ts";
+import { pixelLabArt, pixelLabPool } from "../upstream.ts";
+import { type ArtInput, artOutput, sentNote, viewArt } from "./view.ts";
 
 /** Under load a job says that it is completed before all its pictures are there. */
 const PATIENT_LOOKS = 10;
 
-const receipt = z.object({ jobId: z.string(), id: z.string().optional(), looks: z.number().default(0) });
+const NOT_KEPT = "This server keeps files for only 7 days, so export it before then.";
+
+const receipt = z.object({
+  jobId: z.string().optional(),
+  id: z.string().optional(),
+  looks: z.number().default(0),
+});
 
 /** A checked call. */
 export interface Design<Settings>
-  extends Pick<Plan<unknown>, "what" | "items" | "sources" | "computed" | "notes"> {
+  extends Pick<Plan<unknown>, "what" | "items" | "sources" | "computed" | "signature" | "notes"> {
   route: string;
   /** Stored with the job. */
   settings: Settings;
@@ -48,16 +57,17 @@ export interface Drawn extends z.output<typeof jobPictures> {
   isFinal: boolean;
 }
 
+export interface PaddedRequest extends ArtRequest {
+  /** The picture went on a larger canvas, which is to be cut from the result. */
+  padding?: { size: Size; canvas: Size };
+}
+
 export interface Art<Args extends z.ZodObject, Settings> {
   name: string;
   args: Args;
   settings: z.ZodType<Settings>;
   design(args: z.output<Args>, images: ImageArguments, planning: Planning): Promise<Design<Settings>>;
-  /** `padding` says that the picture went on a larger canvas, which is to be cut from the result. */
-  request(
-    settings: Settings,
-    inputs: Inputs,
-  ): Promise<ArtRequest & { padding?: { size: Size; canvas: Size } }>;
+  request(settings: Settings, inputs: Inputs): Promise<PaddedRequest>;
   /** `undefined` if the result does not show yet. */
   collect(settings: Settings, drawn: Drawn): Promise<Yield[] | undefined>;
   compute?(settings: Settings, inputs: Inputs): Promise<Yield[]>;
@@ -93,6 +103,31 @@ async function follow<Settings>(
   return outcome.state === "accepted" ? { ...outcome, receipt: work } : outcome;
 }
 
+/** Only what stays in the account can be found again. A loose image has nothing but its job, which no list shows. */
+async function reconcile(
+  batch: Batch<unknown>,
+  rivals: () => Promise<Rival[]>,
+): Promise<Record<string, Outcome>> {
+  const { app, key, job, items: [item] } = batch;
+  const listed = sentNote.safeParse(item?.note).data?.listed;
+  if (!item?.request || !listed) return {};
+  const { sentAt, keyId } = item.request;
+  // The sheets of one set of icons all have the same words.
+  const isAmbiguous = job.items.some(({ name, state, request }) =>
+    name !== item.name && request?.keyId === keyId && (state === "sent" || state === "unknown")
+  );
+  if (isAmbiguous) return {};
+  const read = (offset: number) => pixelLabArt(app).list(key.secret, listed.list, offset);
+  const [only, ...others] = await findUnrecordedIn(batch, { pageSize: ART_PAGE_SIZE, read }, {
+    from: sentAt,
+    until: sentAt + INTAKE_MS,
+    rivals,
+    matches: ({ words, hasFailed }) => !hasFailed && digest(words) === listed.words,
+  });
+  if (!only || others.length > 0) return {};
+  return { [item.name]: { state: "accepted", receipt: { id: only.id }, upstreamId: only.id } };
+}
+
 export function defineArt<Args extends z.ZodObject, Settings>(art: Art<Args, Settings>) {
   const { name, args, compute } = art;
   const declared: Operation<Record<string, unknown>, ArtInput<Settings>, typeof artOutput> = {
@@ -112,20 +147,26 @@ export function defineArt<Args extends z.ZodObject, Settings>(art: Art<Args, Set
       return {
         ...design,
         input: { kind: creates[0]?.kind ?? "pixel_image", route, settings },
-        identity: { settings, sources, labels: creates.map(({ name, description }) => [name, description]) },
+        identity: { settings, sources, labels: creates.map(({ kind, name }) => [kind, name]) },
         creates: creates.map((draft) => ({ ...draft, parents: [...new Set([...sources, ...parents])] })),
         images,
-        notes: [...design.notes ?? [], ...Object.values(images).flatMap(({ note }) => note ?? [])],
+        notes: [
+          ...design.notes ?? [],
+          ...Object.values(images).flatMap(({ note }) => note ?? []),
+          ...whyNothingIsKept(planning.context.app.settings) ? [NOT_KEPT] : [],
+        ],
       };
     },
     async request({ app, key: { secret }, job: { data }, items: [item], sources, images }) {
       if (!item) throw new Error("A request needs an item");
       const { padding, ...request } = await art.request(data.settings, { app, item, sources, images });
-      const note: z.input<typeof sentNote> = { route: request.route, padding };
+      const list = ART_LISTS[request.route];
+      const listed = list ? { list, words: digest(wordsOf(request.body)) } : undefined;
+      const note: z.input<typeof sentNote> = { route: request.route, padding, listed };
       return {
         note,
         async send(report): Promise<void> {
-          const reply = await pixelLab(app).draw(secret, request);
+          const reply = await pixelLabArt(app).draw(secret, request);
           if ("jobId" in reply) {
             return report(item.name, {
               state: "accepted",
@@ -141,6 +182,7 @@ export function defineArt<Args extends z.ZodObject, Settings>(art: Art<Args, Set
     },
     compute: compute && (({ job, ...inputs }, item) => compute(job.data.settings, { ...inputs, item })),
     follow: (batch, item) => follow(art.collect, batch, item),
+    reconcile,
     output: artOutput,
     view: viewArt,
   };

@@ -11,7 +11,7 @@ import { animationPath, isSprite, longerSide } from "../sprite.ts";
 import { required } from "./arguments.ts";
 import { chooseEditRoute, type EditSettings, USUAL_FRAMES } from "./edit_routes.ts";
 import { finishedPng, inputPicture, pictureOf, yieldOf } from "./files.ts";
-import type { Art, Drawn, Inputs } from "./operation.ts";
+import type { Drawn, Inputs, PaddedRequest } from "./operation.ts";
 import { type Box, hasTransparency, isLight, longerOf, maskWhere, pad, sizeText } from "./pixels.ts";
 
 const FITS: Record<string, ImageFit> = {
@@ -125,7 +125,7 @@ export async function designPaidEdit(
 export async function requestEdit(
   settings: EditSettings,
   { images }: Inputs,
-): ReturnType<Art<never, EditSettings>["request"]> {
+): Promise<PaddedRequest> {
   const { operation, description, frames = USUAL_FRAMES } = settings;
   const source = await decodeSprite(required(inputPicture(images.image), "Give image.").bytes);
   const size = { width: source.width, height: source.height };

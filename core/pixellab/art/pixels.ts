@@ -51,18 +51,32 @@ function paint(size: Size, colourAt: (x: number, y: number) => ArrayLike<number>
   return bitmap;
 }
 
-function pixelAt({ data, width }: Bitmap, x: number, y: number): Uint8Array {
-  return data.subarray((y * width + x) * 4, (y * width + x + 1) * 4);
+/** Fills a bitmap of `size` from `source`, whose column and row for each of its own are given. */
+function rearrange(
+  source: Bitmap,
+  size: Size,
+  column: (x: number) => number,
+  row: (y: number) => number,
+): Bitmap {
+  const result = blank(size);
+  // A copy, since a decoder's bytes need not be aligned to whole pixels.
+  const from = new Uint32Array(new Uint8Array(source.data).buffer);
+  const to = new Uint32Array(result.data.buffer);
+  for (let y = 0; y < size.height; y++) {
+    const start = row(y) * source.width;
+    for (let x = 0; x < size.width; x++) to[y * size.width + x] = from[start + column(x)] ?? 0;
+  }
+  return result;
 }
 
 export function mirror(bitmap: Bitmap): Bitmap {
-  return paint(bitmap, (x, y) => pixelAt(bitmap, bitmap.width - 1 - x, y));
+  return rearrange(bitmap, bitmap, (x) => bitmap.width - 1 - x, (y) => y);
 }
 
 /** Each pixel takes the colour that lies under its centre. */
 export function resize(bitmap: Bitmap, size: Size): Bitmap {
   const [across, down] = [bitmap.width / size.width, bitmap.height / size.height];
-  return paint(size, (x, y) => pixelAt(bitmap, Math.floor((x + 0.5) * across), Math.floor((y + 0.5) * down)));
+  return rearrange(bitmap, size, (x) => Math.floor((x + 0.5) * across), (y) => Math.floor((y + 0.5) * down));
 }
 
 /** The part in `box`, which is transparent wherever it reaches outside the bitmap. */
@@ -91,8 +105,10 @@ export function visibleBox({ data, width, height }: Bitmap): Box | undefined {
   let [left, top, right, bottom] = [width, height, -1, -1];
   for (let index = 0; index < width * height; index++) {
     if (data[index * 4 + 3] === 0) continue;
-    const [x, y] = [index % width, Math.floor(index / width)];
-    [left, top, right, bottom] = [Math.min(left, x), Math.min(top, y), Math.max(right, x), y];
+    bottom = Math.floor(index / width);
+    top = Math.min(top, bottom);
+    left = Math.min(left, index % width);
+    right = Math.max(right, index % width);
   }
   return right < 0 ? undefined : { x: left, y: top, width: right - left + 1, height: bottom - top + 1 };
 }
@@ -113,7 +129,7 @@ export function maskWhere(size: Size, isDrawn: (x: number, y: number) => boolean
   return paint(size, (x, y) => isDrawn(x, y) ? [255, 255, 255, 255] : [0, 0, 0, 255]);
 }
 
-export function isLight(bitmap: Bitmap, x: number, y: number): boolean {
-  const [red = 0, green = 0, blue = 0, alpha = 0] = pixelAt(bitmap, x, y);
+export function isLight({ data, width }: Bitmap, x: number, y: number): boolean {
+  const [red = 0, green = 0, blue = 0, alpha = 0] = data.subarray((y * width + x) * 4);
   return alpha >= 128 && red + green + blue >= 384;
 }

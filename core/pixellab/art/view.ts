@@ -18,7 +18,12 @@ export interface ArtInput<Settings = unknown> {
 
 export const size = z.object({ width: z.number(), height: z.number() });
 /** What is noted of a request as it is sent. */
-export const sentNote = z.object({ route: z.string(), padding: z.object({ size, canvas: size }).optional() });
+export const sentNote = z.object({
+  route: z.string(),
+  padding: z.object({ size, canvas: size }).optional(),
+  /** Where to look if the reply is lost, and a digest of the words to look for. */
+  listed: z.object({ list: z.string(), words: z.string() }).optional(),
+});
 
 /** What a made asset's `details` say is wrong with it. */
 const flaws = z.object({ warning: z.string().optional() });
@@ -39,7 +44,8 @@ export const artOutput = receiptOutput.pick({
     notes: z.array(z.string()).optional(),
   });
 
-export const IF_LOST = "It may have been billed. Asking again with repeat:true pays again.";
+export const IF_LOST =
+  "It may have been billed. check_generation looks for it, and asking again with repeat:true pays again.";
 const NEXT_STEPS: Record<string, string> = {
   completed: "Get its files with export_asset.",
   partial: "Not all was made. Ask again for only the items that were not.",

@@ -146,3 +146,32 @@ Deno.test("what cannot be drawn is refused before paying, by a dry run too", asy
   }
   assert.deepEqual(studio.lab.calls, []);
 });
+
+Deno.test("what stays in the account is found again when its receipt is lost", async () => {
+  await using studio = await startStudio();
+  const cases: [tool: string, upstream: string, Args][] = [
+    [TOOL, "create_1_direction_object", { items: icons(3) }],
+    [TOOL, "create_ui_asset", { kind: "ui", ...CHEST }],
+    ["create_tileset", "create_topdown_tileset", { lower: "water", upper: "sand" }],
+    ["create_tileset", "create_sidescroller_tileset", { type: "sidescroller", lower: "stone" }],
+    ["create_tileset", "create_isometric_tile", { type: "isometric", description: "grass" }],
+    ["create_tileset", "create_tiles_pro", { type: "paths", description: "dirt" }],
+  ];
+  studio.lab.durations = { ...studio.lab.durations, create: 5000 };
+  for (const [tool, upstream, args] of cases) {
+    studio.lab.network.inject(toolCall(upstream), { kind: "lose-reply" });
+    const { jobId } = await studio.client.call(tool, { ...args, wait_seconds: 0 });
+    assert.equal((await studio.finish(jobId)).status, "completed", upstream);
+  }
+  assert.equal(studio.lab.ledger.length, cases.length);
+});
+
+Deno.test("two lost sheets of one set are never taken for each other", async () => {
+  await using studio = await startStudio();
+  studio.lab.failNext("garbled");
+  studio.lab.failNext(500);
+  const { jobId } = await studio.client.call(TOOL, { items: icons(8), width: 96, wait_seconds: 0 });
+  const { assets } = await studio.finish(jobId);
+  assert.ok(assets.slice(4).every(({ status }: Loose) => status === "unknown"), JSON.stringify(assets));
+  assert.equal(studio.lab.ledger.length, 1);
+});
