@@ -50,14 +50,12 @@ export const convertLedgerRow: Converter = async (entry, tx) => {
   const row = ledgerRow.parse(entry.value);
   const jobKey = ["job", row.jobId];
   const job = await tx.get(format1Key(jobKey), z.unknown());
-  if (job === undefined || released.isSettled(released.job.parse(job))) return await copy(entry, tx);
+  if (job === undefined) return await copy(entry, tx);
   if (isTakenOver(job)) {
-    return await replaceLedgerRow(
-      released.ignoring("ledger", tx),
-      row,
-      ledgerRow.optional().parse(entry.previous),
-    );
+    // The totals were copied with this row in them.
+    const previous = ledgerRow.optional().parse(entry.previous);
+    return await replaceLedgerRow(released.ignoring("ledger", tx), row, previous);
   }
   const hasExpired = (timeLeft(jobKey, job, entry.now) ?? 0) <= 0;
-  return hasExpired ? await copy(entry, tx) : NOT_YET;
+  return hasExpired || released.isSettled(released.job.parse(job)) ? await copy(entry, tx) : NOT_YET;
 };

@@ -178,10 +178,11 @@ export const carriedCall = defineOperation({
     const { answer, creation } = job.data;
     const shown = await operationOf(job).view(asToday(job), context);
     if (answer) return { ...shown, status: answer.status, next: `Nothing was started. ${answer.text}` };
-    const made = creation && job.state === "done"
-      ? await getAsset(context.app.db, shown.id ?? "")
-      : undefined;
-    return made?.status === "failed" ? { ...shown, status: "failed", next: made.error ?? shown.next } : shown;
+    const made = creation && job.state === "done" && await getAsset(context.app.db, shown.id ?? "");
+    if (!made) return shown;
+    // The older release called a job done at the receipt.
+    const { status, kind } = await freshSprite(context.app, made);
+    return status === shown.status ? shown : { ...shown, status, next: `Look at it with get_${kind}.` };
   },
 });
 

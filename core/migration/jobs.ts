@@ -12,7 +12,7 @@ import { countOpenJobs, editJob, JOB_KEPT_MS, readJob, writeJob } from "../jobs/
 import { type Asset, asset as assetSchema, type NewAsset } from "../library/asset.ts";
 import { addAsset, deleteAssetRecord, editAsset, getAsset } from "../library/records.ts";
 import { takeOutReservation } from "./books.ts";
-import { translatePaidCall } from "./pixellab_jobs.ts";
+import { leaveReleasedQueue, translatePaidCall } from "./pixellab_jobs.ts";
 import * as released from "./released.ts";
 import { translateDescription, translateImages } from "./seedream_jobs.ts";
 import { translateSelection } from "./selection_jobs.ts";
@@ -162,6 +162,7 @@ export function convertJob(upgrade: released.Upgrade): Converter {
     const writing = { tx: forAssets(upgrade.db, tx, translation), now };
     if (before) await editJob(tx, old.id, (job) => takeLateItems(writing, job, old, translation), now);
     else await addJob(writing, await operationJob(writing, old, translation));
+    if (!before && isOpen(old) && translate === translatePaidCall) await leaveReleasedQueue(tx, old);
     if (!released.isSettled(before ?? old)) await takeOutReservation(tx, old, before, now);
   };
 }

@@ -1,8 +1,10 @@
 /** A job that creates or animates. The older release ended it at PixelLab's receipt, and may have split it. */
 import { z } from "zod";
 import { digest } from "../../common/secrets.ts";
+import type { Transaction } from "../../store/database.ts";
 import { format1Key, receiptKey } from "../../store/format.ts";
 import { type Item, item } from "../jobs/item.ts";
+import { getProviderKey } from "../keys/records.ts";
 import type { Asset, NewAsset } from "../library/asset.ts";
 import { assetIdOfUpstream, getAsset } from "../library/records.ts";
 import { signatureOf } from "../pixellab/operations/creation.ts";
@@ -39,6 +41,8 @@ interface Call extends released.PaidCall {
   requests: Sent[];
   /** The sprite that it made or animates, if the library has it. */
   sprite?: Asset;
+  /** Whether the work of an answered request is followed. The sprite itself shows what came of any other. */
+  isFollowed(request: Sent): boolean;
 }
 
 function requestsOf({ steps }: released.ReleasedJob): Sent[] {
@@ -84,11 +88,14 @@ function creationItem(call: Call, madeId: string | undefined): Item {
     return released.isSettled(job) ? doneItem({ ...sent, assetId: undefined }, job) : lostItem(sent, call);
   }
   const accepted = { ...sent, assetId: sprite?.id ?? madeId, receipt: { id: madeId } };
-  const isUnderWay = sprite ? sprite.status === "processing" : !job.steps[`${request.step}-accounted`];
-  return isUnderWay ? item.parse({ ...accepted, state: "accepted" }) : doneItem(accepted, job);
+  const wasDeleted = !sprite && job.steps[`${request.step}-accounted`];
+  const isUnderWay = !wasDeleted && (sprite?.status ?? "processing") === "processing";
+  return isUnderWay && call.isFollowed(request)
+    ? item.parse({ ...accepted, state: "accepted" })
+    : doneItem(accepted, job);
 }
 
-function animationItems(call: Call, isUnderWay: (request: Sent) => boolean): Item[] {
+function animationItems(call: Call): Item[] {
   const { job, price, requests, sprite, assetId: spriteId } = call;
   const assetId = sprite?.id ?? spriteId;
   const sent = requests.flatMap((request) => {
@@ -102,7 +109,7 @@ function animationItems(call: Call, isUnderWay: (request: Sent) => boolean): Ite
       };
       if (!outcome) return call.inquiry ? unsentItem({ name, price }, job) : lostItem(draft, call);
       const answered = { ...draft, receipt: { group } };
-      const isFollowed = outcome === "processing" && isUnderWay(request);
+      const isFollowed = outcome === "processing" && call.isFollowed(request);
       return isFollowed ? item.parse({ ...answered, state: "accepted" }) : doneItem(answered, job);
     });
   });
@@ -164,20 +171,21 @@ export const translatePaidCall: Translator = async (job, { db }) => {
   const ourId = async (id: string): Promise<string> => await assetIdOfUpstream(db, "pixellab", id) ?? id;
   const spriteId = data.assetId ?? requests[0]?.id ?? data.adoptedId;
   const resourceKey = ["resource", spriteId ?? ""];
-  const [sprite, resource, receipt, sources, args] = await Promise.all([
+  const [sprite, resource, receipt, sources, args, key] = await Promise.all([
     spriteId ? ourId(spriteId).then((id) => getAsset(db, id)) : undefined,
     db.get(format1Key(resourceKey), released.resource),
     db.get(receiptKey(resourceKey), z.unknown()),
     Promise.all(data.sources.map(ourId)),
     argumentsOf(db, data.args),
+    getProviderKey(db, "pixellab", requests[0]?.keyId ?? ""),
   ]);
   if (resource && !receipt) return undefined;
 
-  const call = { ...data, job, requests, sprite };
-  const isUnderWay = ({ sentAt }: Sent): boolean =>
-    isOpenJob(job) ||
-    (Boolean(sprite && resource?.holds.length) && db.clock.now() - sentAt < LONGEST_WORK_MS);
-  const items = data.assetId ? animationItems(call, isUnderWay) : [creationItem(call, spriteId)];
+  const mayBeRunning = Boolean(key && sprite && resource?.holds.length);
+  const isFollowed = ({ sentAt }: Sent): boolean =>
+    !released.isSettled(job) || (mayBeRunning && db.clock.now() - sentAt < LONGEST_WORK_MS);
+  const call = { ...data, job, requests, sprite, isFollowed };
+  const items = data.assetId ? animationItems(call) : [creationItem(call, spriteId)];
   const given = labels.parse(args ?? {});
   const input = inputOf(call, given);
   const signature = digest(signatureFor(input));
@@ -189,3 +197,18 @@ export const translatePaidCall: Translator = async (job, { db }) => {
     drafts: draftsOf(call, input, items, sources, given.mode),
   };
 };
+
+/** Takes a job out of the older process's queue, where everything behind it would wait for good. */
+export async function leaveReleasedQueue(tx: Transaction, job: released.ReleasedJob): Promise<void> {
+  tx.delete(format1Key(["waiting_line", job.createdAt, job.id]));
+  const { assetId } = released.paidCall.parse(job.data);
+  if (!assetId) return;
+  const key = format1Key(["resource", assetId]);
+  const sprite = await tx.get(key, z.looseObject({ queued: z.array(z.string()).default([]) }));
+  if (sprite?.queued.includes(job.id)) {
+    tx.set(key, {
+      ...sprite,
+      queued: sprite.queued.filter((id) => id !== job.id),
+    });
+  }
+}

@@ -149,6 +149,9 @@ async function queuedWork(world: World, client: TestClient, knightId: string) {
     character_id: knightId,
     template_animation_id: "fireball",
   });
+  await eventually(async () =>
+    (await client.call("check_generation", { jobId: split.jobId, wait_seconds: 0 })).directions
+  );
   const noise = sharp(randomBytes(48 * 48 * 3), { raw: { width: 48, height: 48, channels: 3 } });
   const reference_image_base64 = (await noise.png().toBuffer()).toString("base64");
   const queued = await client.call("create_character", character("an archer", { name: "Robin" }));
