@@ -120,14 +120,45 @@ async function orphans(world: World, server: Server, client: TestClient) {
   return { ghost, state, barrel };
 }
 
-/** Its reply is lost, and so is every look for it. */
-async function lostCreate(world: World, client: TestClient): Promise<{ jobId: string }> {
+/** Their replies are lost, and so is every look for what they made. */
+async function lostWork(world: World, client: TestClient, reviewId: string, objectId: string) {
   const { network } = world.pixellab;
-  network.inject(toolCall("create_character"), { kind: "lose-reply" });
-  network.inject(toolCall("list_characters"), { kind: "reply", status: 400 }, Infinity);
-  const { message } = await client.fail("create_character", character("a lost monk"));
-  world.pixellab.clearFaults();
-  return { jobId: /jobId ([\w-]+)/.exec(message)?.[1] ?? "" };
+  const lose = async (tool: string, args: Args): Promise<{ jobId: string }> => {
+    network.inject(toolCall(tool), { kind: "lose-reply" });
+    await client.fail(tool, args);
+    return await client.call("check_generation", { wait_seconds: 0 });
+  };
+  const { candidates } = await client.call("get_object", { object_id: reviewId });
+  for (const list of ["list_characters", "list_objects"]) {
+    network.inject(toolCall(list), { kind: "reply", status: 400 }, Infinity);
+  }
+  return {
+    lost: await lose("create_character", character("a lost monk")),
+    lostSelection: await lose("select_object_frames", {
+      object_id: reviewId,
+      indices: [candidates[0].index],
+    }),
+    lostAnimation: await lose("animate_object", { object_id: objectId, animation_description: "glowing" }),
+  };
+}
+
+/** One that was deleted on PixelLab's website, and one that fails while an animation waits for it. */
+async function doomedSprites(world: World, client: TestClient) {
+  const { pixellab } = world;
+  const missing = await drawn(client, character("a vanished elf"));
+  pixellab.call(world.pixellabAccount.key, "delete_character", { character_id: missing.id });
+  await client.fail("get_character", { character_id: missing.id });
+  pixellab.durations.create = MINUTE;
+  pixellab.failNext("billed-failure", { tool: "create_character" });
+  const failed = await client.call("create_character", character("a doomed dwarf"));
+  pixellab.durations.create = 0;
+  const { jobId } = await client.call("animate_character", {
+    character_id: failed.id,
+    template_animation_id: "walk",
+  });
+  pixellab.finishJobs();
+  await client.finish(jobId);
+  return { missing, failed };
 }
 
 async function studioWork(world: World, server: Server) {
@@ -160,7 +191,7 @@ async function queuedWork(world: World, client: TestClient, knightId: string) {
   return { split, queued, withImage };
 }
 
-/** One job has an image made and another sent. Two have been told to wait, one of them with a reference. */
+/** One job has an image made and another sent. One could not be copied. Two have been told to wait, one of them with a reference. */
 async function interruptedImages(world: World, client: TestClient, reference: string) {
   const { network } = world.ark;
   const asks = (words: string) => (request: SeenRequest) =>
@@ -171,6 +202,9 @@ async function interruptedImages(world: World, client: TestClient, reference: st
   const halfMade = await start({ prompt: "two towers", num_images: 2 });
   await held.reached;
   await eventually(async () => (await client.call("list_images")).count === 3);
+  await eventually(async () => (await client.call("list_images")).images[0].kept);
+  network.inject(ARK_ROUTES.download, { kind: "reply", status: 404 }, Infinity);
+  const uncopied = await client.call("generate_images", { prompt: "an uncopied lake" });
   network.inject(
     asks("unsent"),
     { kind: "reply", status: 429, body, headers: { "retry-after": "20" } },
@@ -179,7 +213,7 @@ async function interruptedImages(world: World, client: TestClient, reference: st
   const unsent = await start({ prompt: "an unsent meadow" });
   await eventually(() => network.seen(asks("unsent")).length > 0);
   const unsentEdit = await start({ prompt: "an unsent edit", images: [reference] });
-  return { halfMade, unsent, unsentEdit };
+  return { halfMade, uncopied, unsent, unsentEdit };
 }
 
 /** Gives the results of the release's calls, and its admin API's lists as they stood at the end. */
@@ -198,8 +232,9 @@ export async function makeReleasedFolder(world: World) {
     signInWithKey(server, key),
   ]);
   const orphaned = await orphans(world, server, client);
+  const doomed = await doomedSprites(world, client);
   const unseen = await client.call("create_character", character("an unseen bard"));
-  const lost = await lostCreate(world, client);
+  const lost = await lostWork(world, client, finished.review.id, finished.selection.created_ids[0]);
   // Past the release's holds, so that it has no reason to look at the bard.
   world.clock.skip(11 * MINUTE);
   const studio = await studioWork(world, server);
@@ -218,9 +253,23 @@ export async function makeReleasedFolder(world: World) {
   };
   await server.kill();
   world.ark.clearFaults();
+  world.pixellab.clearFaults();
   // Past its leases.
   world.clock.skip(20 * SECOND);
-  return { key, grant, desktop, studio, lists, unseen, lost, ...finished, ...orphaned, ...queue, ...images };
+  return {
+    key,
+    grant,
+    desktop,
+    studio,
+    lists,
+    unseen,
+    ...lost,
+    ...doomed,
+    ...finished,
+    ...orphaned,
+    ...queue,
+    ...images,
+  };
 }
 
 export type ReleasedFolder = Awaited<ReturnType<typeof makeReleasedFolder>>;

@@ -92,6 +92,8 @@ Deno.test("a data folder of release 0.1 opens whole", { ignore: !hasRelease }, a
     ]);
     assert.equal((await client.call("get_character", { character_id: archer.id })).name, "Robin");
     assert.equal((await client.call("get_character", { character_id: monk.id })).status, "completed");
+    assert.equal((await client.finish(made.lostSelection.jobId)).created_ids.length, 1);
+    assert.equal((await client.finish(made.lostAnimation.jobId)).status, "completed");
     const since = pixellab.ledger.slice(billed.pixellab);
     assert.deepEqual(since.filter(({ ids }) => ids.length > 0).map(({ description }) => description).sort(), [
       "a golem",
@@ -131,6 +133,16 @@ Deno.test("a data folder of release 0.1 opens whole", { ignore: !hasRelease }, a
     assert.equal((await client.call("list_images", { query: "lighthouse" })).count, 2);
   });
 
+  await t.step("what had failed or gone says so", async () => {
+    const failed = await client.call("get_character", { character_id: made.failed.id });
+    assert.deepEqual([failed.status, failed.failed[0].animation], ["failed", "walk"]);
+    assert.equal((await check(made.failed)).status, "failed");
+    assert.match(
+      (await client.call("get_character", { character_id: made.missing.id })).error,
+      /no longer has it/,
+    );
+  });
+
   await t.step("every sprite gets our own copies unasked, also where its key is gone", async () => {
     const { ghost, state, barrel, unseen, review, selection, desktop } = made;
     const ids = [
@@ -138,6 +150,8 @@ Deno.test("a data folder of release 0.1 opens whole", { ignore: !hasRelease }, a
       ...selection.created_ids,
     ];
     await sweepLibrary(app);
+    assert.ok(made.uncopied.images[0].copy_error);
+    await eventually(async () => (await check(made.uncopied)).images[0].kept, "the copy that was due");
     for (const id of ids) {
       const { status } = await eventually(async () => {
         const asset = await getAsset(app.db, id);
@@ -203,8 +217,13 @@ Deno.test("a data folder of release 0.1 opens whole", { ignore: !hasRelease }, a
   await t.step("each request is counted once, in the ledger, the totals and the limit", async () => {
     world.clock.skip(MINUTE);
     await eventually(async () => (await callAdmin(world.server, "GET /jobs?open=true")).items.length === 0);
-    // The older release took a state's highest price for its bill.
-    const bill = pixellab.ledger.find(({ ids }) => ids.includes(made.state.id))?.price ?? NaN;
-    await assertBooksAgree(world, made.state.generations - bill);
+    // The older release took a state's highest price for its bill, and a lost request has only its upper estimate.
+    const estimated = made.lists.jobs.filter(({ id }) =>
+      [made.state.jobId, made.lostAnimation.jobId].includes(id)
+    );
+    const bills = pixellab.ledger.filter(({ tool }) =>
+      tool === "create_character_state" || tool === "animate_object"
+    );
+    await assertBooksAgree(world, sum(estimated, ({ spent }) => spent) - sum(bills, ({ price }) => price));
   });
 });
