@@ -58,6 +58,10 @@ function siteRoutes(app: App, catalogue: Catalogue): Routes {
     "/files/exports/*",
     lazyRoutes(async () => (await import("./export_files.ts")).exportFiles(app)),
   );
+  routes.get(
+    "/files/reports/*",
+    lazyRoutes(async () => (await import("./report_files.ts")).reportFiles(app)),
+  );
   routes.on(
     ["GET", "PUT"],
     "/files/uploads/*",

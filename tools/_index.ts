@@ -14,6 +14,7 @@ import create_booth from "./studio/create_booth.ts";
 import create_filter from "./studio/create_filter.ts";
 import disconnect_account from "./studio/disconnect_account.ts";
 import duplicate_project from "./studio/duplicate_project.ts";
+import export_report from "./studio/export_report.ts";
 import get_booth_draft from "./studio/get_booth_draft.ts";
 import get_credits from "./studio/get_credits.ts";
 import get_fleet_status from "./studio/get_fleet_status.ts";
@@ -81,6 +82,7 @@ const index: [string, Tool][] = [
   ["studio/create_filter.ts", create_filter],
   ["studio/disconnect_account.ts", disconnect_account],
   ["studio/duplicate_project.ts", duplicate_project],
+  ["studio/export_report.ts", export_report],
   ["studio/get_booth_draft.ts", get_booth_draft],
   ["studio/get_credits.ts", get_credits],
   ["studio/get_fleet_status.ts", get_fleet_status],

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { StudioAccount } from "./client.ts";
 import { figure, flag, lenient, listOf, text } from "./lenient.ts";
 import { ROUTES } from "./routes.ts";
-import { rows } from "./rows.ts";
+import { type PublicRows, publicRows } from "./rows.ts";
 
 export const Credits = z.object({
   credits: figure,
@@ -63,19 +63,22 @@ export function getRevenue(
 }
 
 const pagination = lenient(z.object({ total: figure, totalPages: figure, currentPage: figure }));
+const rows = lenient(z.array(z.unknown()));
 const PageReply = z.object({ total: figure, pagination, sessions: rows, transactions: rows });
 
-export interface Page {
-  rows?: Record<string, unknown>[];
+/** The most rows that Studio is known to give at once. */
+export const PAGE_SIZES = { sessions: 100, wallet: 50 };
+
+export interface Page extends Partial<PublicRows> {
   total?: number;
   totalPages?: number;
   /** The page that Studio says it sent. */
   page?: number;
 }
 
-function toPage({ total, pagination }: z.infer<typeof PageReply>, rows: Page["rows"]): Page {
+function toPage({ total, pagination }: z.infer<typeof PageReply>, rows?: PublicRows): Page {
   const { totalPages, currentPage: page } = pagination ?? {};
-  return { rows, total: total ?? pagination?.total, totalPages, page };
+  return { ...rows, total: total ?? pagination?.total, totalPages, page };
 }
 
 export interface SessionQuery {
@@ -94,7 +97,7 @@ export async function getSessions(account: StudioAccount, filter: SessionQuery):
   const wanted = { startDate, endDate, projectIds, transactionStatus, sessionStatus, paymentSource };
   const query = { ...wanted, limit: filter.limit, page: filter.page };
   const reply = await account.call(ROUTES.sessions, PageReply, { query });
-  return toPage(reply, reply.sessions);
+  return toPage(reply, reply.sessions && publicRows(reply.sessions, "sessions"));
 }
 
 export async function getWallet(
@@ -102,7 +105,7 @@ export async function getWallet(
   { from, to, limit, page }: { from?: string; to?: string; limit: number; page?: number },
 ): Promise<Page> {
   const reply = await account.call(ROUTES.wallet, PageReply, { query: { from, to, limit, page } });
-  return toPage(reply, reply.transactions);
+  return toPage(reply, reply.transactions && publicRows(reply.transactions, "wallet"));
 }
 
 export const GalleryStats = z.object({ totalCount: figure, activeCount: figure, expiredCount: figure });

@@ -1,87 +1,105 @@
 /**
  * Session and ledger rows. Studio does not document their fields, and any of them could hold a guest's details.
- * So a field is passed on only if its name says what it is and its value looks like that.
+ * So text is passed on only if its name or its form says what it is, and whatever is left out is named.
  */
 import { z } from "zod";
 import { isRecord } from "../../common/json.ts";
-import { lenient } from "./lenient.ts";
+import { type FieldRule, ruleFor, wordsOf } from "./row_fields.ts";
 
-const MAX_DEPTH = 2;
+/** Past these it is a whole document, such as a booth's design, and no longer a fact about the row. */
+const MAX_DEPTH = 10;
+const MAX_ITEMS = 30;
+const MAX_NAMED = 60;
 
-/** The operator's own things, whose names are no guest's. */
-const THING = "project|booth|package|frame|filter|effect|device";
-const GROUP = new RegExp(`(^| )(${THING}|payment|transaction|pricing|fee|amount)s?$`);
-const THING_NAME = new RegExp(`(^| )(${THING}) (name|title|slug)$`);
-const RECORD_ID = new RegExp(`^id$|(^| )(${THING}|session|transaction|order|withdrawal|refund) id$`);
-const CATEGORY = /(^| )(status|type|source|method|channel|mode|currency)$/;
-const MOMENT = /(^| )(at|date|time)$/;
-const FIGURE = /(^| )(amount|price|total|fee|tax|discount|revenue|gross|net|count|quantity|duration)s?$/;
-const PERSON = /\b(guest|customer|user|payer|buyer|visitor|recipient|birth\w*)\b/;
+/** Any other key may itself be a guest's address or number. */
+const FIELD_NAME = /^(?!__proto__$)(?!.*\d{7})[a-z_][\w-]{0,63}$|^[a-f\d]{24}$/i;
+const UNNAMED = "(other)";
+/** How MongoDB writes a decimal, an id or a time in JSON. */
+const WRAPPER = /^\$(number(Decimal|Long|Int|Double)|oid|date)$/;
 
-const CODE = /^[\w-]{1,64}$/;
-const ISO_TIME = /^\d{4}-\d\d-\d\d([T ][\d:.+Z-]+)?$/;
-/** A line with no address, link or phone number in it. */
-const LABEL = /^(?!.*(@|:\/\/|\d[\d ().-]{7,}\d)).{1,80}$/;
+export const Row = z.looseObject({});
+export type Row = z.infer<typeof Row>;
 
-/** The names that may hold text, and what that text must look like. */
-const TEXTS: [name: RegExp, value: RegExp][] = [
-  [RECORD_ID, CODE],
-  [MOMENT, ISO_TIME],
-  [CATEGORY, LABEL],
-  [THING_NAME, LABEL],
-  [FIGURE, /^-?\d{1,15}(\.\d+)?$/],
-];
-
-/** What a field's name allows it to hold, besides a boolean. */
-interface Field {
-  isFigure: boolean;
-  texts: RegExp[];
-  /** The fields of an object under this name, if one may pass. */
-  group?: Fields;
+export interface PublicRows {
+  rows: Row[];
+  /** The paths of the fields that any row has lost, such as `payment.sender`. */
+  leftOut: string[];
 }
 
-/** Rows repeat their names, so each is judged once for a whole list. */
-class Fields {
-  #known = new Map<string, Field | undefined>();
+interface Field {
+  path: string;
+  /** Absent if nothing may pass. */
+  rule?: FieldRule;
+  /** Rows repeat their names, so each is judged once for a whole list. */
+  children: Map<string, Field>;
+}
 
-  constructor(private parent = "", private depth = 0) {}
+class RowFilter {
+  readonly leftOut = new Set<string>();
 
-  pick(row: Record<string, unknown>): Record<string, unknown> {
-    const kept: Record<string, unknown> = {};
-    for (const key of Object.keys(row)) {
-      if (!this.#known.has(key)) this.#known.set(key, this.#judge(key));
-      const field = this.#known.get(key);
-      const value = field && publicValue(field, row[key]);
+  constructor(private keepsDescriptions: boolean) {}
+
+  pick(parent: Field, record: Row, depth: number): Row {
+    const kept: Row = {};
+    for (const key of Object.keys(record)) {
+      const value = this.#publicValue(
+        parent.children.get(key) ?? this.#addField(parent, key),
+        record[key],
+        depth,
+      );
       if (value !== undefined) kept[key] = value;
     }
     return kept;
   }
 
-  #judge(key: string): Field | undefined {
-    if (!CODE.test(key) || key === "__proto__") return undefined;
-    // The field's path in lower-case words, such as "project name".
-    const name = `${this.parent} ${key.replace(/([a-z\d])([A-Z])/g, "$1 $2")}`
-      .replace(/[ _-]+/g, " ").trim().toLowerCase();
-    const isFigure = FIGURE.test(name);
-    if (PERSON.test(name)) return { isFigure, texts: [] };
-    const texts = TEXTS.filter(([names]) => names.test(name)).map(([, shape]) => shape);
-    const group = this.depth < MAX_DEPTH && GROUP.test(name) ? new Fields(name, this.depth + 1) : undefined;
-    return { isFigure, texts, group };
+  #addField(parent: Field, key: string): Field {
+    const isNamed = FIELD_NAME.test(key);
+    const path = [parent.path, isNamed ? key : UNNAMED].filter(Boolean).join(".");
+    const rule = isNamed ? ruleFor(wordsOf(path), this.keepsDescriptions) : undefined;
+    const field = { path, rule, children: new Map() };
+    parent.children.set(key, field);
+    return field;
+  }
+
+  #publicValue(field: Field, value: unknown, depth: number): unknown {
+    if (value === null || value === "") return undefined;
+    const { rule } = field;
+    if (!rule || depth > MAX_DEPTH) return this.#leaveOut(field);
+    if (typeof value === "string") return rule.text(value) ?? this.#leaveOut(field);
+    if (typeof value === "number") return Math.abs(value) <= rule.maxNumber ? value : this.#leaveOut(field);
+    if (Array.isArray(value)) {
+      if (value.length > MAX_ITEMS) return this.#leaveOut(field);
+      const items = value.map((item) => this.#publicValue(field, item, depth + 1))
+        .filter((item) => item !== undefined);
+      return items.length > 0 ? items : undefined;
+    }
+    if (!isRecord(value)) return value;
+    const [first = "", ...others] = Object.keys(value);
+    if (others.length === 0 && WRAPPER.test(first)) return this.#publicValue(field, value[first], depth + 1);
+    if (!rule.opens) return this.#leaveOut(field);
+    const kept = this.pick(field, value, depth + 1);
+    return Object.keys(kept).length > 0 ? kept : undefined;
+  }
+
+  #leaveOut({ path }: Field): undefined {
+    this.leftOut.add(path);
+    return undefined;
   }
 }
 
-function publicValue({ isFigure, texts, group }: Field, value: unknown): unknown {
-  if (typeof value === "boolean") return value;
-  if (typeof value === "number") return isFigure ? value : undefined;
-  if (typeof value === "string") return texts.some((shape) => shape.test(value)) ? value : undefined;
-  const kept = isRecord(value) ? group?.pick(value) : undefined;
-  return kept && Object.keys(kept).length > 0 ? kept : undefined;
+/** A session's description could be a guest's own words, so only the wallet's are kept. */
+export function publicRows(list: unknown[], of: "sessions" | "wallet"): PublicRows {
+  const filter = new RowFilter(of === "wallet");
+  const root = { path: "", children: new Map() };
+  const rows = list.filter(isRecord).map((row) => filter.pick(root, row, 0));
+  return { rows, leftOut: [...filter.leftOut] };
 }
 
-export function publicRows(list: unknown[]): Record<string, unknown>[] {
-  const fields = new Fields();
-  return list.filter(isRecord).map((row) => fields.pick(row));
-}
+export const LeftOut = z.array(z.string()).optional().describe("Fields withheld as private or free text.");
 
-export const Row = z.looseObject({});
-export const rows = lenient(z.array(z.unknown()).transform(publicRows));
+/** The names as a result gives them. */
+export function leftOutNames(paths: string[] = []): string[] | undefined {
+  const names = [...new Set(paths)];
+  if (names.length > MAX_NAMED) return [...names.slice(0, MAX_NAMED), `and ${names.length - MAX_NAMED} more`];
+  return names.length > 0 ? names : undefined;
+}

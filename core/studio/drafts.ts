@@ -3,12 +3,32 @@ import { z } from "zod";
 import type { StudioAccount } from "../../clients/studio/client.ts";
 import { Draft, getDraft } from "../../clients/studio/drafts.ts";
 import { verifyToken } from "../../clients/studio/figures.ts";
-import { SECOND } from "../../common/clock.ts";
+import { DAY, SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { withLock } from "../../store/locks.ts";
 import type { App } from "../app.ts";
 
-export const NOT_CREATED = "This is a draft: no booth exists until create_booth has finished.";
+const NOT_CREATED = "This is a draft: no booth exists until create_booth has finished.";
+const DRAFT_MS = 7 * DAY;
+
+/** The booth last made from a draft. Studio keeps no link between the two. */
+export const LiveBooth = z.object({ boothUrl: z.string(), dashboardUrl: z.string() });
+export type LiveBooth = z.infer<typeof LiveBooth>;
+
+export function recordLiveBooth({ db }: App, draftId: string, booth: LiveBooth): Promise<void> {
+  return db.set(["studio_draft_booth", draftId], booth, DRAFT_MS);
+}
+
+/** Call it only for a caller that Studio has let use the draft. */
+export function liveBoothOf({ db }: App, draftId: string): Promise<LiveBooth | undefined> {
+  return db.get(["studio_draft_booth", draftId], LiveBooth);
+}
+
+export function draftNote(live: LiveBooth | undefined): string {
+  if (!live) return NOT_CREATED;
+  return "A booth made from this draft is already live, and changes to the draft do not reach it. Tell the " +
+    "operator to edit it at liveBooth.dashboardUrl. create_booth would make a second booth.";
+}
 
 export const DraftResult = z.object({
   kind: z.enum(["booth-draft"]),
@@ -16,17 +36,20 @@ export const DraftResult = z.object({
   what: z.string().optional(),
   draftId: z.string(),
   draft: Draft,
+  liveBooth: LiveBooth.optional(),
   note: z.string(),
 });
 
-export function draftResult(draft: Draft): z.infer<typeof DraftResult> {
+export async function draftResult(app: App, draft: Draft): Promise<z.infer<typeof DraftResult>> {
+  const liveBooth = await liveBoothOf(app, draft.draftId);
   return {
     kind: "booth-draft",
     state: "done",
     what: draft.title,
     draftId: draft.draftId,
     draft,
-    note: NOT_CREATED,
+    liveBooth,
+    note: draftNote(liveBooth),
   };
 }
 

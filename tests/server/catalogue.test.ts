@@ -85,6 +85,7 @@ Deno.test("read-only mode lists and runs nothing that changes or spends, but sti
   assert.deepEqual(names(writers).filter((name) => !/^get_/.test(name)), [
     "connect_account",
     "disconnect_account",
+    "export_report",
   ]);
   assert.equal((await client.fail("generate_images", { prompt: "a lake" })).code, "tool_not_allowed");
   assert.equal(

@@ -30,7 +30,13 @@ const ESTABLISHED = {
   "F T F T write": ["refine_booth"],
   "F T T T write": ["update_booth_draft"],
 };
-const ADDED = ["cancel_generation", "disconnect_account", "get_fleet_status", "list_catalog"];
+const ADDED = [
+  "cancel_generation",
+  "disconnect_account",
+  "export_report",
+  "get_fleet_status",
+  "list_catalog",
+];
 
 Deno.test("the tools keep their names, hints and scopes, within the size budget", async () => {
   await using world = await startWorld();
@@ -80,7 +86,11 @@ Deno.test("read-only mode keeps sign-in, and session_info appears only as a diag
   const bearer = world.studio.issueToken();
   const client = await world.connect({ bearer, path: "/mcp/studio" });
   const writers = (await client.tools()).filter(({ annotations }) => !annotations.readOnlyHint);
-  assert.deepEqual(writers.map(({ name }) => name), ["connect_account", "disconnect_account"]);
+  assert.deepEqual(writers.map(({ name }) => name), [
+    "connect_account",
+    "disconnect_account",
+    "export_report",
+  ]);
   const info = await client.call("session_info");
   assert.deepEqual([info.sessionId, info.transport, info.phase], [client.sessionId, "http", "connected"]);
   assert.ok(!JSON.stringify(info).includes(bearer));

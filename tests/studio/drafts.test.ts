@@ -4,6 +4,22 @@ import { newDraft, runJob, signedIn } from "./support.ts";
 
 const GENERATE = "POST /api/onboarding/generate";
 
+Deno.test("a draft whose booth is live says so when it is read, edited or redrawn", async () => {
+  await using t = await signedIn();
+  const { draftId } = await newDraft(t.client);
+  assert.match((await t.client.call("get_booth_draft", { draftId })).note, /no booth exists/);
+  const { booth: { boothUrl, dashboardUrl } } = await runJob(t.client, "create_booth", { draftId });
+  const results = [
+    await t.client.call("update_booth_draft", { draftId, title: "Another title" }),
+    await t.client.call("get_booth_draft", { draftId }),
+    await runJob(t.client, "refine_booth", { draftId, what: "app-background", instruction: "Darker" }),
+  ];
+  for (const { liveBooth, note } of results) {
+    assert.deepEqual(liveBooth, { boothUrl, dashboardUrl });
+    assert.match(note, /^A booth made from this draft is already live/);
+  }
+});
+
 Deno.test("a draft is designed, and reads back the same without empty stand-ins", async () => {
   await using t = await signedIn();
   const job = await runJob(t.client, "start_booth", {

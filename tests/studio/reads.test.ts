@@ -85,6 +85,7 @@ Deno.test("rows can be filtered and paged, and hold no guest's details", async (
       row
     ),
   );
+  assert.deepEqual(second.leftOut, ["customerName", "customerEmail", "customerPhone"]);
   const wallet = await t.client.call("get_wallet_transactions", { limit: 4, page: 2 });
   assert.deepEqual(wallet.transactions, t.studio.account.wallet.slice(4, 8));
   assert.deepEqual([wallet.page, wallet.total, wallet.truncated], [2, t.studio.account.wallet.length, true]);

@@ -23,6 +23,10 @@ export const projectId = patterned(
   /^[a-f0-9]{24}$/,
   "must be a booth's id from list_projects, not its name or slug",
 );
+export const projectIds = z.string().max(5000)
+  .transform((list): string[] => list.match(/[^\s,;"[\]]+/g) ?? [])
+  .pipe(z.array(projectId).min(1))
+  .transform((ids) => ids.join(","));
 export const draftId = patterned(
   /^dft_[a-f0-9]{24}$/,
   "must be the dft_… id that start_booth's job returned",

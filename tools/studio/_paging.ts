@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Page } from "../../clients/studio/figures.ts";
+import { LeftOut, leftOutNames } from "../../clients/studio/rows.ts";
 import { Failure } from "../../common/errors.ts";
 import { NO_LIST } from "../../core/studio/booths.ts";
 
@@ -9,6 +10,7 @@ export const PageFacts = z.object({
   returned: z.number().optional(),
   page: z.number(),
   totalPages: z.number().optional(),
+  leftOut: LeftOut,
   note: z.string().optional(),
 });
 
@@ -17,7 +19,7 @@ export async function readPage(
   wanted: number | undefined,
   fetchPage: (page: number | undefined) => Promise<Page>,
 ): Promise<z.infer<typeof PageFacts> & Pick<Page, "rows">> {
-  const { rows, total, totalPages, page: sent } = await fetchPage(wanted);
+  const { rows, leftOut, total, totalPages, page: sent } = await fetchPage(wanted);
   const page = wanted ?? 1;
   if (page > 1 && rows?.length) {
     const isOther = sent === undefined ? isDeepStrictEqual(rows, (await fetchPage(1)).rows) : sent !== page;
@@ -28,5 +30,6 @@ export async function readPage(
       );
     }
   }
-  return { total, returned: rows?.length, page, totalPages, rows, note: rows ? undefined : NO_LIST };
+  const note = rows ? undefined : NO_LIST;
+  return { total, returned: rows?.length, page, totalPages, rows, leftOut: leftOutNames(leftOut), note };
 }

@@ -20,6 +20,6 @@ export default defineTool({
   async run({ draftId }, context, { account }) {
     const draft = await getDraft(account, draftId);
     await attachPictures(context, draftPictures(draft));
-    return draftResult(draft);
+    return await draftResult(context.app, draft);
   },
 });

@@ -1,18 +1,13 @@
 import { z } from "zod";
-import { getSessions } from "../../clients/studio/figures.ts";
+import { getSessions, PAGE_SIZES } from "../../clients/studio/figures.ts";
 import { Row } from "../../clients/studio/rows.ts";
 import { defineTool } from "../_tool.ts";
-import { day, page, projectId } from "./_arguments.ts";
+import { day, page, projectIds } from "./_arguments.ts";
 import { unknownBoothNote } from "../../core/studio/booths.ts";
 import { parsePeriod } from "./_dates.ts";
 import { READS } from "./_hints.ts";
 import { PageFacts, readPage } from "./_paging.ts";
 import { readAccess } from "../../core/studio/session.ts";
-
-const projectIds = z.string().max(5000)
-  .transform((list): string[] => list.match(/[^\s,;"[\]]+/g) ?? [])
-  .pipe(z.array(projectId).min(1))
-  .transform((ids) => ids.join(","));
 
 const KNOWN = {
   transactionStatus: ["settlement", "pending"],
@@ -50,7 +45,7 @@ export default defineTool({
     transactionStatus: status(KNOWN.transactionStatus),
     sessionStatus: status(KNOWN.sessionStatus),
     paymentSource: status(KNOWN.paymentSource),
-    limit: z.int().min(1).max(100).default(20),
+    limit: z.int().min(1).max(PAGE_SIZES.sessions).default(20),
     page,
   }),
   output: PageFacts.extend({ sessions: z.array(Row).optional() }),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { getWallet } from "../../clients/studio/figures.ts";
+import { getWallet, PAGE_SIZES } from "../../clients/studio/figures.ts";
 import { Row } from "../../clients/studio/rows.ts";
 import { defineTool } from "../_tool.ts";
 import { day, page } from "./_arguments.ts";
@@ -14,7 +14,7 @@ export default defineTool({
   description:
     "Call for payouts, withdrawals, refunds and fees, newest first. The wallet is not revenue: it " +
     "leaves out cash and vouchers, so use get_revenue_summary for earnings. Rows do not add up to a balance.",
-  input: z.object({ from: day, to: day, limit: z.int().min(1).max(50).default(10), page }),
+  input: z.object({ from: day, to: day, limit: z.int().min(1).max(PAGE_SIZES.wallet).default(10), page }),
   output: PageFacts.extend({
     truncated: z.boolean().describe("There are, or may be, rows besides these."),
     transactions: z.array(Row).optional(),

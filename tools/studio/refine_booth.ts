@@ -4,7 +4,7 @@ import { invalidArgument } from "../../common/errors.ts";
 import { repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { draftId, line } from "./_arguments.ts";
-import { readDraft } from "../../core/studio/drafts.ts";
+import { liveBoothOf, readDraft } from "../../core/studio/drafts.ts";
 import { CREATES } from "./_hints.ts";
 import { designJob } from "../../core/studio/jobs/design.ts";
 import { handleOutput, startStudioJob } from "../../core/studio/jobs/shared.ts";
@@ -55,7 +55,8 @@ export default defineTool({
     const data = { draftId: args.draftId, design: designFor(args) };
     return await startStudioJob(context, session, designJob, args, async () => {
       await readDraft(session.account, args.draftId);
-      return { what: args.instruction, data };
+      const liveBooth = await liveBoothOf(context.app, args.draftId);
+      return { what: args.instruction, data: { ...data, liveBooth } };
     });
   },
 });

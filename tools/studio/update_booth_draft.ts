@@ -9,7 +9,7 @@ import { defineTool } from "../_tool.ts";
 import { captureMode, draftId, language, line, objectIds, slug } from "./_arguments.ts";
 import { effectNamed, isNoEffect } from "../../core/studio/attachments.ts";
 import { palette, settings } from "./_draft_settings.ts";
-import { DraftResult, draftResult, NOT_CREATED, readDraft, withDraft } from "../../core/studio/drafts.ts";
+import { DraftResult, draftResult, readDraft, withDraft } from "../../core/studio/drafts.ts";
 import { changing } from "../../core/studio/changes.ts";
 import { writeAccess } from "../../core/studio/session.ts";
 
@@ -68,9 +68,8 @@ export default defineTool({
       throw jobConflict(running);
     });
     const isPartial = report.rejected?.length || report.slugAvailable === false;
-    const note = isPartial
-      ? `Not every change was made: see rejected and slugAvailable. ${NOT_CREATED}`
-      : NOT_CREATED;
-    return { ...draftResult(draft), ...report, note };
+    const result = await draftResult(app, draft);
+    const warning = isPartial ? "Not every change was made: see rejected and slugAvailable. " : "";
+    return { ...result, ...report, note: warning + result.note };
   },
 });

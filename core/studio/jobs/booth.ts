@@ -7,9 +7,10 @@ import { listProjects, type Project } from "../../../clients/studio/projects.ts"
 import { MINUTE, SECOND } from "../../../common/clock.ts";
 import { Failure, Refusal } from "../../../common/errors.ts";
 import { retry } from "../../../common/retry.ts";
+import { asFailure } from "../../failures.ts";
 import type { JobRun } from "../../jobs/run.ts";
 import { effectNamed, isNoEffect } from "../attachments.ts";
-import { readDraft } from "../drafts.ts";
+import { readDraft, recordLiveBooth } from "../drafts.ts";
 import {
   defaultFilter,
   fitting,
@@ -145,13 +146,14 @@ async function run(job: Run, account: StudioAccount): Promise<void> {
   const projectId = id ?? found?.id;
   const notAttached = [own, starting, normal, frames, filters].flatMap(({ missing }) => missing);
   if (!draft) notAttached.push(UNREAD_DRAFT);
+  const links = { boothUrl: account.urls.booth(slug), dashboardUrl: account.urls.project(projectId) };
+  await recordLiveBooth(job.app, draftId, links).catch((error: unknown) => asFailure(job.app, error));
   await job.update((data) => {
     data.booth = {
       projectId,
       slug,
       title,
-      boothUrl: account.urls.booth(slug),
-      dashboardUrl: account.urls.project(projectId),
+      ...links,
       imageUrl: found?.imageUrl ?? draft?.welcomePortraitUrl,
       ownFrameCount: own.count,
       catalogFrameCount: frames.ids.length,

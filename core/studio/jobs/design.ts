@@ -4,7 +4,7 @@ import { Design, designDraft, designProgress, Draft, getDraft } from "../../../c
 import { MINUTE, SECOND, sleep } from "../../../common/clock.ts";
 import { retry } from "../../../common/retry.ts";
 import type { JobRun } from "../../jobs/run.ts";
-import { NOT_CREATED, readDraft } from "../drafts.ts";
+import { draftNote, LiveBooth, readDraft } from "../drafts.ts";
 import { draftPictures } from "../pictures.ts";
 import { jobData } from "./data.ts";
 import { defineStudioJob, lookUntil } from "./shared.ts";
@@ -67,8 +67,12 @@ export const designJob = defineStudioJob({
   name: "studio_design",
   shownAs: "booth-draft",
   deadlineMs: 10 * MINUTE,
-  data: jobData.extend({ design: Design, draft: Draft.optional() }),
-  output: z.object({ draftId: z.string().optional(), draft: Draft.optional() }),
+  data: jobData.extend({ design: Design, draft: Draft.optional(), liveBooth: LiveBooth.optional() }),
+  output: z.object({
+    draftId: z.string().optional(),
+    draft: Draft.optional(),
+    liveBooth: LiveBooth.optional(),
+  }),
 
   async run(job, account) {
     const { clock } = job.app;
@@ -104,9 +108,12 @@ export const designJob = defineStudioJob({
 
   pictures: ({ draft }) => draftPictures(draft),
 
-  view({ state, data: { draftId, design, draft } }) {
-    if (draft) return { draftId, draft, note: isRebuild(design) ? `${REBUILT} ${NOT_CREATED}` : NOT_CREATED };
-    if (state !== "unknown") return { draftId };
+  view({ state, data: { draftId, design, draft, liveBooth } }) {
+    const standing = draftNote(liveBooth);
+    if (draft) {
+      return { draftId, draft, liveBooth, note: isRebuild(design) ? `${REBUILT} ${standing}` : standing };
+    }
+    if (state !== "unknown") return { draftId, liveBooth };
     const note = draftId
       ? "Look at the draft with get_booth_draft before spending another redraw."
       : "No booth was created. If a draft was made it cannot be found again, so ask before starting another.";
