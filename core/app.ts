@@ -9,6 +9,8 @@ export interface App extends Store {
   clock: Clock;
   log: Log;
   transport: "http" | "stdio";
+  /** It runs a stdio server's jobs, and has no client of its own. */
+  isWorker: boolean;
   startedAt: number;
   /** Aborts when the server starts to shut down. */
   closing: AbortSignal;

@@ -22,6 +22,7 @@ export interface AppOptions extends StoreOptions {
   log?: Log;
   /** The module that a stdio server runs as its worker, with its arguments. By default `main.ts worker`. */
   workerEntry?: string[];
+  isWorker?: boolean;
 }
 
 /** An app, with the means to run its background work and to end it. */
@@ -35,7 +36,7 @@ export interface Host extends App {
 export async function openApp(
   settings: Settings,
   transport: App["transport"],
-  { clock = systemClock, log = stderrLog, ...storeOptions }: AppOptions = {},
+  { clock = systemClock, log = stderrLog, isWorker = false, ...storeOptions }: AppOptions = {},
 ): Promise<Host> {
   await startTelemetry();
   const closing = new AbortController();
@@ -51,6 +52,7 @@ export async function openApp(
     clock,
     log,
     transport,
+    isWorker,
     startedAt: clock.now(),
     closing: closing.signal,
     background(name, work) {

@@ -10,6 +10,7 @@ import { StudioUrls } from "./urls.ts";
 export const SERVICE = "Studio";
 /** The time that a request gets even when its deadline has passed. */
 const LAST_CHANCE_SECONDS = 2;
+const RENEW_AHEAD_MS = 30 * SECOND;
 
 export interface Call {
   /** Fills `:id` in the route's path. */
@@ -21,7 +22,9 @@ export interface Call {
 /** A caller's token, with what is particular to the way it was obtained. */
 export interface Credential {
   token: string;
-  /** Told when Studio rejects `token`. Resolves to a replacement if one can be had. */
+  /** From then on `token` is renewed before it is sent. */
+  expiresAt?: number;
+  /** Told when `token` has run out or Studio rejects it. Resolves to a replacement if one can be had. */
   renew?(token: string): Promise<string | undefined>;
   /** Throws if nothing may be changed with it any more. */
   beforeWrite?(): Promise<void>;
@@ -106,13 +109,22 @@ export class StudioAccount {
   async call<T>(route: Route, schema: z.ZodType<T>, call: Call = {}): Promise<T> {
     try {
       if (route.method !== "GET") await this.credential.beforeWrite?.().catch(throwAsRefusal);
-      const token = this.#token;
+      const token = await this.#freshToken();
       let reply = await this.#send(route, call, token);
       if (reply.status === 401) reply = await this.#afterRejection(route, call, token, reply);
       return this.client.read(route, schema, reply);
     } catch (error) {
       throw error instanceof AuthFailure ? this.#withAdvice(error) : error;
     }
+  }
+
+  /** Studio's 401 for a token that has run out is only inferred, so it is not relied on. */
+  async #freshToken(): Promise<string> {
+    const { token, expiresAt = Infinity, renew } = this.credential;
+    if (this.#token === token && this.client.clock.now() > expiresAt - RENEW_AHEAD_MS) {
+      this.#token = await renew?.(token).catch(throwAsRefusal) ?? token;
+    }
+    return this.#token;
   }
 
   #send(route: Route, call: Call, token: string): Promise<TextReply> {

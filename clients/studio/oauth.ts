@@ -16,6 +16,8 @@ export interface StudioTokens {
   clientId: string;
   accessToken: string;
   refreshToken?: string;
+  /** When the access token runs out, if Studio said. */
+  expiresAt?: number;
   canWrite: boolean;
 }
 
@@ -54,7 +56,7 @@ export class StudioOAuth {
   #options: oauth.HttpRequestOptions<"GET" | "POST", BodyInit | undefined>;
   #server;
 
-  constructor(client: StudioClient) {
+  constructor(private client: StudioClient) {
     const endpoint = (name: string): string => `${client.origin}/api/oauth/${name}`;
     this.#server = {
       issuer: client.origin,
@@ -171,6 +173,7 @@ export class StudioOAuth {
       clientId: before.clientId,
       accessToken: tokens.access_token,
       refreshToken: tokens.refresh_token ?? before.refreshToken,
+      expiresAt: tokens.expires_in && this.client.clock.now() + tokens.expires_in * SECOND,
       // The person may have chosen less than Studio hands out.
       canWrite: before.canWrite && (tokens.scope?.split(" ").includes(WRITE_SCOPE) ?? true),
     };

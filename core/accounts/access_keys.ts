@@ -4,6 +4,7 @@ import { Failure } from "../../common/errors.ts";
 import { digest, randomToken } from "../../common/secrets.ts";
 import type { Database, Page, PageOptions, Reader } from "../../store/database.ts";
 import { PROVIDERS } from "../keys/providers.ts";
+import { requestReview } from "./sign_ins.ts";
 
 export const ACCESS_KEY_PREFIX = "plmcp_";
 export const PAID_TOOLSETS = ["pixellab", "seedream"] as const;
@@ -82,6 +83,7 @@ function change(db: Database, id: string, edit: (key: AccessKey) => AccessKey): 
     if (!key) throw new Failure("not_found", "No access key has that id. List the keys to find it.");
     const changed = edit(key);
     tx.set(["access_key", id], changed);
+    requestReview(tx);
     return changed;
   });
 }

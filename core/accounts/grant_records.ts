@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Database, Page, PageOptions, Reader, Selector, Transaction } from "../../store/database.ts";
 import { type AccessKey, activeAccessKey } from "./access_keys.ts";
-import { deleteConnection, grantHolder } from "./sign_ins.ts";
+import { requestReview } from "./sign_ins.ts";
 
 export const MAX_GRANTS_PER_KEY = 100;
 const GRANT_ID = /^[0-9a-f]{32}$/;
@@ -62,7 +62,7 @@ export function writeGrant(db: Database, tx: Transaction, grant: Grant): void {
 
 export function deleteGrant(tx: Transaction, id: string): void {
   tx.delete(["grant", id]);
-  deleteConnection(tx, grantHolder(id));
+  requestReview(tx);
 }
 
 /** A grant lasts only as long as its access key, if it has one. Never cached, so an end holds on every instance. */

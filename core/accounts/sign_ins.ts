@@ -1,9 +1,9 @@
 /** Where Studio sign-ins are kept: sealed in the database, or in memory alone. */
 import { z } from "zod";
-import { DAY, MINUTE, SECOND } from "../../common/clock.ts";
+import { DAY, HOUR, isAhead, MINUTE, SECOND } from "../../common/clock.ts";
 import { Mutex } from "../../common/exclusive.ts";
 import { digest } from "../../common/secrets.ts";
-import type { Transaction } from "../../store/database.ts";
+import type { Database, Transaction } from "../../store/database.ts";
 import { withLock } from "../../store/locks.ts";
 import type { Store } from "../../store/open.ts";
 
@@ -15,7 +15,15 @@ const CONNECTION_MS = 30 * DAY;
 const ATTEMPT_MS = 10 * MINUTE;
 const LOCK = { holdMs: 25 * SECOND, waitMs: 26 * SECOND };
 
-const sealedRecord = z.object({ sealed: z.instanceof(Uint8Array), until: z.number() });
+/** When holders are next checked for having ended, which one that merely expires gives no sign of. */
+const NEXT_REVIEW = ["sign_in_review"];
+const REVIEW_MS = HOUR;
+
+const sealedRecord = z.object({
+  sealed: z.instanceof(Uint8Array),
+  until: z.number(),
+  holder: z.string().optional(),
+});
 
 export interface Slot<T> {
   read(): Promise<T | undefined>;
@@ -30,8 +38,9 @@ function sealedSlot<T>(
   { db, secrets }: Vault,
   purpose: string,
   schema: z.ZodType<T>,
-  { keepMs, sliding, name = digest(purpose) }: { keepMs: number; sliding?: boolean; name?: string },
+  { keepMs, sliding, holder }: { keepMs: number; sliding?: boolean; holder?: string },
 ): Slot<T> {
+  const name = holder ?? digest(purpose);
   const key = ["sign_in", name];
   const touch = (): Promise<void> =>
     db.transact(async (tx) => {
@@ -51,7 +60,7 @@ function sealedSlot<T>(
     async write(value) {
       if (value === undefined) return await db.delete(key);
       const sealed = await secrets.seal(purpose, JSON.stringify(value));
-      await db.set(key, { sealed, until: db.clock.now() + keepMs }, keepMs);
+      await db.set(key, { sealed, until: db.clock.now() + keepMs, holder }, keepMs);
     },
     exclusively: (work) => withLock(db, name, LOCK, work),
   };
@@ -78,14 +87,29 @@ export function connectionSlot<T>(
 ): Slot<T> {
   // The first release stored the desktop's under this purpose, which cannot change without unsealing it.
   if (holder === DESKTOP) return sealedSlot(vault, `grant\n${origin}`, schema, { keepMs: CONNECTION_MS });
-  return sealedSlot(vault, `connection\n${holder}\n${origin}`, schema, {
-    keepMs: CONNECTION_MS,
-    name: holder,
-  });
+  return sealedSlot(vault, `connection\n${holder}\n${origin}`, schema, { keepMs: CONNECTION_MS, holder });
 }
 
-export function deleteConnection(tx: Transaction, holder: string): void {
-  tx.delete(["sign_in", holder]);
+/** A grant or key has ended, so the next sweep looks for connections to revoke. */
+export function requestReview(tx: Transaction): void {
+  tx.delete(NEXT_REVIEW);
+}
+
+/** Every grant and key that has a connection, or none if it is not yet time to check them. */
+export async function* holdersDueForReview(db: Database): AsyncGenerator<string> {
+  const now = db.clock.now();
+  if (isAhead(await db.get(NEXT_REVIEW, z.number()) ?? 0, now, REVIEW_MS)) return;
+  let hasBegun = false;
+  for (const kind of ["grant", "key"]) {
+    // "/" is the character after ".".
+    const range = { start: ["sign_in", `${kind}.`], end: ["sign_in", `${kind}/`] };
+    for await (const { holder } of db.scan(range, sealedRecord)) {
+      // Written before any is checked, so that a request made during this review leads to another.
+      if (!hasBegun) await db.set(NEXT_REVIEW, now + REVIEW_MS);
+      hasBegun = true;
+      if (holder) yield holder;
+    }
+  }
 }
 
 /** A holder's waiting link, and how its last one ended. */

@@ -49,11 +49,16 @@ export function bearerAccount(app: App, token: string): StudioAccount {
 }
 
 /** It looks the connection up again before each write, so that none follows a disconnect on any process. */
-export function connectedAccount(app: App, holder: string, { id, accessToken }: Connection): StudioAccount {
+export function connectedAccount(
+  app: App,
+  holder: string,
+  { id, accessToken, expiresAt }: Connection,
+): StudioAccount {
   const connection = new StudioConnection(app, holder);
   const { write } = adviceFor(holder);
   return accountWith(app, holder, {
     token: accessToken,
+    expiresAt,
     advice: { rejected: write, scope: write },
     renew: (rejected) => connection.renew(id, rejected),
     async beforeWrite() {

@@ -69,7 +69,7 @@ export async function work(settings: Settings, stop: AbortSignal, options?: AppO
     channel.send({ type: "log", event, fields });
   };
   const stopped = new Promise((resolve) => stop.addEventListener("abort", resolve));
-  const app = await openApp(settings, "stdio", { ...options, log });
+  const app = await openApp(settings, "stdio", { ...options, log, isWorker: true });
   log("worker_started");
   startBackground(app);
   const finished = takeJobs(app, channel).then((server) => finishJobs(app, server)).catch(

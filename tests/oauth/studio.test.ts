@@ -1,6 +1,6 @@
 /** Studio behind our sign-in: the consent page's trip there, and the links that add a skipped part. */
 import assert from "node:assert/strict";
-import { MINUTE } from "../../common/clock.ts";
+import { HOUR, MINUTE } from "../../common/clock.ts";
 import { createAccessKey, revokeAccessKey, rotateAccessKey } from "../../core/accounts/access_keys.ts";
 import { endGrant, listGrants } from "../../core/accounts/grant_records.ts";
 import { eventually, startWorld, type WorldOptions } from "../../dev/harness/world.ts";
@@ -264,6 +264,47 @@ Deno.test("no write follows a disconnect, an ended grant or a revoked key", asyn
     const { state, errorCode } = await owner.finish(jobId);
     assert.deepEqual([state, errorCode, t.studio.network.seen(CREATE)], ["failed", "disconnected", []], end);
   }
+});
+
+Deno.test("a token that has run out is refreshed before Studio is sent it", async () => {
+  await using t = await setUp();
+  const client = await t.world.connect({ key: t.key });
+  const { authUrl } = await client.call("connect_account");
+  await t.person.submit(authUrl, { access_key: t.key, studio: "read" });
+  t.world.clock.skip(2 * HOUR);
+  await client.call("get_credits");
+  const last = t.studio.network.requests.slice(-3).map(({ path }) => path);
+  assert.deepEqual(last, ["/api/projects", "/api/oauth/token", "/api/credits"]);
+});
+
+Deno.test("Studio is asked to revoke a connection whose grant or key ends in any way, and no other", async () => {
+  await using t = await setUp();
+  const revoked = () => t.studio.network.seen("POST /api/oauth/revoke").length;
+  const untilRevoked = (count: number, stepMs = MINUTE) =>
+    eventually(() => (t.world.clock.skip(stepMs), revoked() >= count), `revocation ${count}`);
+  const connectKey = async (key: string) => {
+    const client = await t.world.connect({ key });
+    await t.person.submit((await client.call("connect_account")).authUrl, {
+      access_key: key,
+      studio: "read",
+    });
+    return client;
+  };
+  const bystander = await connectKey(await t.world.accessKey());
+
+  const { tokens } = await t.signIn({ studio: "read" });
+  await t.chat.post("/oauth/revoke", { token: tokens.refresh_token });
+  await untilRevoked(1);
+  await connectKey(t.key);
+  const { token: rotated } = await rotateAccessKey(t.db, t.keyId);
+  await untilRevoked(2);
+  await t.signIn({ access_key: rotated, studio: "read" });
+  await revokeAccessKey(t.db, t.keyId);
+  await untilRevoked(3);
+  await connectKey(await t.world.accessKey({ expiresAt: t.world.clock.now() + HOUR }));
+  await untilRevoked(4, HOUR);
+  assert.equal((await bystander.call("get_credits")).credits, 120);
+  assert.equal(revoked(), 4);
 });
 
 Deno.test("a session goes on when its client signs in again with a replacement key", async () => {

@@ -7,6 +7,7 @@ import { prompts } from "./_prompts.ts";
 import { findSession, ownerOf } from "../../core/studio/session.ts";
 import { desktopSignIn } from "../../core/studio/sign_in/desktop.ts";
 import { deviceSignIn } from "../../core/studio/sign_in/device.ts";
+import { revokeEndedConnections } from "../../core/studio/sign_in/ended.ts";
 
 const toolset: Toolset = {
   name: "studio",
@@ -25,7 +26,9 @@ const toolset: Toolset = {
     return session && ownerOf(session);
   },
   async sweep(app) {
-    if (app.transport === "stdio") await desktopSignIn(app).resume();
+    // A worker ends with its jobs, and would take a waiting link's port with it.
+    if (app.transport === "stdio" && !app.isWorker) await desktopSignIn(app).resume();
+    await revokeEndedConnections(app);
   },
   async sessionEnded(app, sessionId) {
     await deviceSignIn(app, { local: false, sessionId })?.forget();

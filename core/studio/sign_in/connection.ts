@@ -19,6 +19,7 @@ const Connection = z.object({
   clientId: z.string(),
   accessToken: z.string(),
   refreshToken: z.string().optional(),
+  expiresAt: z.number().optional(),
   canWrite: z.boolean(),
 });
 export type Connection = z.infer<typeof Connection>;
