@@ -7,7 +7,7 @@ import { cardUri } from "../../tools/_cards.ts";
 import type { Tool } from "../../tools/_tool.ts";
 import { coerceArguments } from "./coerce.ts";
 import type { LoadedTool } from "./load.ts";
-import { inlineReferences, portableSchema } from "./portable_schema.ts";
+import { inlineReferences, portableInputSchema, portableSchema } from "./portable_schema.ts";
 
 const MAX_PROBLEMS = 5;
 
@@ -96,7 +96,7 @@ export class CatalogueEntry {
       name,
       title,
       description,
-      inputSchema: portableSchema(this.#input()),
+      inputSchema: portableInputSchema(this.#input()),
       outputSchema: unstructured ? undefined : outputSchemaOf(output),
       annotations: {
         title,

@@ -152,3 +152,23 @@ function clean(schema: unknown): PortableSchema {
 export function portableSchema(schema: unknown): PortableSchema & { type: "object" } {
   return { ...clean({ ...flatten(inlineReferences(schema)), type: "object" }), type: "object" };
 }
+
+/** In OpenAI's strict mode an object with no named properties could only be empty, so it is asked for as text. */
+function withFreeFormAsText(schema: PortableSchema): PortableSchema {
+  if (schema.items) return { ...schema, items: withFreeFormAsText(schema.items) };
+  if (!schema.properties) return schema;
+  const entries = Object.entries(schema.properties);
+  if (entries.length === 0) {
+    return { type: "string", description: `${schema.description ?? ""} [a JSON object]`.trim() };
+  }
+  return {
+    ...schema,
+    properties: Object.fromEntries(entries.map(([name, value]) => [name, withFreeFormAsText(value)])),
+  };
+}
+
+/** As `portableSchema`, for arguments. Coercion reads such text back, and a real object is still taken. */
+export function portableInputSchema(schema: unknown): PortableSchema & { type: "object" } {
+  const portable = portableSchema(schema);
+  return { ...portable, properties: withFreeFormAsText(portable).properties ?? {} };
+}

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { z } from "zod";
 import { coerceArguments } from "../../server/catalogue/coerce.ts";
-import { portableSchema } from "../../server/catalogue/portable_schema.ts";
+import { portableInputSchema, portableSchema } from "../../server/catalogue/portable_schema.ts";
 import { assertPortable } from "../../dev/harness/schemas.ts";
 
 const SEEDED = { seed: 20270102, numRuns: 400 };
@@ -158,6 +158,17 @@ Deno.test("constraints move into the description, and properties named like keyw
       },
     },
   });
+});
+
+Deno.test("a free-form object among the arguments is asked for as JSON text, and taken either way", () => {
+  const poses = z.toJSONSchema(z.object({ poses: z.array(z.record(z.string(), z.unknown())) }));
+  assert.deepEqual(portableInputSchema(poses).properties, {
+    poses: { type: "array", items: { type: "string", description: "[a JSON object]" } },
+  });
+  assert.deepEqual(coerceArguments({ poses: ['{"knee":1}', { knee: 2 }] }, poses), {
+    poses: [{ knee: 1 }, { knee: 2 }],
+  });
+  assert.deepEqual(portableInputSchema({ type: "object" }), { type: "object", properties: {} });
 });
 
 Deno.test("any schema that an upstream might send becomes portable, circular ones too", async () => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { newCharacter } from "../../../clients/pixellab/requests.ts";
-import { BODIES, directionsOf, HUMANOID } from "../../../clients/pixellab/vocabulary.ts";
+import { BODIES, DIRECTIONS, directionsOf, HUMANOID } from "../../../clients/pixellab/vocabulary.ts";
 import type { Price } from "../../jobs/item.ts";
 import { directionsOfSprite } from "../sprite.ts";
 import * as a from "./arguments.ts";
@@ -13,6 +13,7 @@ import { sourceSprite } from "./sources.ts";
 const DEFAULT_SIZE = 48;
 const LARGEST_SIZE = 256;
 const CONCEPT_FIT = { formats: ["png", "jpeg"], maxSide: 1024 };
+const OTHER_VIEWS = DIRECTIONS.slice(1).map((direction) => [direction, z.string().optional()] as const);
 const PRESETS = [
   "default",
   "chibi",
@@ -66,8 +67,8 @@ const args = z.object({
   ),
   reference_image_base64: a.image("v3: a front-facing sprite to rotate, up to 256x256."),
   reference_image_url: a.image("The same."),
-  direction_images: z.record(z.string(), z.string()).optional()
-    .describe("v3 with a reference: ready-made views of its size, by direction (not south)."),
+  direction_images: z.strictObject(Object.fromEntries(OTHER_VIEWS)).optional()
+    .describe("v3 with a reference: ready-made views of its size."),
   concept_image_url: a.image("Pro: artwork of any style and size to base the character on."),
   concept_image_base64: a.image("The same."),
   style_character_id: a.id.optional().describe("Pro: an 8-direction character whose style to match."),
@@ -108,9 +109,14 @@ function animalOf({ body_type, template }: Args): string | undefined {
   return body;
 }
 
-async function addViews(images: ImageArguments, views: Record<string, string>, count: number): Promise<void> {
+async function addViews(
+  images: ImageArguments,
+  views: Partial<Record<string, string>>,
+  count: number,
+): Promise<void> {
   const allowed = directionsOf(count).filter((direction) => direction !== "south");
   for (const [direction, given] of Object.entries(views)) {
+    if (given === undefined) continue;
     refuseIf(
       !images.has("reference_image"),
       "direction_images needs a reference image, which is the south view.",
