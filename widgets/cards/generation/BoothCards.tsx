@@ -27,7 +27,9 @@ function swatchesOf({ palette }: Draft): ReactNode {
   );
 }
 
-export function DraftCard({ draft, applied, rejected, slugAvailable }: Work & { draft: Draft }): ReactNode {
+export function DraftCard(
+  { draft, applied, rejected, slugAvailable, liveBooth }: Work & { draft: Draft },
+): ReactNode {
   const title = draft.title ?? say(words.draft);
   const stage = draft.welcomePortraitUrl
     ? <Phone src={draft.welcomePortraitUrl} alt={title} />
@@ -35,7 +37,11 @@ export function DraftCard({ draft, applied, rejected, slugAvailable }: Work & { 
   return (
     <Card>
       <Showcase stage={stage}>
-        <Header kind={say(words.draft)} status={<Status phrase={words.notCreated} />} title={title} />
+        <Header
+          kind={say(words.draft)}
+          status={!liveBooth && <Status phrase={words.notCreated} />}
+          title={title}
+        />
         <Facts
           facts={[
             [say(words.headline), draft.headline],
@@ -54,6 +60,14 @@ export function DraftCard({ draft, applied, rejected, slugAvailable }: Work & { 
         items={rejected.map(({ field, reason }) => [field && sayTerm(fieldNames, field), reason])}
       />
       {slugAvailable === false && <Notice tone="caution">{say(words.linkTaken)}</Notice>}
+      {liveBooth && (
+        <>
+          <Notice tone="caution">{say(words.alreadyLive)}</Notice>
+          <Actions>
+            <LinkButton href={liveBooth.dashboardUrl} label={say(common.dashboard)} />
+          </Actions>
+        </>
+      )}
     </Card>
   );
 }

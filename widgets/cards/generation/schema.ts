@@ -53,6 +53,7 @@ export const work = z.object({
   applied: list(z.string()),
   rejected: list(z.object({ field: text, reason: text })),
   slugAvailable: flag,
+  liveBooth: maybe(z.object({ dashboardUrl: url })),
   booth: maybe(booth),
   /** Of a PixelLab order. */
   status: text,

@@ -27,6 +27,12 @@ export const words = phrases({
   ],
   notSaved: ["Not saved yet", "Belum disimpan", "Aún sin guardar", "尚未保存"],
   notCreated: ["Not created yet", "Belum dibuat", "Aún sin crear", "尚未创建"],
+  alreadyLive: [
+    "This draft's booth is already live, and changes here do not reach it. Edit it in the dashboard.",
+    "Booth dari draf ini sudah aktif, dan perubahan di sini tidak berlaku untuknya. Ubah di dasbor.",
+    "El fotomatón de este borrador ya está publicado y estos cambios no le afectan. Edítalo en el panel.",
+    "此草稿的拍照亭已上线，这里的更改不会影响它。请在控制台中编辑。",
+  ],
   saved: ["Saved", "Tersimpan", "Guardado", "已保存"],
   layout: ["Layout", "Tata letak", "Diseño", "版式"],
   size: ["Size", "Ukuran", "Tamaño", "尺寸"],

@@ -117,6 +117,12 @@ export function studioSamples(art: string): Sample[] {
       slugAvailable: false,
       rejected: [{ field: "headline", reason: "It is painted into the welcome image." }],
     }, { tool: "update_booth_draft" }),
+    job("draft, booth already live", {
+      ...drafted,
+      note: "A booth made from this draft is already live.",
+      applied: ["title"],
+      liveBooth: { boothUrl: created.boothUrl, dashboardUrl },
+    }, { tool: "update_booth_draft" }),
     job("booth, running", { ...booth, progress: "Drawing three frames to match" }, following),
     job("booth, waiting for a sign-in", { ...booth, waitingForSignIn: true }, following),
     job("booth, created", { ...booth, state: "done", booth: created }),
