@@ -32,7 +32,7 @@ export interface AccessKeyView {
 }
 
 export interface Configuration {
-  client: "claude-code" | "claude-desktop" | "cursor" | "vscode" | "codex" | "opencode";
+  client: "claude-code" | "claude-desktop" | "cursor" | "vscode" | "codex" | "opencode" | "gemini";
   label: string;
   /** One sentence on where the text goes. */
   where: string;

@@ -126,6 +126,13 @@ export const CLIENTS: Record<ClientName, Client> = {
     local: ({ command, args, env }) =>
       openCode({ type: "local", command: [command, ...args], environment: env }),
   },
+  gemini: {
+    label: "Gemini CLI",
+    where: "Add this to ~/.gemini/settings.json.",
+    language: "json",
+    remote: (server) => mcpServers({ httpUrl: server.url, headers: headers(server) }),
+    local: mcpServers,
+  },
 };
 
 export const CLIENT_NAMES = Object.keys(CLIENTS).filter((name): name is ClientName => name in CLIENTS);
