@@ -4,6 +4,7 @@ import type { AddCommands, Respond } from "./command.ts";
 import accessKeys from "./commands/access_keys.ts";
 import assets from "./commands/assets.ts";
 import backups from "./commands/backups.ts";
+import build from "./commands/build.ts";
 import config from "./commands/config.ts";
 import doctor from "./commands/doctor.ts";
 import grants from "./commands/grants.ts";
@@ -14,7 +15,7 @@ import { print, render } from "./output.ts";
 import { serve } from "./serve.ts";
 
 /** In the order that `--help` shows. */
-const COMMANDS: AddCommands[] = [keys, accessKeys, grants, assets, reports, backups, config, doctor];
+const COMMANDS: AddCommands[] = [build, keys, accessKeys, grants, assets, reports, backups, config, doctor];
 
 /** In our own words, since commander's quote what was typed, which may be a key. */
 function wrongUsage(command: Command, { code, message }: CommanderError): Failure {

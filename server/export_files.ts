@@ -22,8 +22,11 @@ const PRIVATE = { "cache-control": "no-store", "x-content-type-options": "nosnif
 
 export function exportFiles(app: App): Routes {
   const routes = new Hono<RouteEnv>();
-  routes.get("/files/exports/:token/:name", async (context) => {
-    const { name, files } = await buildLinked(app, context.req.param("token"), context.req.raw.signal);
+  routes.get("/files/:source/:token/:name", async (context) => {
+    const build = context.req.param("source") === "packs"
+      ? (await import("../core/packs/delivery.ts")).buildArchive
+      : buildLinked;
+    const { name, files } = await build(app, context.req.param("token"), context.req.raw.signal);
     const entries = Array.from(files, ([path, bytes]) => [`${name}/${path}`, bytes]);
     // Nearly all of it is PNG and GIF, which are compressed already.
     const zip = zipSync(Object.fromEntries(entries), { level: 0 });

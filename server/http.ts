@@ -54,8 +54,9 @@ function siteRoutes(app: App, catalogue: Catalogue): Routes {
     "/files/images/*",
     lazyRoutes(async () => (await import("./kept_files.ts")).keptFileRoutes(app)),
   );
-  routes.get(
-    "/files/exports/*",
+  routes.on(
+    "GET",
+    ["/files/exports/*", "/files/packs/*"],
     lazyRoutes(async () => (await import("./export_files.ts")).exportFiles(app)),
   );
   routes.get(

@@ -55,7 +55,7 @@ export async function startHttp(
 }
 
 /** A client may kill its server at any moment, so jobs go to a worker. Its code is loaded by the first. */
-function delegateToWorker(app: Host, entry?: string[]): void {
+export function delegateToWorker(app: Host, entry?: string[]): void {
   let loading: Promise<Delegate> | undefined;
   const link = (): Promise<Delegate> =>
     loading ??= import("./worker/link.ts").then(({ WorkerLink }) => new WorkerLink(app, entry));

@@ -2,7 +2,7 @@ import { AuthFailure, Failure } from "../common/errors.ts";
 import type { ToolsetName } from "../common/settings.ts";
 import type { Access, Principal } from "../core/context.ts";
 
-const LOCAL_WORKSPACE = "local";
+export const LOCAL_WORKSPACE = "local";
 
 export const anyone: Access<undefined> = { securitySchemes: [{ type: "noauth" }], admit: () => undefined };
 

@@ -52,8 +52,7 @@ function digestOnDisk(folder: string, path: string): string | undefined {
 }
 
 /** A record that cannot be read proves nothing, so then no file counts as ours. */
-function readRecord(folder: string): Digests {
-  const path = join(folder, RECORD);
+function readRecord(path: string): Digests {
   if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isFile()) return new Map();
   const text = new TextDecoder().decode(fs.readFileSync(path));
   return new Map(Object.entries(record.safeParse(parseJson(text)).data?.files ?? {}));
@@ -146,8 +145,8 @@ function lock(folder: string): string {
   });
 }
 
-function applyUpdate(folder: string, staging: string, files: Map<string, Uint8Array>): FolderUpdate {
-  const before = readRecord(folder);
+function applyUpdate(folder: string, staging: string, files: Map<string, Uint8Array>, recordName: string): FolderUpdate {
+  const before = readRecord(join(folder, recordName));
   const after: Digests = new Map(
     Array.from(files, ([path, bytes]) => [ownPath.parse(path), [digestOf(path, bytes)]]),
   );
@@ -155,9 +154,9 @@ function applyUpdate(folder: string, staging: string, files: Map<string, Uint8Ar
   const during = new Map(before);
   for (const [path, digests] of after) during.set(path, [...before.get(path) ?? [], ...digests]);
   replaceAll(folder, staging, [
-    [RECORD, recordBytes(during)],
+    [recordName, recordBytes(during)],
     ...[...update.written, ...update.removed].map((path): [string, Uint8Array?] => [path, files.get(path)]),
-    [RECORD, recordBytes(after)],
+    [recordName, recordBytes(after)],
   ]);
   return update;
 }
@@ -166,12 +165,12 @@ function applyUpdate(folder: string, staging: string, files: Map<string, Uint8Ar
  * Makes `folder` hold `files`, all or nothing. It throws `export_conflict` rather than replace a file that a person
  * has changed or that it did not write. It never awaits, so that nothing comes between its checks and its writes.
  */
-export function updateFolder(folder: string, files: Map<string, Uint8Array>): FolderUpdate {
+export function updateFolder(folder: string, files: Map<string, Uint8Array>, recordName = RECORD): FolderUpdate {
   try {
     fs.mkdirSync(folder, { recursive: true });
     const staging = lock(folder);
     try {
-      return applyUpdate(folder, staging, files);
+      return applyUpdate(folder, staging, files, recordName);
     } finally {
       fs.rmSync(staging, { recursive: true });
     }

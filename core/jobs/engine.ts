@@ -152,6 +152,7 @@ export function startOperation<Args, Input>(
     plan: {
       ...{ provider, batching, sources, keyId, free, notes, priority },
       computed: planned.computed,
+      preferredKeyId: planned.preferredKeyId,
       prompt: what.slice(0, PROMPT_CHARACTERS).toWellFormed(),
       images: describeInputs(images),
       signature: signature && digest(signature),

@@ -45,6 +45,8 @@ export interface Plan<Input> {
   sources?: string[];
   /** The only key that can take it, for a reason other than `sources`. */
   keyId?: string;
+  /** The key to use if it has a free slot. Any other will do. */
+  preferredKeyId?: string;
   /** Stored with the job, and given back under the same names when it is sent. */
   images?: Record<string, ResolvedImage>;
   /** What a lost request is recognised by upstream. Requests that share one go one at a time on each key. */

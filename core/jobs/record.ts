@@ -13,6 +13,7 @@ const storedPlan = z.object({
   batching: z.enum(["each", "all", "fit"]),
   sources: z.array(z.string()),
   keyId: z.string().optional(),
+  preferredKeyId: z.string().optional(),
   images: storedImages,
   /** The whole of `what`. */
   prompt: z.string(),

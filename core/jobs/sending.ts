@@ -181,6 +181,7 @@ async function sendOnce<Input>(
   const permit = await execution.queue.take({
     id,
     keyId: keyOfSources(sources, plan.keyId),
+    preferredKeyId: plan.preferredKeyId,
     slots: plan.free ? 0 : plan.batching === "fit" ? Math.min(names.length, execution.widest) : 1,
     cost: totalPrice(waiting).max,
     signature: plan.signature,

@@ -14,6 +14,8 @@ export interface Demand {
   id: string;
   /** The only key that can take it. */
   keyId?: string;
+  /** Goes before the other keys that are ready. */
+  preferredKeyId?: string;
   /** It takes as many as are free, from one up to this. */
   slots: number;
   /** The upper estimate of all of it. */
@@ -75,7 +77,8 @@ function choose(pool: PoolReading, demand: Demand): Assignment {
       ? keyState(key, defaultSlots, now) !== "throttled"
       : keyState(key, defaultSlots, now) === "ready" && !wastesCredits(key, ranked, demand, now)
   );
-  const key = ready.find(({ holds }) =>
+  const preferred = ready.filter(({ id }) => id === demand.preferredKeyId);
+  const key = [...preferred, ...ready].find(({ holds }) =>
     !demand.signature || !holds.some(({ signature, until }) => signature === demand.signature && until > now)
   );
   if (!key) return { kind: "wait", for: ready.length > 0 ? "signature" : "slot" };

@@ -69,9 +69,9 @@ export async function addUpload(
   { app, caller }: Pick<ToolContext, "app" | "caller">,
   workspace: string,
   image: FittedImage,
-  about: Partial<Pick<Asset, "name" | "description" | "parents">>,
+  about: Partial<Pick<Asset, "id" | "name" | "description" | "parents">>,
 ): Promise<Asset> {
-  const id = crypto.randomUUID();
+  const { id = crypto.randomUUID() } = about;
   const files = await store(app, workspace, id, image, !caller.local);
   const createdAt = app.clock.now();
   return await app.db.transact((tx) =>

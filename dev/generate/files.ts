@@ -1,6 +1,7 @@
 /** Every file that follows from the code. `deno task generate` writes them, and a test keeps them fresh. */
 import { z } from "zod";
 import { readSettings, settingsSchema } from "../../common/settings.ts";
+import { manifestJsonSchema } from "../../core/packs/format.ts";
 import { Catalogue } from "../../server/catalogue/catalogue.ts";
 import { loadTools, toolFiles } from "../../server/catalogue/load.ts";
 import type { PortableSchema } from "../../server/catalogue/portable_schema.ts";
@@ -141,6 +142,7 @@ export async function generatedFiles(): Promise<Map<string, string>> {
   return new Map([
     ["tools/_index.ts", toolIndex()],
     ["server.json", registryManifest()],
+    ["pack.schema.json", JSON.stringify(manifestJsonSchema(), null, 2) + "\n"],
     ["docs/tools.md", toolReference(catalogue)],
     ["docs/settings.md", settingsReference()],
     ...catalogue.whole.tools.map((tool) =>

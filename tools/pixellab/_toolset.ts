@@ -1,6 +1,7 @@
 import { IMAGE_ORIGIN } from "../../clients/pixellab/client.ts";
 import { isLoopback } from "../../common/settings.ts";
 import { ART_OPERATIONS } from "../../core/pixellab/art/all.ts";
+import { packJob } from "../../core/packs/job.ts";
 import { SPRITE_OPERATIONS } from "../../core/pixellab/operations/all.ts";
 import type { Toolset } from "../_toolset.ts";
 import { conceptToCharacter } from "./_prompts.ts";
@@ -14,7 +15,7 @@ const toolset: Toolset = {
     "and animates spend generations, and dry_run gives the price first. A queued request is sent by itself: never " +
     "ask for it again.",
   prompts: [conceptToCharacter],
-  jobs: [...SPRITE_OPERATIONS, ...ART_OPERATIONS],
+  jobs: [...SPRITE_OPERATIONS, ...ART_OPERATIONS, packJob],
   pool: pixelLabPool,
   imageOrigins({ MCP_UPSTREAM_URL }, origin) {
     const upstream = new URL(MCP_UPSTREAM_URL);

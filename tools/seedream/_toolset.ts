@@ -1,6 +1,7 @@
 import { IMAGE_HOSTS } from "../../clients/ark/client.ts";
 import { isLoopback } from "../../common/settings.ts";
 import type { Toolset } from "../_toolset.ts";
+import { packJob } from "../../core/packs/job.ts";
 import { arkPool } from "../../core/seedream/ark.ts";
 import { describeImage } from "../../core/seedream/describe_image.ts";
 import { drawImages } from "../../core/seedream/draw_images.ts";
@@ -11,7 +12,7 @@ const toolset: Toolset = {
   instructions: "Seedream: generate_images draws, edits and blends images, and each one is paid for. " +
     "To change an earlier image, pass its id in `images`; list_images finds it. " +
     "Give the user each image's path or url, and never resend a call that is running or unknown.",
-  jobs: [drawImages, describeImage, splitLayers],
+  jobs: [drawImages, describeImage, splitLayers, packJob],
   pool: arkPool,
   imageOrigins({ ARK_BASE_URL }, origin) {
     const ark = new URL(ARK_BASE_URL);
