@@ -28,9 +28,13 @@ function lines(...all: (string | false | undefined)[]): string {
 
 function showQuote(quote: PackQuote, isCheck: boolean): Output {
   const { generations, images } = quote.estimated_cost;
-  const costs = Object.entries({ generations, images }).flatMap(([unit, range]) => range ? { unit, ...range } : []);
+  const costs = Object.entries({ generations, images }).flatMap(([unit, range]) =>
+    range ? { unit, ...range } : []
+  );
   const isStale = Boolean(quote.new ?? quote.changed ?? quote.stale_files ?? quote.problems);
-  const cost = costs.map(({ unit, min, max }) => `${min === max ? max : `${min} to ${max}`} ${unit}`).join(" and ");
+  const cost = costs.map(({ unit, min, max }) => `${min === max ? max : `${min} to ${max}`} ${unit}`).join(
+    " and ",
+  );
   const flags = costs.map(({ unit, max }) => `--max-${unit} ${max}`).join(" ");
   return {
     json: quote,
@@ -48,10 +52,14 @@ function showQuote(quote: PackQuote, isCheck: boolean): Output {
   };
 }
 
-function progressBar({ counts: { made = 0, running = 0, waiting = 0, failed = 0, skipped = 0 } }: PackData): string {
+function progressBar(
+  { counts: { made = 0, running = 0, waiting = 0, failed = 0, skipped = 0 } }: PackData,
+): string {
   const total = made + running + waiting + failed + skipped;
   const filled = Math.round(BAR_WIDTH * (total > 0 ? (made + failed + skipped) / total : 1));
-  return `[${"#".repeat(filled).padEnd(BAR_WIDTH, "-")}] ${made} of ${total} made${failed ? `, ${failed} failed` : ""}`;
+  return `[${"#".repeat(filled).padEnd(BAR_WIDTH, "-")}] ${made} of ${total} made${
+    failed ? `, ${failed} failed` : ""
+  }`;
 }
 
 /** The first Ctrl-C cancels what is unsent. A second leaves the rest to the worker. */
@@ -71,8 +79,9 @@ async function follow(context: ToolContext, started: Job<PackData>): Promise<Job
   };
   process.once("SIGINT", cancel);
   let job = started;
-  do job = await waitForJob(context, packJob, job, { seconds: MAX_WAIT_SECONDS, until: show });
-  while (isOpen(job) && !job.suspendedFor);
+  do job = await waitForJob(context, packJob, job, { seconds: MAX_WAIT_SECONDS, until: show }); while (
+    isOpen(job) && !job.suspendedFor
+  );
   process.off("SIGINT", cancel);
   show(job);
   if (stderr.isTTY) stderr.write("\n");
@@ -80,7 +89,10 @@ async function follow(context: ToolContext, started: Job<PackData>): Promise<Job
 }
 
 async function showJob(context: ToolContext, job: Job<PackData>): Promise<Output> {
-  const view = await viewJob(context, packJob, { ...job, data: { ...job.data, result: job.data.result && { shown: [] } } });
+  const view = await viewJob(context, packJob, {
+    ...job,
+    data: { ...job.data, result: job.data.result && { shown: [] } },
+  });
   const { counts, billed, problems, output } = job.data;
   return {
     json: view,

@@ -16,7 +16,9 @@ function names(text: string, earlier: string[] = []): string[] {
 
 function picks(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const pairs = names(text).map((pair) => pair.split("="));
-  if (pairs.some(({ length }) => length !== 2)) throw invalidArgument("--picks must be like chest=2,hero=v1.");
+  if (pairs.some(({ length }) => length !== 2)) {
+    throw invalidArgument("--picks must be like chest=2,hero=v1.");
+  }
   return { ...earlier, ...Object.fromEntries(pairs) };
 }
 

@@ -145,7 +145,12 @@ function lock(folder: string): string {
   });
 }
 
-function applyUpdate(folder: string, staging: string, files: Map<string, Uint8Array>, recordName: string): FolderUpdate {
+function applyUpdate(
+  folder: string,
+  staging: string,
+  files: Map<string, Uint8Array>,
+  recordName: string,
+): FolderUpdate {
   const before = readRecord(join(folder, recordName));
   const after: Digests = new Map(
     Array.from(files, ([path, bytes]) => [ownPath.parse(path), [digestOf(path, bytes)]]),
@@ -165,7 +170,11 @@ function applyUpdate(folder: string, staging: string, files: Map<string, Uint8Ar
  * Makes `folder` hold `files`, all or nothing. It throws `export_conflict` rather than replace a file that a person
  * has changed or that it did not write. It never awaits, so that nothing comes between its checks and its writes.
  */
-export function updateFolder(folder: string, files: Map<string, Uint8Array>, recordName = RECORD): FolderUpdate {
+export function updateFolder(
+  folder: string,
+  files: Map<string, Uint8Array>,
+  recordName = RECORD,
+): FolderUpdate {
   try {
     fs.mkdirSync(folder, { recursive: true });
     const staging = lock(folder);

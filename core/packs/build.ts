@@ -36,7 +36,10 @@ function listed(names: string[]): string[] | undefined {
   return names.length > 0 ? [...names.slice(0, NAMES_SHOWN), ...more] : undefined;
 }
 
-function countCurrent({ manifest }: OpenedPack, { matches: { wanted, drafts, chosen }, quote }: Survey): number {
+function countCurrent(
+  { manifest }: OpenedPack,
+  { matches: { wanted, drafts, chosen }, quote }: Survey,
+): number {
   const busy = new Set(quote.steps.flatMap(({ nodes }) => nodes));
   return [...wanted].filter((name) =>
     manifest.nodes.get(name)?.entry && !busy.has(name) && !drafts.has(name) && !chosen.get(name)?.pending
@@ -58,14 +61,21 @@ function viewQuote(opened: OpenedPack, survey: Survey): PackQuote {
 }
 
 /** Without a budget it quotes, unless there is nothing to pay for. */
-export async function buildPack(context: ToolContext, workspace: string, request: BuildRequest): Promise<BuildOutcome> {
+export async function buildPack(
+  context: ToolContext,
+  workspace: string,
+  request: BuildRequest,
+): Promise<BuildOutcome> {
   const { app } = context;
   const { max_generations, max_images, only, redo, accept, picks, check } = request;
   const opened = openPack(context, workspace, request);
   const { pack, project, manifest: { name }, text } = opened;
   const budget = { pixellab: max_generations ?? 0, ark: max_images ?? 0 };
   const hasBudget = max_generations !== undefined || max_images !== undefined;
-  const call = { owner: workspace, identity: [pack, digest(text), project, budget, hasBudget, only, redo, accept, picks] };
+  const call = {
+    owner: workspace,
+    identity: [pack, digest(text), project, budget, hasBudget, only, redo, accept, picks],
+  };
   const earlier = check ? undefined : await earlierJob(context, packJob, call);
   if (earlier) return { job: earlier };
   const lock = `pack ${pack}`;
@@ -78,7 +88,10 @@ export async function buildPack(context: ToolContext, workspace: string, request
   if (check || (!hasBudget && survey.quote.isPaid)) return { quote: viewQuote(opened, survey) };
   const reason = survey.quote.isPaid && whyNothingIsKept(app.settings);
   if (reason) {
-    throw new Failure("not_configured", `A pack needs its art to be kept, and this server keeps no files: ${reason}`);
+    throw new Failure(
+      "not_configured",
+      `A pack needs its art to be kept, and this server keeps no files: ${reason}`,
+    );
   }
   if (project) await Promise.all([project.folder, project.output].map(prepareFolder));
   await keepExisting(context, workspace, name, survey.existing);

@@ -21,7 +21,7 @@ import { assetOfRef, type AssetRef, chosenAsset, type Drawing, drawingKey, settl
 import type { PackData } from "./job.ts";
 import { OPERATIONS } from "./kinds.ts";
 import type { Node } from "./manifest.ts";
-import { createdFor, inputsOf, planStep, type PlannedStep, quietContext, type Step } from "./steps.ts";
+import { createdFor, inputsOf, type PlannedStep, planStep, quietContext, type Step } from "./steps.ts";
 import { BUILD_KEPT_MS } from "./stored_build.ts";
 
 /** It is written with its job's admission. `cost` is the upper estimate until the job has ended, and then the bill. */
@@ -67,7 +67,9 @@ export class Children {
     const refs = step.action === "pick"
       ? [[name, drawing.assets[0]] as const]
       : nodes.slice(0, 1).flatMap(inputsOf).map((need) => [need, chosenAsset(this.drawingOf(need))] as const);
-    const assets = new Map(await Promise.all(refs.map(async ([need, ref]) => [need, await this.#asset(ref)] as const)));
+    const assets = new Map(
+      await Promise.all(refs.map(async ([need, ref]) => [need, await this.#asset(ref)] as const)),
+    );
     const result = await planStep(context, owner, step, {
       ...{ nodes, drawing, assets },
       image: (label, text, fit) => resolveImage({ app, caller: { local: false } }, owner, label, text, fit),
@@ -120,7 +122,9 @@ export class Children {
     const before = step.nodes.map((name) => this.drawingOf(name));
     const after = await Promise.all(before.map((one) => settled(db, one, job)));
     const failed = job?.items.filter(({ error }) => error) ?? [];
-    const which = job?.state === "done" && failed.length > 0 ? `Not made: ${failed.map(({ name }) => name).join(", ")}. ` : "";
+    const which = job?.state === "done" && failed.length > 0
+      ? `Not made: ${failed.map(({ name }) => name).join(", ")}. `
+      : "";
     const isLeftOut = after.some((one) => !one || one.pending);
     const reason = failed[0]?.error?.message ?? (isLeftOut ? "It did not come with the reply." : undefined);
     const cost = job ? sumOf(job.items, countOf) : row.cost;
@@ -158,7 +162,10 @@ export class Children {
     const { app, record: { accessKeyId, local } } = this.run;
     const accessKey = accessKeyId ? await getAccessKey(app.db, accessKeyId) : undefined;
     if (accessKeyId && !(accessKey && isActiveKey(accessKey, app.clock.now()))) {
-      throw new Failure("access_revoked", "The access key that started this build was revoked or has expired.");
+      throw new Failure(
+        "access_revoked",
+        "The access key that started this build was revoked or has expired.",
+      );
     }
     return quietContext(app, { local, accessKey }, id);
   }
@@ -177,9 +184,15 @@ export class Children {
     const { defaultSlots } = pool.provider;
     const now = this.run.app.clock.now();
     const [best] = (await pool.list())
-      .filter((key) => pool.takesNewWork(key) && !["disabled", "empty"].includes(keyState(key, defaultSlots, now)))
+      .filter((key) =>
+        pool.takesNewWork(key) && !["disabled", "empty"].includes(keyState(key, defaultSlots, now))
+      )
       .filter(({ balance }) => (balance?.generations ?? Infinity) >= family.cost)
-      .map((key) => ({ id: key.id, slots: slotLimit(key, defaultSlots), load: (this.#loads.get(key.id) ?? 0) + family.seconds }))
+      .map((key) => ({
+        id: key.id,
+        slots: slotLimit(key, defaultSlots),
+        load: (this.#loads.get(key.id) ?? 0) + family.seconds,
+      }))
       .sort((a, b) => a.load / a.slots - b.load / b.slots);
     if (best) this.#loads.set(best.id, best.load);
     return best?.id;

@@ -56,7 +56,9 @@ export class Delivery {
     }
     // A folder that could not be written may be a renamed one, whose old files are then the only ones.
     const folders = new Set(entries.keys().map((entry) => folderName(entry).toLowerCase()));
-    const gone = this.problems.length > 0 ? [] : Object.keys(this.#stamps).filter((one) => !folders.has(one.toLowerCase()));
+    const gone = this.problems.length > 0
+      ? []
+      : Object.keys(this.#stamps).filter((one) => !folders.has(one.toLowerCase()));
     for (const one of gone) {
       await this.#attempt(one, () => {
         this.#noteKept(one, clearFolder(project, one));
@@ -66,7 +68,11 @@ export class Delivery {
     await this.#attempt(name, () => this.#noteKept(name, writeNameFiles(project, names).kept));
     await this.#attempt("The lock file", async () => {
       // A teammate's drawings may have been pulled in while this build ran.
-      const all = new Map([...readLock(project).drawings.filter(({ pending }) => !pending), ...drawings].map((one) => [one.id, one]));
+      const all = new Map(
+        [...readLock(project).drawings.filter(({ pending }) => !pending), ...drawings].map((
+          one,
+        ) => [one.id, one]),
+      );
       writeLock(project, { exports: this.#stamps, drawings: [...all.values()] });
       await app.db.delete(unsavedKey(pack));
     });
@@ -84,25 +90,36 @@ export class Delivery {
   }
 
   #noteKept(what: string, kept: string[]): void {
-    if (kept.length > 0) this.problems.push(`${what}: changed by hand, and left as they are: ${listPaths(kept)}.`);
+    if (kept.length > 0) {
+      this.problems.push(`${what}: changed by hand, and left as they are: ${listPaths(kept)}.`);
+    }
   }
 
   async #attempt(what: string, action: () => void | Promise<void>): Promise<void> {
     const { app, signal } = this.run;
     if (signal.aborted) return;
-    const when = (failure: Failure): boolean => failure instanceof StorageFailure || failure.code === "export_busy";
-    await retry(app.clock, () => Promise.try(action), { ...PATIENCE, when, signal }).catch((error: unknown) => {
-      this.problems.push(`${what}: ${asFailure(app, error).message}`);
-    });
+    const when = (failure: Failure): boolean =>
+      failure instanceof StorageFailure || failure.code === "export_busy";
+    await retry(app.clock, () => Promise.try(action), { ...PATIENCE, when, signal }).catch(
+      (error: unknown) => {
+        this.problems.push(`${what}: ${asFailure(app, error).message}`);
+      },
+    );
   }
 }
 
 /** The files of a remote pack's build. `jobId` is from a link whose signature has been checked. */
-export async function buildArchive(app: App, jobId: string, signal: AbortSignal): Promise<Omit<Bundle, "report">> {
+export async function buildArchive(
+  app: App,
+  jobId: string,
+  signal: AbortSignal,
+): Promise<Omit<Bundle, "report">> {
   const job = await getJob(app.db, jobId);
   const data = packJob.data.safeParse(job?.data).data;
   const archive = data?.result?.archive && await getJson(app.db, data.result.archive, storedArchive);
-  if (!job || !data || !archive) throw new Failure("resource_not_found", "This build is no longer kept. Build again, which is free.");
+  if (!job || !data || !archive) {
+    throw new Failure("resource_not_found", "This build is no longer kept. Build again, which is free.");
+  }
   const files = new Map<string, Uint8Array>(archive.texts.map(([path, text]) => [path, strToU8(text)]));
   let total = 0;
   for (const one of archive.folders) {
@@ -112,7 +129,10 @@ export async function buildArchive(app: App, jobId: string, signal: AbortSignal)
       total += bytes.length;
     }
     if (total > MAX_ARCHIVE_BYTES) {
-      throw new Failure("export_too_large", "This pack comes to over 256 MiB. Download it in parts, with only.");
+      throw new Failure(
+        "export_too_large",
+        "This pack comes to over 256 MiB. Download it in parts, with only.",
+      );
     }
   }
   return { name: fileStem(data.name), files };

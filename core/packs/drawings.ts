@@ -54,7 +54,12 @@ export function readDrawings(db: Database, pack: string): Promise<Drawing[]> {
   return Array.fromAsync(db.scan({ prefix: ["pack_drawing", pack] }, drawing));
 }
 
-export async function saveDrawings(db: Database, pack: string, saved: Drawing[], dropped: string[]): Promise<void> {
+export async function saveDrawings(
+  db: Database,
+  pack: string,
+  saved: Drawing[],
+  dropped: string[],
+): Promise<void> {
   for (let at = 0; at < Math.max(saved.length, dropped.length); at += ROWS_PER_WRITE) {
     await db.transact((tx) => {
       for (const one of saved.slice(at, at + ROWS_PER_WRITE)) tx.set(drawingKey(pack, one.id), one);
@@ -94,7 +99,9 @@ export async function assetOfRef(
 }
 
 function refOf(asset: Asset): AssetRef {
-  return isSprite(asset) && asset.upstream?.id ? { id: asset.id, pixellab: asset.upstream.id } : { id: asset.id };
+  return isSprite(asset) && asset.upstream?.id
+    ? { id: asset.id, pixellab: asset.upstream.id }
+    : { id: asset.id };
 }
 
 async function finishedAssets(db: Database, ids: string[]): Promise<Asset[]> {
@@ -112,7 +119,9 @@ async function madeBy(db: Database, one: Drawing, job: JobRecord): Promise<Parti
   const assets = await finishedAssets(db, isAddition ? own.slice(0, 1) : one.assets.map(({ id }) => id));
   const [first] = assets;
   if (!first) return undefined;
-  if (one.review) return { review: { ...one.review, kept: { ...one.review.kept, [one.pick ?? 0]: refOf(first) } } };
+  if (one.review) {
+    return { review: { ...one.review, kept: { ...one.review.kept, [one.pick ?? 0]: refOf(first) } } };
+  }
   if (one.host !== undefined) {
     const group = one.group ?? detailsOf(first).animations.find(({ jobId }) => jobId === job.id)?.group;
     const directions = [...filesIn(first, `animations/${group}`).keys()].sort();
@@ -126,7 +135,11 @@ async function madeBy(db: Database, one: Drawing, job: JobRecord): Promise<Parti
 }
 
 /** The drawing as its pending job has left it, or nothing if that is known to have made none of it. */
-export async function settled(db: Database, one: Drawing, job: JobRecord | undefined): Promise<Drawing | undefined> {
+export async function settled(
+  db: Database,
+  one: Drawing,
+  job: JobRecord | undefined,
+): Promise<Drawing | undefined> {
   if (!one.pending || !job || isActive(job)) return one;
   const made = await madeBy(db, one, job);
   const isFirst = (one.pending.isFirst && !made) || undefined;

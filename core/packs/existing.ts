@@ -55,16 +55,25 @@ export async function findExisting(
     return { id, assets: [{ id }] };
   };
   await Promise.all(
-    nodes.values().filter(({ kind, isBroken }) => (kind === ASSET || kind === FILE) && !isBroken).map(async (node) => {
-      try {
-        const found = await describe(node);
-        existing.drawings.set(node.name, { ...found, node: node.name, kind: node.kind, version: 1, rank: 1, recipe: "" });
-      } catch (error) {
-        if (!(error instanceof Failure) || error.retryable) throw error;
-        source.report(node.path, error.message);
-        node.isBroken = true;
-      }
-    }),
+    nodes.values().filter(({ kind, isBroken }) => (kind === ASSET || kind === FILE) && !isBroken).map(
+      async (node) => {
+        try {
+          const found = await describe(node);
+          existing.drawings.set(node.name, {
+            ...found,
+            node: node.name,
+            kind: node.kind,
+            version: 1,
+            rank: 1,
+            recipe: "",
+          });
+        } catch (error) {
+          if (!(error instanceof Failure) || error.retryable) throw error;
+          source.report(node.path, error.message);
+          node.isBroken = true;
+        }
+      },
+    ),
   );
   return existing;
 }

@@ -9,7 +9,15 @@ import { exportOptions } from "../export/options.ts";
 import type { Asset } from "../library/asset.ts";
 import { freshSprite } from "../pixellab/refresh.ts";
 import { detailsOf, isSprite } from "../pixellab/sprite.ts";
-import { assetOfRef, type AssetRef, assetRef, chosenAsset, type Drawing, isUsable, resultName } from "./drawings.ts";
+import {
+  assetOfRef,
+  type AssetRef,
+  assetRef,
+  chosenAsset,
+  type Drawing,
+  isUsable,
+  resultName,
+} from "./drawings.ts";
 import { playback } from "./format.ts";
 import { ASSET } from "./kinds.ts";
 import type { Node } from "./manifest.ts";
@@ -53,24 +61,39 @@ export interface Holdings {
  * Nothing while the entry's asset is not drawn. An animation or icon that could not be drawn again keeps its earlier
  * version, so that a game still runs.
  */
-export function folderOf(entry: string, nodes: Node[], { node, made, history }: Holdings): Folder | undefined {
+export function folderOf(
+  entry: string,
+  nodes: Node[],
+  { node, made, history }: Holdings,
+): Folder | undefined {
   const main = nodes.find(({ part }) => !part);
   const own = main && made(main.name);
-  const result: Folder = { entry, asset: own && chosenAsset(own), value: own?.value, animations: [], icons: [] };
+  const result: Folder = {
+    entry,
+    asset: own && chosenAsset(own),
+    value: own?.value,
+    animations: [],
+    icons: [],
+  };
   if (main && !result.asset && result.value === undefined) return undefined;
   for (const { name, kind, part, playback } of nodes.toSorted((a, b) => a.name < b.name ? -1 : 1)) {
     if (!part) continue;
     const one = made(name) ?? history(name).toSorted((a, b) => b.rank - a.rank)
       .find((one) => isUsable(one) && one.kind === kind && one.host === (own && resultName(own)));
     const asset = one && chosenAsset(one);
-    if (one?.group) result.animations.push({ ...playback, name: part, group: one.group, drawn: one.directions ?? [] });
-    else if (asset) result.icons.push({ name: part, asset });
+    if (one?.group) {
+      result.animations.push({ ...playback, name: part, group: one.group, drawn: one.directions ?? [] });
+    } else if (asset) result.icons.push({ name: part, asset });
   }
   for (const name of main?.copies ?? []) {
     const [{ part, playback } = {}, group] = [node(name), made(name)?.group];
-    if (part && group) result.animations.push({ ...playback, directions: undefined, name: part, group, drawn: [] });
+    if (part && group) {
+      result.animations.push({ ...playback, directions: undefined, name: part, group, drawn: [] });
+    }
   }
-  if (main?.kind === ASSET) result.hidden = nodes.flatMap(({ name }) => history(name).flatMap(({ group }) => group ?? [])).sort();
+  if (main?.kind === ASSET) {
+    result.hidden = nodes.flatMap(({ name }) => history(name).flatMap(({ group }) => group ?? [])).sort();
+  }
   return main || result.icons.length > 0 ? result : undefined;
 }
 
@@ -89,21 +112,33 @@ function withAnimations(sprite: Asset, { animations, hidden }: Folder): Asset {
     .filter(({ group, name }) => hidden?.includes(group) === false && !stems.includes(fileStem(name)));
   const files = sprite.files.filter(({ path }) => {
     const [top, group, direction] = path.split("/");
-    const wanted = top === "animations" ? animations.find((one) => one.group === group)?.directions : undefined;
+    const wanted = top === "animations"
+      ? animations.find((one) => one.group === group)?.directions
+      : undefined;
     return wanted?.some((one) => one === direction) ?? true;
   });
-  const details = { ...sprite.details, animations: [...animations.map(({ group, name }) => ({ group, name })), ...others] };
+  const details = {
+    ...sprite.details,
+    animations: [...animations.map(({ group, name }) => ({ group, name })), ...others],
+  };
   return { ...sprite, files, details };
 }
 
 /** The assets as the exporter is to see them. Throws if any is gone. */
-export async function assetsOf(app: App, workspace: string, one: Folder, adopt: boolean): Promise<Asset | Asset[]> {
+export async function assetsOf(
+  app: App,
+  workspace: string,
+  one: Folder,
+  adopt: boolean,
+): Promise<Asset | Asset[]> {
   const find = async (ref: AssetRef): Promise<Asset> => {
     const asset = await assetOfRef(app, workspace, ref, { adopt });
     if (!asset) throw notInLibrary();
     return asset;
   };
-  if (!one.asset) return await Promise.all(one.icons.map(async ({ name, asset }) => ({ ...await find(asset), name })));
+  if (!one.asset) {
+    return await Promise.all(one.icons.map(async ({ name, asset }) => ({ ...await find(asset), name })));
+  }
   const stored = await find(one.asset);
   if (!isSprite(stored) && one.animations.length === 0) return stored;
   const lacking = (sprite: Asset): string | undefined =>
@@ -113,14 +148,30 @@ export async function assetsOf(app: App, workspace: string, one: Folder, adopt: 
   // A teammate may have added it on the same account.
   const sprite = lacking(stored) ? await freshSprite(app, stored) : stored;
   if (!lacking(sprite)) return withAnimations(sprite, one);
-  throw new Failure("nothing_to_export", `Its animation ${lacking(sprite)} has been deleted. Draw it anew with redo.`);
+  throw new Failure(
+    "nothing_to_export",
+    `Its animation ${lacking(sprite)} has been deleted. Draw it anew with redo.`,
+  );
 }
 
-export async function filesOf(app: App, workspace: string, one: Folder, adopt: boolean): Promise<Map<string, Uint8Array>> {
+export async function filesOf(
+  app: App,
+  workspace: string,
+  one: Folder,
+  adopt: boolean,
+): Promise<Map<string, Uint8Array>> {
   if (one.value !== undefined) {
-    return new Map([[`${fileStem(one.entry)}.json`, strToU8(`${JSON.stringify(one.value, undefined, 2)}\n`)]]);
+    return new Map([[
+      `${fileStem(one.entry)}.json`,
+      strToU8(`${JSON.stringify(one.value, undefined, 2)}\n`),
+    ]]);
   }
-  const playback = one.animations.map(({ name, fps, loop, mirror }) => ({ animation: name, fps, loop, mirror }));
+  const playback = one.animations.map(({ name, fps, loop, mirror }) => ({
+    animation: name,
+    fps,
+    loop,
+    mirror,
+  }));
   const assets = await assetsOf(app, workspace, one, adopt);
   return (await buildFiles(app, assets, { ...DEFAULT_OPTIONS, name: one.entry, playback })).files;
 }

@@ -40,7 +40,9 @@ export function manifestJsonSchema(): object {
 }
 
 function keysOf({ shape }: z.ZodObject): string {
-  return Object.entries(shape).map(([key, schema]) => z.safeParse(schema, undefined).success ? key : `${key}*`)
+  return Object.entries(shape).map(([key, schema]) =>
+    z.safeParse(schema, undefined).success ? key : `${key}*`
+  )
     .join(" ");
 }
 

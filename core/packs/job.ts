@@ -38,7 +38,11 @@ const packData = z.object({
   /** The folder that a local pack is exported to. */
   output: z.string().optional(),
   /** Set once nothing is left to do. `archive` is what a remote pack's ZIP is built from. */
-  result: z.object({ shown: z.array(z.string()), archive: blobRef.optional() }).optional(),
+  result: z.object({
+    shown: z.array(z.string()),
+    archive: blobRef.optional(),
+    isInDoubt: z.boolean().optional(),
+  }).optional(),
 });
 
 export type PackData = z.infer<typeof packData>;
@@ -70,7 +74,9 @@ export type PackQuote = z.infer<typeof packQuote>;
 /** The first few lines, and how many more there are. */
 export function abridged(lines: string[]): string[] | undefined {
   const shown = lines.slice(0, LINES_SHOWN)
-    .map((line) => line.length > LINE_CHARACTERS ? `${line.slice(0, LINE_CHARACTERS).toWellFormed()}…` : line);
+    .map((line) =>
+      line.length > LINE_CHARACTERS ? `${line.slice(0, LINE_CHARACTERS).toWellFormed()}…` : line
+    );
   if (lines.length > shown.length) shown.push(`…and ${lines.length - shown.length} more.`);
   return shown.length > 0 ? shown : undefined;
 }
@@ -90,7 +96,9 @@ export const packJob: JobKind<PackData, typeof packOutput> = defineJob({
       problems: problems.length > 0 ? problems : undefined,
     };
     if (!result || endedAt === undefined) return view;
-    const assets = (await Promise.all(result.shown.map((id) => getAsset(app.db, id)))).filter((one) => one !== undefined);
+    const assets = (await Promise.all(result.shown.map((id) => getAsset(app.db, id)))).filter((one) =>
+      one !== undefined
+    );
     if (assets.length > 0) await attachSheet(context, assets);
     if (!result.archive || !caller.origin) return { ...view, folder: caller.local ? output : undefined };
     const expiresAt = app.clock.now() + DAY;

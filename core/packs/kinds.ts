@@ -15,12 +15,16 @@ const DRAWN: NodeKind[] = [...SPRITE_NODE_KINDS, ...ART_NODE_KINDS, ...SEEDREAM_
 const EXISTING: Entry[] = [
   {
     name: ASSET,
-    fields: z.object({ id: z.string().trim().toLowerCase().min(1).max(100).describe("An id in the library.") }),
+    fields: z.object({
+      id: z.string().trim().toLowerCase().min(1).max(100).describe("An id in the library."),
+    }),
     animation: spriteAnimation,
   },
   {
     name: FILE,
-    fields: z.object({ path: z.string().trim().min(1).max(1000).describe("An image, from the manifest's folder.") }),
+    fields: z.object({
+      path: z.string().trim().min(1).max(1000).describe("An image, from the manifest's folder."),
+    }),
   },
 ];
 

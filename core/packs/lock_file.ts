@@ -29,7 +29,8 @@ export function readLock({ lock: path }: Project): Lock {
   const entry = fs.lstatSync(path, { throwIfNoEntry: false });
   if (!entry) return { exports: {}, drawings: [] };
   const isReadable = entry.isFile() && entry.size <= MAX_LOCK_BYTES;
-  const lock = isReadable && lockFile.safeParse(parseJson(new TextDecoder().decode(fs.readFileSync(path)))).data;
+  const lock = isReadable &&
+    lockFile.safeParse(parseJson(new TextDecoder().decode(fs.readFileSync(path)))).data;
   if (lock) return lock;
   throw new Failure(
     "invalid_arguments",
@@ -43,7 +44,9 @@ export function writeLock({ lock: path, folder }: Project, { exports, drawings }
     a.node < b.node ? -1 : a.node > b.node ? 1 : a.version - b.version || (a.id < b.id ? -1 : 1)
   );
   const list = (lines: string[]): string => lines.map((line) => `\n    ${line}`).join(",") + "\n  ";
-  const stamps = Object.keys(exports).sort().map((name) => `${JSON.stringify(name)}: ${JSON.stringify(exports[name])}`);
+  const stamps = Object.keys(exports).sort().map((name) =>
+    `${JSON.stringify(name)}: ${JSON.stringify(exports[name])}`
+  );
   const rows = sorted.map((one) => JSON.stringify(drawing.parse(one)));
   const text = `{\n  "format": 1,\n  "exports": {${list(stamps)}},\n  "drawings": [${list(rows)}]\n}\n`;
   const next = `${path}.next`;

@@ -87,12 +87,23 @@ function animationsOf(source: Source, host: Node, kind: Entry, given: unknown): 
   const within = [...host.path, "animations"];
   return namedEntries(source, within, given).map(([part, value]) => {
     const path = [...within, part];
-    if (fileStem(part) === STILL) source.report(path, "is what the rotations are called. Choose another name.");
+    if (fileStem(part) === STILL) {
+      source.report(path, "is what the rotations are called. Choose another name.");
+    }
     const mapping = mappingAt(source, path, value);
-    const shown = Object.fromEntries(Object.entries(mapping).filter(([key]) => Object.hasOwn(playback.shape, key)));
+    const shown = Object.fromEntries(
+      Object.entries(mapping).filter(([key]) => Object.hasOwn(playback.shape, key)),
+    );
     const fields = checkFields(source, path, kind.fields, mapping, Object.keys(playback.shape));
     return {
-      ...{ name: `${host.name}.${nodeName(part)}`, kind: kind.name, entry: host.entry, part, path, needs: [] },
+      ...{
+        name: `${host.name}.${nodeName(part)}`,
+        kind: kind.name,
+        entry: host.entry,
+        part,
+        path,
+        needs: [],
+      },
       fields: { ...fields, of: host.name },
       playback: checkFields(source, path, playback, shown) ?? {},
       isBroken: !fields,
@@ -121,7 +132,13 @@ function nodesOf(source: Source, entry: string, value: unknown, style: PackStyle
     source.report([...path, "kind"], `must be one of ${[...ENTRIES.keys()].join(", ")}.`);
     return [{ ...whole, isBroken: true }];
   }
-  let fields = checkFields(source, path, kind.fields, mapping, kind.animation ? ["kind", "animations"] : ["kind"]);
+  let fields = checkFields(
+    source,
+    path,
+    kind.fields,
+    mapping,
+    kind.animation ? ["kind", "animations"] : ["kind"],
+  );
   if (fields && kind.complete) {
     // The picture that sets the style cannot be drawn in it.
     const isModel = style.image && nodeName(style.image).split(/[.:]/)[0] === whole.name;
@@ -136,7 +153,9 @@ function nodesOf(source: Source, entry: string, value: unknown, style: PackStyle
 /** Finds what each input names, and adds a node for each file and library id. */
 function linkInputs(source: Source, nodes: Map<string, Node>, user: Node): void {
   user.fields = mapInputs(user, (text, key) => {
-    const path = KINDS.get(user.kind)?.list && user.part ? [...user.path.slice(0, 2), key] : [...user.path, key];
+    const path = KINDS.get(user.kind)?.list && user.part
+      ? [...user.path.slice(0, 2), key]
+      : [...user.path, key];
     const reference = assetReference(text);
     const [first = "", ...part] = text.split(":");
     let name = reference?.id ?? nodeName(first);
@@ -150,7 +169,8 @@ function linkInputs(source: Source, nodes: Map<string, Node>, user: Node): void 
     if (target && !target.playback) user.needs.push(name);
     else {
       user.isBroken = true;
-      const choices = "an asset of this pack (an icon as <set>.<icon>), a library id, or an image file in the project";
+      const choices =
+        "an asset of this pack (an icon as <set>.<icon>), a library id, or an image file in the project";
       source.report(path, `${JSON.stringify(text.slice(0, 60))} is not ${choices}.`);
     }
     return [name, reference ? reference.part : part.join(":").trim()].filter(Boolean).join(":");
@@ -159,11 +179,15 @@ function linkInputs(source: Source, nodes: Map<string, Node>, user: Node): void 
 
 /** `levels` has each node after its inputs, so a copy of a copy finds the animations too. */
 function linkCopies(nodes: Map<string, Node>, levels: Node[][]): boolean {
-  const animations = Map.groupBy(nodes.values().filter(({ playback }) => playback), ({ fields }) => fields.of);
+  const animations = Map.groupBy(
+    nodes.values().filter(({ playback }) => playback),
+    ({ fields }) => fields.of,
+  );
   let isLinked = false;
   for (const one of levels.flat().filter(({ isBroken }) => !isBroken)) {
     const original = nodes.get(KINDS.get(one.kind)?.copiesAnimationsOf?.(one.fields) ?? "");
-    one.copies = original && (original.copies ?? animations.get(original.name)?.map(({ name }) => name).sort());
+    one.copies = original &&
+      (original.copies ?? animations.get(original.name)?.map(({ name }) => name).sort());
     one.needs.push(...one.copies ?? []);
     isLinked ||= one.copies !== undefined;
   }

@@ -40,11 +40,21 @@ function lastUsed(drawings: Drawing[]): Drawing | undefined {
 }
 
 /** The nodes that these names stand for. A set of icons stands for each, and with `whole` a sprite for its animations. */
-function named(source: Source, { nodes }: Manifest, what: string, names: string[] = [], whole = false): Set<string> {
+function named(
+  source: Source,
+  { nodes }: Manifest,
+  what: string,
+  names: string[] = [],
+  whole = false,
+): Set<string> {
   return new Set([...new Set(names.map(nodeName))].flatMap((name) => {
-    const parts = nodes.has(name) && !whole ? [] : [...nodes.keys()].filter((one) => one.startsWith(`${name}.`));
+    const parts = nodes.has(name) && !whole
+      ? []
+      : [...nodes.keys()].filter((one) => one.startsWith(`${name}.`));
     const found = nodes.get(name)?.entry ? [name, ...parts] : parts;
-    if (found.length === 0) source.report([], `${what}: the manifest has no ${JSON.stringify(name.slice(0, 90))}.`);
+    if (found.length === 0) {
+      source.report([], `${what}: the manifest has no ${JSON.stringify(name.slice(0, 90))}.`);
+    }
     return found;
   }));
 }
@@ -61,7 +71,9 @@ class Matcher {
   constructor(drawings: Drawing[], existing: Map<string, Drawing>) {
     this.chosen = new Map(existing);
     this.histories = Map.groupBy(drawings, ({ node }) => node);
-    const inUse = [...this.histories.keys()].sort().flatMap((name) => lastUsed(this.histories.get(name) ?? []) ?? []);
+    const inUse = [...this.histories.keys()].sort().flatMap((name) =>
+      lastUsed(this.histories.get(name) ?? []) ?? []
+    );
     this.#byRecipe = Map.groupBy(inUse, ({ recipe }) => recipe);
   }
 
@@ -85,14 +97,18 @@ class Matcher {
   finish(): void {
     const moved = new Set<Drawing>();
     for (const [was, is] of this.owners) {
-      for (const one of was === is ? [] : this.histories.get(was) ?? []) moved.add(Object.assign(one, { node: is }));
+      for (const one of was === is ? [] : this.histories.get(was) ?? []) {
+        moved.add(Object.assign(one, { node: is }));
+      }
     }
     const histories = Map.groupBy([...this.histories.values()].flat(), ({ node }) => node);
     for (const [name, one] of this.chosen) {
       const others = (histories.get(name) ?? []).filter((other) => other !== one);
       const highest = (key: "rank" | "version"): number => Math.max(0, ...others.map((other) => other[key]));
       one.rank = Math.max(one.rank, highest("rank") + 1);
-      if (this.drafts.has(name) || (moved.has(one) && others.some(({ version }) => version === one.version))) {
+      if (
+        this.drafts.has(name) || (moved.has(one) && others.some(({ version }) => version === one.version))
+      ) {
         one.version = highest("version") + 1;
       }
       if (this.drafts.has(name)) this.drafts.set(name, others.length > 0 ? "changed" : "new");
@@ -111,16 +127,22 @@ export function matchNodes(
   const drawings = known.map((one) => ({ ...one }));
   const matcher = new Matcher(drawings, existing);
   const { chosen, drafts } = matcher;
-  const [redo, accept] = [named(source, manifest, "redo", choices.redo), named(source, manifest, "accept", choices.accept)];
+  const [redo, accept] = [
+    named(source, manifest, "redo", choices.redo),
+    named(source, manifest, "accept", choices.accept),
+  ];
   const picks = new Map(
     Object.entries(choices.picks ?? {}).flatMap(([name, pick]) =>
       Array.from(named(source, manifest, "picks", [name]), (one) => [one, String(pick).trim().toLowerCase()])
     ),
   );
-  const refuse = (what: string, name: string, why: string): void => source.report([], `${what}: ${name} ${why}`);
+  const refuse = (what: string, name: string, why: string): void =>
+    source.report([], `${what}: ${name} ${why}`);
   for (const name of [...redo, ...accept, ...picks.keys()]) {
     if (existing.has(name)) refuse("redo, accept and picks", name, "is not drawn by the pack.");
-    if (redo.has(name) && (accept.has(name) || picks.has(name))) refuse("redo", name, "is in accept or picks too.");
+    if (redo.has(name) && (accept.has(name) || picks.has(name))) {
+      refuse("redo", name, "is in accept or picks too.");
+    }
   }
   const hostOf = ({ playback, fields }: Node): string | undefined => {
     const host = playback && chosen.get(String(fields.of));
@@ -136,7 +158,9 @@ export function matchNodes(
     const found = lastUsed(history.filter((one) => !version || one.version === Number(version)));
     if (found && !node.needs.some((name) => drafts.has(name))) return Object.assign(found, { recipe });
     const versions = history.map(({ version }) => `v${version}`).sort().join(", ");
-    const why = found ? "builds on something that is not drawn yet. Build that first." : `has ${versions || "no art"} to keep.`;
+    const why = found
+      ? "builds on something that is not drawn yet. Build that first."
+      : `has ${versions || "no art"} to keep.`;
     refuse(version ? "picks" : "accept", node.name, why);
   }
 
@@ -144,13 +168,17 @@ export function matchNodes(
     const given = picks.get(name);
     if (given === undefined || /^v\d+$/.test(given)) return;
     const count = one.review?.count ?? Math.max(1, one.assets.length);
-    if (drafts.has(name) || !isUsable(one)) refuse("picks", name, "is not drawn yet. Build it, look, then pick.");
-    else if (/^\d+$/.test(given) && Number(given) < count) one.pick = Number(given) || undefined;
+    if (drafts.has(name) || !isUsable(one)) {
+      refuse("picks", name, "is not drawn yet. Build it, look, then pick.");
+    } else if (/^\d+$/.test(given) && Number(given) < count) one.pick = Number(given) || undefined;
     else refuse("picks", name, `takes a candidate from 0 to ${count - 1}, or a version such as v1.`);
   }
 
   for (const level of manifest.levels) {
-    const open = level.filter(({ name }) => !chosen.has(name)).map((node) => ({ node, recipe: recipeOf(node, manifest, chosen) }));
+    const open = level.filter(({ name }) => !chosen.has(name)).map((node) => ({
+      node,
+      recipe: recipeOf(node, manifest, chosen),
+    }));
     // Nodes take their own drawings first, so that a copy of one is drawn afresh.
     const unmatched = open.filter(({ node, recipe }) => {
       const own = matcher.historyOf(node.name).filter((one) => one.recipe === recipe);
@@ -161,7 +189,16 @@ export function matchNodes(
       const { node, node: { name, kind }, recipe } = entry;
       if (missing.has(entry) || redo.has(name)) {
         const id = crypto.randomUUID();
-        chosen.set(name, { node: name, version: 0, id, kind, recipe, rank: 0, assets: [], host: hostOf(node) });
+        chosen.set(name, {
+          node: name,
+          version: 0,
+          id,
+          kind,
+          recipe,
+          rank: 0,
+          assets: [],
+          host: hostOf(node),
+        });
         drafts.set(name, "new");
       }
       const one = chosen.get(name);
@@ -170,7 +207,9 @@ export function matchNodes(
   }
   matcher.finish();
 
-  const wanted = choices.only?.length ? named(source, manifest, "only", choices.only, true) : new Set(chosen.keys());
+  const wanted = choices.only?.length
+    ? named(source, manifest, "only", choices.only, true)
+    : new Set(chosen.keys());
   for (const name of wanted) for (const parent of manifest.nodes.get(name)?.needs ?? []) wanted.add(parent);
   for (const name of redo) if (!wanted.has(name)) refuse("redo", name, "is left out by only.");
   return { chosen, drafts, drawings, wanted };

@@ -15,7 +15,8 @@ function gdConstant(name: string): string {
 }
 
 function typeScript(assets: Names, groups: Record<string, [string, Names][]>): string {
-  const object = (names: Names): string => names.map((pair) => pair.map((text) => JSON.stringify(text)).join(": ")).join(", ");
+  const object = (names: Names): string =>
+    names.map((pair) => pair.map((text) => JSON.stringify(text)).join(": ")).join(", ");
   const constant = (name: string, lines: string[]): string =>
     `export const ${name} = {\n${lines.map((line) => `  ${line},\n`).join("")}} as const;\n`;
   return [
@@ -36,11 +37,15 @@ function gdScript(assets: Names, groups: Record<string, [string, Names][]>): str
     return `class ${title}:\n${lines.join("") || "\tpass\n"}`;
   };
   const flat = (entries: [string, Names][]): Names =>
-    entries.flatMap(([entry, names]) => names.map(([name, value]): Names[number] => [`${entry}_${name}`, value]));
+    entries.flatMap(([entry, names]) =>
+      names.map(([name, value]): Names[number] => [`${entry}_${name}`, value])
+    );
   return [
     `# ${NOTICE}\n`,
     block("Assets", assets),
-    ...Object.entries(groups).map(([name, entries]) => block(name[0] + name.slice(1).toLowerCase(), flat(entries))),
+    ...Object.entries(groups).map(([name, entries]) =>
+      block(name[0] + name.slice(1).toLowerCase(), flat(entries))
+    ),
   ].join("\n");
 }
 
@@ -50,8 +55,12 @@ export function nameFiles(pack: string, entries: Map<string, Node[]>): Map<strin
   const assets = sorted.map(([entry]): Names[number] => [entry, `${folderName(entry)}/${fileStem(entry)}`]);
   const partsOf = (areAnimations: boolean): [string, Names][] =>
     sorted.flatMap(([entry, nodes]): [string, Names][] => {
-      const parts = nodes.flatMap(({ part, playback }) => part && Boolean(playback) === areAnimations ? part : []).sort();
-      return parts.length > 0 ? [[entry, parts.map((part) => [part, areAnimations ? fileStem(part) : part])]] : [];
+      const parts = nodes.flatMap(({ part, playback }) =>
+        part && Boolean(playback) === areAnimations ? part : []
+      ).sort();
+      return parts.length > 0
+        ? [[entry, parts.map((part) => [part, areAnimations ? fileStem(part) : part])]]
+        : [];
     });
   const groups = { ANIMATIONS: partsOf(true), ICONS: partsOf(false) };
   return new Map([

@@ -27,11 +27,17 @@ export function stampOf({ output }: Project, one: Folder): string | undefined {
 
 function ownFolder({ output }: Project, name: string): string {
   const path = join(output, name);
-  if (isLink(path)) throw new Failure("export_conflict", `${path} is a link, so nothing was written. Remove it.`);
+  if (isLink(path)) {
+    throw new Failure("export_conflict", `${path} is a link, so nothing was written. Remove it.`);
+  }
   return path;
 }
 
-export function writeFolder(project: Project, { entry }: Folder, files: Map<string, Uint8Array>): FolderUpdate {
+export function writeFolder(
+  project: Project,
+  { entry }: Folder,
+  files: Map<string, Uint8Array>,
+): FolderUpdate {
   return updateFolder(ownFolder(project, folderName(entry)), files);
 }
 

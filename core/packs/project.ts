@@ -50,7 +50,9 @@ export function projectOf(
   const folder = dirname(path);
   const output = outputDir ? outputFolder(outputDir, folder) : join(folder, "assets");
   if (!outputDir && isLink(output) && !(fs.existsSync(output) && isInside(folder, fs.realpathSync(output)))) {
-    throw invalidArgument(`${output} is a link that leads out of the project. If it is yours, give it as output_dir.`);
+    throw invalidArgument(
+      `${output} is a link that leads out of the project. If it is yours, give it as output_dir.`,
+    );
   }
   return { folder, output, lock: join(folder, `${basename(path, extname(path))}.lock.json`) };
 }

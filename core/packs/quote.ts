@@ -117,9 +117,20 @@ class Quoter {
       const { id: assetId = "", part } = assetReference(text) ?? {};
       const path = existing.files.get(assetId);
       const asset = assets.values().find(({ id }) => id === assetId);
-      if (path || asset?.status !== "processing") return resolveImage(context, workspace, label, path ?? text, fit);
+      if (path || asset?.status !== "processing") {
+        return resolveImage(context, workspace, label, path ?? text, fit);
+      }
       const { width, height } = asset;
-      return Promise.resolve({ assetId, part, fit, width, height, digest: text, summary: text, parent: assetId });
+      return Promise.resolve({
+        assetId,
+        part,
+        fit,
+        width,
+        height,
+        digest: text,
+        summary: text,
+        parent: assetId,
+      });
     };
   }
 
@@ -132,7 +143,9 @@ class Quoter {
     } catch (error) {
       if (!(error instanceof Failure) || error instanceof StorageFailure) throw error;
       const message = reworded(kind, error.message);
-      const key = Object.keys(node.fields).find((key) => key !== "of" && message.split(/\W+/, 6).includes(key));
+      const key = Object.keys(node.fields).find((key) =>
+        key !== "of" && message.split(/\W+/, 6).includes(key)
+      );
       const path = kind.list ? node.path.slice(0, 2) : node.path;
       this.on.source.report(key ? [...path, key] : path, message);
     }
@@ -169,7 +182,13 @@ class Quoter {
     const { min, max } = totalPrice(planned.items);
     const isFree = planned.free || planned.computed !== undefined;
     const seconds = isFree ? 0 : kind.seconds ?? USUAL_SECONDS;
-    this.#record({ step, seconds, slots: planned.items.length, cost: max, sources: sources.map(([name]) => name) });
+    this.#record({
+      step,
+      seconds,
+      slots: planned.items.length,
+      cost: max,
+      sources: sources.map(([name]) => name),
+    });
     if (action === "draw" && kind.choice) {
       const pick: Step = { ...step, id: crypto.randomUUID(), action: "pick", after: [id] };
       this.#record({ step: pick, seconds: 0, slots: 0, cost: 0, sources: [] });

@@ -34,11 +34,18 @@ class Build {
     this.#drafts = new Set(stored.drafts);
     this.#entries = entriesOf(stored.nodes);
     this.#children = new Children(run, graph);
-    this.#scheduler = new Scheduler(run, this.#children, stored.steps, (name) => this.#made(name) !== undefined);
+    this.#scheduler = new Scheduler(
+      run,
+      this.#children,
+      stored.steps,
+      (name) => this.#made(name) !== undefined,
+    );
     this.#delivery = new Delivery(run, stored.project);
     const entryOf = (name = ""): string => graph.nodes.get(name)?.entry ?? "";
     const steps = Map.groupBy(this.#scheduler.progress.values(), ({ step }) => entryOf(step.nodes[0]));
-    this.#unexported = new Map(stored.wanted.map(entryOf).filter(Boolean).map((entry) => [entry, steps.get(entry) ?? []]));
+    this.#unexported = new Map(
+      stored.wanted.map(entryOf).filter(Boolean).map((entry) => [entry, steps.get(entry) ?? []]),
+    );
   }
 
   async runAll(): Promise<void> {
@@ -58,7 +65,8 @@ class Build {
     const archive = await this.#delivery.finish(this.#entries, [...this.graph.rows.values()]);
     if (run.signal.aborted) throw new Suspended();
     const summary = this.#summary();
-    const result = { shown: this.#shown(), archive };
+    const isInDoubt = this.stored.wanted.some((name) => this.#children.drawingOf(name).pending);
+    const result = { shown: this.#shown(), archive, isInDoubt };
     await run.update((data) => Object.assign(data, summary, { result }));
   }
 
@@ -75,7 +83,10 @@ class Build {
       if (steps.some(({ state }) => state === "waiting" || state === "running")) continue;
       this.#unexported.delete(entry);
       const folder = folderOf(entry, this.#entries.get(entry) ?? [], {
- node: (name) => this.graph.nodes.get(name), made: (name) => this.#made(name), history });
+        node: (name) => this.graph.nodes.get(name),
+        made: (name) => this.#made(name),
+        history,
+      });
       if (folder) this.#delivery.add(folder);
     }
   }
@@ -84,8 +95,13 @@ class Build {
   #shown(): string[] {
     const drawn = new Set(this.stored.steps.map(({ nodes }) => this.graph.nodes.get(nodes[0] ?? "")?.entry));
     return this.#delivery.folders
-      .toSorted((a, b) => Number(drawn.has(b.entry)) - Number(drawn.has(a.entry)) || (a.entry < b.entry ? -1 : 1))
-      .flatMap(({ asset, icons }) => asset ? [asset.id] : icons.map(({ asset }) => asset.id)).slice(0, ASSETS_SHOWN);
+      .toSorted((a, b) =>
+        Number(drawn.has(b.entry)) - Number(drawn.has(a.entry)) || (a.entry < b.entry ? -1 : 1)
+      )
+      .flatMap(({ asset, icons }) => asset ? [asset.id] : icons.map(({ asset }) => asset.id)).slice(
+        0,
+        ASSETS_SHOWN,
+      );
   }
 
   #summary(): Summary {
@@ -112,10 +128,19 @@ class Build {
         }
       }
     }
-    const counts = Array.from(Map.groupBy(states.values(), (state) => state), ([state, { length }]) => [state, length]);
-    const failures = Array.from(byProblem, ([problem, names]) =>
-      `${names.slice(0, 5).join(", ")}${names.length > 5 ? ` and ${names.length - 5} more` : ""}: ${problem}`);
-    const billedBy = (provider: "pixellab" | "ark"): number => this.#scheduler.spent(provider, { reserved: false });
+    const counts = Array.from(
+      Map.groupBy(states.values(), (state) => state),
+      ([state, { length }]) => [state, length],
+    );
+    const failures = Array.from(
+      byProblem,
+      ([problem, names]) =>
+        `${names.slice(0, 5).join(", ")}${
+          names.length > 5 ? ` and ${names.length - 5} more` : ""
+        }: ${problem}`,
+    );
+    const billedBy = (provider: "pixellab" | "ark"): number =>
+      this.#scheduler.spent(provider, { reserved: false });
     return {
       counts: Object.fromEntries(counts),
       billed: { pixellab: billedBy("pixellab"), ark: billedBy("ark") },
@@ -139,11 +164,11 @@ class Build {
 }
 
 /** A build that was to make something and made nothing is no success. */
-function throwUnlessMade({ record, data: { counts: { made, failed, skipped }, problems } }: JobRun<PackData>): void {
+function throwUnlessMade(
+  { record, data: { counts: { made, failed, skipped }, result } }: JobRun<PackData>,
+): void {
   if (made || !(failed || skipped)) return;
-  if (problems.some((problem) => problem.includes("may have been billed"))) {
-    throw new UnknownOutcome("Nothing is known to have been made. See problems.");
-  }
+  if (result?.isInDoubt) throw new UnknownOutcome("Nothing is known to have been made. See problems.");
   throw record.cancelled ? jobCancelled() : new Failure("pack_failed", "Nothing was made. See problems.");
 }
 

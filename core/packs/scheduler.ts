@@ -37,14 +37,21 @@ export class Scheduler {
   #endings = 0;
   #fault?: { error: unknown };
 
-  constructor(private run: JobRun<PackData>, private children: Children, steps: Step[], private isMade: (name: string) => boolean) {
+  constructor(
+    private run: JobRun<PackData>,
+    private children: Children,
+    steps: Step[],
+    private isMade: (name: string) => boolean,
+  ) {
     const ordered = steps.toSorted((a, b) => b.priority - a.priority);
     this.progress = new Map(ordered.map((step) => [step.id, { step, state: "waiting", cost: 0 }]));
   }
 
   /** Bills alone, or with the estimates of what is running. */
   spent(provider: ProviderName, { reserved }: { reserved: boolean }): number {
-    const own = this.progress.values().filter(({ step, state }) => step.provider === provider && (reserved || state !== "running"));
+    const own = this.progress.values().filter(({ step, state }) =>
+      step.provider === provider && (reserved || state !== "running")
+    );
     return roundAmount(own.reduce((sum, { cost }) => sum + cost, 0));
   }
 
@@ -90,7 +97,9 @@ export class Scheduler {
     const endings = this.#endings;
     for (const entry of this.progress.values()) {
       // What an ended step has made ready may go before the rest.
-      if (endings !== this.#endings || this.#running.size >= MAX_OPEN_STEPS || this.run.signal.aborted) return;
+      if (endings !== this.#endings || this.#running.size >= MAX_OPEN_STEPS || this.run.signal.aborted) {
+        return;
+      }
       if (!this.#isReady(entry, left)) continue;
       await this.#start(entry, left[entry.step.provider]);
       left[entry.step.provider] = roundAmount(left[entry.step.provider] - entry.cost);
@@ -106,24 +115,29 @@ export class Scheduler {
       const planned = await this.children.plan(step);
       const { max } = totalPrice(planned.planned.items);
       if (max <= left) return this.#follow(entry, await this.children.start(step, planned));
-      const problem = `It needs up to ${max} ${SPENDING_UNITS[step.provider]}, more than is left of the budget.`;
+      const problem = `It needs up to ${max} ${
+        SPENDING_UNITS[step.provider]
+      }, more than is left of the budget.`;
       Object.assign(entry, { needs: max, problem });
     } catch (error) {
       if (!(error instanceof Failure) || error instanceof StorageFailure) throw error;
       entry.problem = error.message;
       if (error.code === "daily_limit_reached") entry.refusedAt = this.#endings;
-      else if (error.retryable && (entry.retries = (entry.retries ?? 0) + 1) <= MAX_RETRIES) this.#retryLater(entry);
-      else entry.state = "failed";
+      else if (error.retryable && (entry.retries = (entry.retries ?? 0) + 1) <= MAX_RETRIES) {
+        this.#retryLater(entry);
+      } else entry.state = "failed";
     }
   }
 
   #retryLater(entry: Progress): void {
     const { run } = this;
     entry.needs = Infinity;
-    this.#track(sleep(run.app.clock, RETRY_MS, AbortSignal.any([run.signal, this.#cancellation.signal])).then(() => {
-      entry.needs = undefined;
-      this.#endings++;
-    }));
+    this.#track(
+      sleep(run.app.clock, RETRY_MS, AbortSignal.any([run.signal, this.#cancellation.signal])).then(() => {
+        entry.needs = undefined;
+        this.#endings++;
+      }),
+    );
   }
 
   #follow(entry: Progress, row: StepRow): void {

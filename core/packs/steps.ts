@@ -39,10 +39,28 @@ export interface PlannedStep {
 }
 
 /** A call that no client is listening to. */
-export function quietContext(app: App, caller: Principal, requestId: string = crypto.randomUUID()): ToolContext {
+export function quietContext(
+  app: App,
+  caller: Principal,
+  requestId: string = crypto.randomUUID(),
+): ToolContext {
   const ignore = (): void => {};
-  const listeners = { onCancelled: ignore, progress: ignore, attach: ignore, meta: ignore, challenge: ignore };
-  return { app, caller, requestId, tool: { name: "build_pack" }, signal: app.closing, note: ignore, ...listeners };
+  const listeners = {
+    onCancelled: ignore,
+    progress: ignore,
+    attach: ignore,
+    meta: ignore,
+    challenge: ignore,
+  };
+  return {
+    app,
+    caller,
+    requestId,
+    tool: { name: "build_pack" },
+    signal: app.closing,
+    note: ignore,
+    ...listeners,
+  };
 }
 
 /** The nodes whose assets its call names. */
@@ -52,7 +70,8 @@ export function inputsOf({ needs, copies }: Node): string[] {
 
 /** The directions that an animation should have and does not. A mirrored one needs no west side. */
 export function missingDirections({ playback }: Node, one: Drawing, ofSprite: string[]): string[] {
-  const wanted = playback?.directions ?? ofSprite.filter((direction) => !(playback?.mirror && direction.endsWith("west")));
+  const wanted = playback?.directions ??
+    ofSprite.filter((direction) => !(playback?.mirror && direction.endsWith("west")));
   return wanted.filter((direction) => !one.directions?.includes(direction));
 }
 
@@ -67,7 +86,9 @@ function checkedArguments(kind: NodeKind, { operation, args }: OperationCall, na
   const given = Object.entries(args).filter(([key, value]) => value !== undefined && key !== "name");
   const named = given.map(([key, value]) => {
     const own = Object.keys(shape).find((argument) => kind.renamed?.[argument] === key) ?? key;
-    if (!Object.hasOwn(shape, own)) throw invalidArgument(`${key} does not go with the rest of it. Leave it out.`);
+    if (!Object.hasOwn(shape, own)) {
+      throw invalidArgument(`${key} does not go with the rest of it. Leave it out.`);
+    }
     return [own, value];
   });
   const { data, error } = operation.args.safeParse({ ...Object.fromEntries(named), name });
@@ -84,7 +105,11 @@ export interface StepInputs {
   image: Planning["image"];
 }
 
-function callOf({ action }: Pick<Step, "action">, { nodes, drawing, assets }: StepInputs, node: Node): OperationCall {
+function callOf(
+  { action }: Pick<Step, "action">,
+  { nodes, drawing, assets }: StepInputs,
+  node: Node,
+): OperationCall {
   const kind = drawnKind(node.kind);
   const review = assets.get(node.name);
   if (action === "pick" && kind.choice && review) return kind.choice(review, drawing.pick ?? 0);
@@ -95,7 +120,9 @@ function callOf({ action }: Pick<Step, "action">, { nodes, drawing, assets }: St
     Object.assign(fields, { directions, group: drawing.group, name: node.part });
   }
   const { list, operations: [operation] } = kind;
-  if (list && node.part) fields[list] = Object.fromEntries(nodes.map(({ part, fields }) => [part, fields[list]]));
+  if (list && node.part) {
+    fields[list] = Object.fromEntries(nodes.map(({ part, fields }) => [part, fields[list]]));
+  }
   const call = kind.call?.(fields, (id) => assets.values().find((asset) => asset.id === id));
   if (call) return call;
   if (!operation) throw new Error(`The kind ${kind.name} has no operation`);
@@ -113,8 +140,13 @@ export async function planStep(
   if (!node) throw new Error("A step has no node");
   const kind = drawnKind(node.kind);
   const { toolset } = kind;
-  if (!app.settings.ATELIER_TOOLSETS.includes(toolset) || caller.accessKey?.toolsets.includes(toolset) === false) {
-    throw new Failure("toolset_not_allowed", `It needs the ${toolset} tools. Ask the server's owner for them.`);
+  if (
+    !app.settings.ATELIER_TOOLSETS.includes(toolset) || caller.accessKey?.toolsets.includes(toolset) === false
+  ) {
+    throw new Failure(
+      "toolset_not_allowed",
+      `It needs the ${toolset} tools. Ask the server's owner for them.`,
+    );
   }
   const call = callOf(one, inputs, node);
   const inputOf = (id: string | undefined): Asset => {
@@ -141,7 +173,10 @@ export async function planStep(
 }
 
 /** The assets that a plan makes for one of its nodes: an icon's is the one of its name. */
-export function createdFor(node: Node, { creates = [], items }: Planned<unknown>): NonNullable<typeof creates> {
+export function createdFor(
+  node: Node,
+  { creates = [], items }: Planned<unknown>,
+): NonNullable<typeof creates> {
   if (drawnKind(node.kind).list && node.part) return creates.filter(({ name }) => name === node.part);
   return creates.filter(({ id }) => items.some(({ assetId }) => assetId === id));
 }

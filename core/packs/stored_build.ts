@@ -29,12 +29,17 @@ export const storedBuild = z.object({
   project: project.optional(),
 });
 
-export const storedArchive = z.object({ folders: z.array(folder), texts: z.array(z.tuple([z.string(), z.string()])) });
+export const storedArchive = z.object({
+  folders: z.array(folder),
+  texts: z.array(z.tuple([z.string(), z.string()])),
+});
 
 export type StoredBuild = z.infer<typeof storedBuild>;
 
 export function putJson(db: Database, value: StoredBuild | z.infer<typeof storedArchive>): Promise<BlobRef> {
-  const packed = brotliCompressSync(JSON.stringify(value), { params: { [constants.BROTLI_PARAM_QUALITY]: 3 } });
+  const packed = brotliCompressSync(JSON.stringify(value), {
+    params: { [constants.BROTLI_PARAM_QUALITY]: 3 },
+  });
   return putBlob(db, packed, BUILD_KEPT_MS);
 }
 

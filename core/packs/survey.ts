@@ -44,20 +44,34 @@ export interface Survey {
 
 export function openPack({ app, caller }: ToolContext, workspace: string, request: PackRequest): OpenedPack {
   const { path: given, output_dir: outputDir } = request;
-  if (!request.manifest === !given) throw invalidArgument("Give either manifest, as text, or the path of one.");
+  if (!request.manifest === !given) {
+    throw invalidArgument("Give either manifest, as text, or the path of one.");
+  }
   if (!caller.local && (given || outputDir)) {
-    throw pathsRefused("path and output_dir cannot be used", "Give manifest as text, and download the result.");
+    throw pathsRefused(
+      "path and output_dir cannot be used",
+      "Give manifest as text, and download the result.",
+    );
   }
   const { path, text } = given ? readManifestFile(given) : { path: undefined, text: request.manifest ?? "" };
   const source = new Source(text);
   const manifest = readManifest(source);
   const { name } = manifest;
-  const project = caller.local ? projectOf({ path, name, outputDir }, app.settings.ATELIER_OUTPUT_DIR) : undefined;
-  return { pack: digest(canonicalJson([workspace, path, !path && nodeName(name)])), text, source, manifest, project };
+  const project = caller.local
+    ? projectOf({ path, name, outputDir }, app.settings.ATELIER_OUTPUT_DIR)
+    : undefined;
+  return {
+    pack: digest(canonicalJson([workspace, path, !path && nodeName(name)])),
+    text,
+    source,
+    manifest,
+    project,
+  };
 }
 
 function isSame(one: Drawing | undefined, other: Drawing): boolean {
-  return one !== undefined && (JSON.stringify(one) === JSON.stringify(other) || canonicalJson(one) === canonicalJson(other));
+  return one !== undefined &&
+    (JSON.stringify(one) === JSON.stringify(other) || canonicalJson(one) === canonicalJson(other));
 }
 
 function findStaleFiles({ name, nodes }: Manifest, project: Project, lock: Lock, matches: Matches): string[] {
@@ -68,7 +82,11 @@ function findStaleFiles({ name, nodes }: Manifest, project: Project, lock: Lock,
     const one = chosen.get(name);
     return isUsable(one) && !drafts.has(name) ? one : undefined;
   };
-  const holdings = { made, node: (name: string) => nodes.get(name), history: (name: string) => histories.get(name) ?? [] };
+  const holdings = {
+    made,
+    node: (name: string) => nodes.get(name),
+    history: (name: string) => histories.get(name) ?? [],
+  };
   const stale = [...entries].filter(([entry, own]) => {
     const folder = own.some(({ name }) => wanted.has(name)) && folderOf(entry, own, holdings);
     return folder && (stampOf(project, folder) ?? "none") !== lock.exports[folderName(entry)];

@@ -54,7 +54,9 @@ const caption = defineNodeKind({
   name: "caption",
   toolset: "seedream",
   operations: [describeImage],
-  fields: descriptionArguments.omit({ file: true }).extend({ image: input.describe("The picture to ask about.") }),
+  fields: descriptionArguments.omit({ file: true }).extend({
+    image: input.describe("The picture to ask about."),
+  }),
   inputs: ["image"],
   seconds: 10,
 });

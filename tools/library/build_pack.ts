@@ -11,7 +11,8 @@ const budget = z.number().min(0).optional();
 export default defineTool({
   name: "build_pack",
   title: "Build a project's art",
-  description: "Makes and exports many assets from one manifest, paying only for what changed. With no arguments " +
+  description:
+    "Makes and exports many assets from one manifest, paying only for what changed. With no arguments " +
     "it gives the format; with no budget, a quote; with a budget, a job.",
   input: z.object({
     manifest: z.string().optional().describe("YAML or JSON text."),
@@ -26,7 +27,8 @@ export default defineTool({
       .describe('A candidate from 0, or an earlier version: {"chest":2,"hero":"v1"}.'),
     wait_seconds: waitArgument(25),
   }),
-  output: jobOutput.extend({ ...packOutput.shape, ...packQuote.shape, format: z.string(), next: z.string() }).partial(),
+  output: jobOutput.extend({ ...packOutput.shape, ...packQuote.shape, format: z.string(), next: z.string() })
+    .partial(),
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },
   access: workspaceAccess,
   async run({ wait_seconds: seconds, ...request }, context, workspace) {
@@ -37,6 +39,9 @@ export default defineTool({
     if ("job" in outcome) {
       return await viewJob(context, packJob, await waitForJob(context, packJob, outcome.job, { seconds }));
     }
-    return { ...outcome.quote, next: "Nothing was sent. To build, call again with max_generations and max_images." };
+    return {
+      ...outcome.quote,
+      next: "Nothing was sent. To build, call again with max_generations and max_images.",
+    };
   },
 });

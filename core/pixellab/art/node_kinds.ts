@@ -10,7 +10,12 @@ import { FREE_EDITS } from "./edit_routes.ts";
 const { width: side, height, transparent, bold, palette } = createPixelArt.args.shape;
 const description = z.string().trim().min(1).max(1700);
 const size = side.describe("Both sides, in pixels.");
-const drawn = { toolset: "pixellab" as const, operations: [createPixelArt], inputs: ["style_of"], seconds: 60 };
+const drawn = {
+  toolset: "pixellab" as const,
+  operations: [createPixelArt],
+  inputs: ["style_of"],
+  seconds: 60,
+};
 
 /** For a description that says only how a thing looks. */
 function lookOf(given: string | undefined, style: PackStyle): string | undefined {
@@ -26,7 +31,11 @@ const tileset = defineNodeKind({
   complete(fields, style) {
     // Where the description is the subject, the style must not stand in for a missing one.
     const hasSubject = fields.description || fields.lower || fields.upper;
-    return { palette: style.palette, ...fields, description: hasSubject && lookOf(fields.description, style) };
+    return {
+      palette: style.palette,
+      ...fields,
+      description: hasSubject && lookOf(fields.description, style),
+    };
   },
 });
 
@@ -115,8 +124,12 @@ const edit = defineNodeKind({
   fields: editPixelArt.args.omit({ name: true }),
   inputs: ["image", "mask"],
   seconds: 30,
-  complete: (fields, style) => ({ palette: fields.operation === "recolor" ? style.palette : undefined, ...fields }),
-  copiesAnimationsOf: ({ operation, image }) => FREE_EDITS.some((free) => free === operation) ? image : undefined,
+  complete: (fields, style) => ({
+    palette: fields.operation === "recolor" ? style.palette : undefined,
+    ...fields,
+  }),
+  copiesAnimationsOf: ({ operation, image }) =>
+    FREE_EDITS.some((free) => free === operation) ? image : undefined,
 });
 
 export const ART_NODE_KINDS: NodeKind[] = [

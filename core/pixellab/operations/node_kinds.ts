@@ -106,7 +106,12 @@ const state = defineNodeKind({
   name: "state",
   toolset: "pixellab",
   operations: [createCharacterState, createObjectState],
-  fields: createCharacterState.args.omit({ character_id: true, name: true, edit_description: true, state_name: true })
+  fields: createCharacterState.args.omit({
+    character_id: true,
+    name: true,
+    edit_description: true,
+    state_name: true,
+  })
     .extend({
       of: z.string().trim().min(1).describe("The character or object that it is another look of."),
       description: createCharacterState.args.shape.edit_description,
@@ -120,18 +125,23 @@ const state = defineNodeKind({
       : { operation: createCharacterState, args: { ...fields, character_id: of } },
 });
 
-const OBJECT_VIEWS = { "low top-down": "top-down", "high top-down": "top-down", side: "sidescroller" } as const;
+const OBJECT_VIEWS = {
+  "low top-down": "top-down",
+  "high top-down": "top-down",
+  side: "sidescroller",
+} as const;
 
 const object = defineNodeKind({
   name: "object",
   toolset: "pixellab",
   operations: [create1DirectionObject, create8DirectionObject, selectFrames],
-  fields: create1DirectionObject.args.omit({ name: true, style_images: true, item_descriptions: true }).extend({
-    directions: z.literal([1, 8]).optional(),
-    view: a.view.optional(),
-    reference: input("With 8 directions: a sprite of this very object, to rotate."),
-    style_of: styleOf,
-  }),
+  fields: create1DirectionObject.args.omit({ name: true, style_images: true, item_descriptions: true })
+    .extend({
+      directions: z.literal([1, 8]).optional(),
+      view: a.view.optional(),
+      reference: input("With 8 directions: a sprite of this very object, to rotate."),
+      style_of: styleOf,
+    }),
   inputs: ["reference", "style_of"],
   animation: spriteAnimation,
   renamed: { reference_image_base64: "reference" },
@@ -153,12 +163,17 @@ const object = defineNodeKind({
       return { operation: create8DirectionObject, args: { ...fields, view, style_image_base64: style_of } };
     }
     const style_images = style_of && [{ base64: style_of }];
-    return { operation: create1DirectionObject, args: { ...fields, view: view && OBJECT_VIEWS[view], style_images } };
+    return {
+      operation: create1DirectionObject,
+      args: { ...fields, view: view && OBJECT_VIEWS[view], style_images },
+    };
   },
   choice(review, index) {
     // A candidate's number changes as others are kept, and its id is the number that it was drawn with.
     const candidate = detailsOf(review).candidates.find(({ id }) => id === String(index));
-    if (!candidate) throw invalidArgument(`There is no candidate ${index}. See them with view_asset ${review.id}.`);
+    if (!candidate) {
+      throw invalidArgument(`There is no candidate ${index}. See them with view_asset ${review.id}.`);
+    }
     return { operation: selectFrames, args: { object_id: review.id, indices: [candidate.index] } };
   },
 });

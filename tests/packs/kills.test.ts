@@ -1,0 +1,90 @@
+/** Real processes, killed. */
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { LEASE_MS } from "../../core/jobs/leases.ts";
+import { billedParts, tracedPack } from "../../dev/harness/packs.ts";
+import { launch } from "../../dev/harness/process.ts";
+import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
+import { Chance } from "../../dev/soak/chance.ts";
+
+const BRIEF = { pixellab: { durations: { create: 300, animate: 200 } } };
+
+function command(world: World, ...args: string[]): Deno.ChildProcess {
+  const { command, ...options } = launch("main.ts", ["build", "art.json", ...args], {
+    ...world.env,
+    INIT_CWD: world.folder,
+  });
+  return new Deno.Command(command, {
+    ...options,
+    clearEnv: true,
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+}
+
+async function run(world: World, ...args: string[]) {
+  const { code, stdout, stderr } = await command(world, ...args).output();
+  return { code, text: new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr) };
+}
+
+Deno.test("a pack whose server is killed at random is billed once for each part", async () => {
+  await using world = await startWorld(BRIEF);
+  const key = await world.accessKey();
+  await world.server.stop();
+  const chance = new Chance(15);
+  const { args, parts, nodes } = tracedPack("kills", 8);
+  let jobId: string | undefined;
+  for (let kills = 0; kills < 5; kills++) {
+    const server = await world.spawn();
+    const client = await world.connect({ server, key });
+    const before = world.pixellab.calls.length;
+    jobId ??= (await client.call("build_pack", { ...args, wait_seconds: 0 })).jobId;
+    await client.call("check_generation", { jobId, wait_seconds: 0 });
+    for (let turns = 0; turns < 200 && world.pixellab.calls.length === before; turns++) await setTimeout(5);
+    await setTimeout(chance.between(0, 80));
+    await server.kill();
+    // Well past the time for which a repeated call is recognised.
+    world.clock.skip(12 * LEASE_MS);
+  }
+  assert.ok(billedParts(world, "kills").length < parts.length, "the kills came before the end");
+  const client = await world.connect({ server: await world.start(), key });
+  const job = await client.finish(jobId ?? "");
+  const again = await client.finish((await client.call("build_pack", args)).jobId);
+  const billed = billedParts(world, "kills");
+  assert.deepEqual(billed, [...new Set(billed)]);
+  assert.equal(job.state, "done");
+  // Only a request that a kill cut off may be missing, and the build says so.
+  for (const problem of again.problems ?? []) assert.match(problem, /may have been billed/);
+  if (!again.problems) assert.deepEqual([billed.sort(), again.counts], [parts.sort(), { current: nodes }]);
+  assert.ok(again.counts.current >= nodes / 3, JSON.stringify(again));
+});
+
+Deno.test("the command quotes, checks and builds, and a kill loses nothing", async () => {
+  await using world = await startWorld(BRIEF);
+  const { args: { manifest }, parts } = tracedPack("command", 2);
+  fs.writeFileSync(join(world.folder, "art.json"), manifest);
+  const check = await run(world, "--check");
+  assert.equal(check.code, 1);
+  assert.match(check.text, /New: cover, knight0, .*Cost: 10 generations and 1 images/s);
+  assert.equal((await run(world, "--max-generations", "lots")).code, 2);
+  assert.deepEqual(billedParts(world, "command"), []);
+
+  const budget = ["--max-generations", "10", "--max-images", "1"];
+  const killed = command(world, ...budget);
+  await eventually(() => world.pixellab.ledger.length > 0);
+  killed.kill("SIGKILL");
+  await killed.output();
+  const built = await run(world, ...budget);
+  assert.equal(built.code, 0, built.text);
+  assert.match(built.text, /\[#{30}\]/);
+  assert.deepEqual(billedParts(world, "command").sort(), parts.sort());
+  assert.equal((await run(world, "--check")).code, 0);
+  fs.rmSync(join(world.folder, "assets/knight1/knight1.png"));
+  assert.deepEqual(await run(world, "--check"), {
+    code: 1,
+    text: "Stale files: knight1\nCurrent: 5\nCost: nothing\n",
+  });
+});
