@@ -7,6 +7,7 @@ import { createAccessKey } from "../core/accounts/access_keys.ts";
 import { startArk } from "./simulators/ark/mod.ts";
 import { startPixelLab } from "./simulators/pixellab/mod.ts";
 import { startStudio } from "./simulators/studio/mod.ts";
+import { buildExample, serveExample } from "./harness/example.ts";
 import { print } from "./harness/print.ts";
 import { launch } from "./harness/process.ts";
 import { killWorkers } from "./harness/workers.ts";
@@ -37,6 +38,8 @@ const server = await startHttp(settings, await loadTools()).catch((error) => {
 });
 const { token: accessKey } = await createAccessKey(server.app.db, { name: "Demo" });
 const studioToken = studio.issueToken("write", { ttlMs: YEAR_MS });
+
+const game = serveExample(`${folder}/forest`);
 
 const url = `${server.url}/mcp`;
 const headers = { Authorization: `Bearer ${studioToken}`, "X-Api-Key": accessKey };
@@ -77,11 +80,20 @@ Then ask: "How did my Bandung booth do this week?", "Make a knight that walks in
 or "Draw three lakes at dawn". Ctrl-C ends the demo.
 `);
 
+print("Building the example game's art from examples/forest/art.yaml…");
+const ending = new AbortController();
+const building = buildExample(`${folder}/forest`, upstreams, ending.signal).then(
+  () => print(`Play it at http://127.0.0.1:${game.addr.port}/`),
+  (error) => ending.signal.aborted || print(error.message),
+);
+
 await new Promise<void>((resolve) => {
   Deno.addSignalListener("SIGINT", resolve);
   if (Deno.build.os !== "windows") Deno.addSignalListener("SIGTERM", resolve);
 });
+ending.abort();
+await building;
 await killWorkers(folder);
-await Promise.all([server.stop(), studio.close(), pixellab.close(), ark.close()]);
+await Promise.all([server.stop(), game.shutdown(), studio.close(), pixellab.close(), ark.close()]);
 await Deno.remove(folder, { recursive: true });
 Deno.exit(0);

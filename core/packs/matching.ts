@@ -1,9 +1,13 @@
 /** Which drawing each node has, or is to get. Pure rules, so that a quote and its build agree. */
 import { digest } from "../../common/secrets.ts";
 import { canonicalJson } from "../jobs/calls.ts";
+import { sumOf } from "../spending/amounts.ts";
 import { type Drawing, isUsable, resultName } from "./drawings.ts";
 import { type Manifest, mapInputs, type Node, nodeName, renameInput } from "./manifest.ts";
 import type { Source } from "./source.ts";
+
+const LOOK_AHEAD = 4;
+const TWINS_COMPARED = 16;
 
 export interface Choices {
   only?: string[];
@@ -67,9 +71,12 @@ class Matcher {
   /** Which node has taken over each history. */
   readonly owners = new Map<string, string>();
   #byRecipe: Map<string, Drawing[]>;
+  /** By the first node that they need. */
+  #children: Map<string | undefined, Node[]>;
 
-  constructor(drawings: Drawing[], existing: Map<string, Drawing>) {
+  constructor(private manifest: Manifest, drawings: Drawing[], existing: Map<string, Drawing>) {
     this.chosen = new Map(existing);
+    this.#children = Map.groupBy(manifest.nodes.values(), ({ needs }) => needs[0]);
     this.histories = Map.groupBy(drawings, ({ node }) => node);
     const inUse = [...this.histories.keys()].sort().flatMap((name) =>
       lastUsed(this.histories.get(name) ?? []) ?? []
@@ -90,7 +97,36 @@ class Matcher {
 
   /** A drawing whose own node no longer asks for it was renamed. */
   takeRenamed(name: string, recipe: string): boolean {
-    return this.take(name, this.#byRecipe.get(recipe)?.find(({ node }) => !this.owners.has(node)));
+    const twins = this.#unclaimed(recipe);
+    const fits = twins.map((one) => twins.length > 1 ? this.#fit(name, one) : 0);
+    return this.take(name, twins[fits.indexOf(Math.max(...fits))]);
+  }
+
+  /** How well what was built on a drawing agrees with what the manifest builds on a node, which tells twins apart. */
+  #fit(name: string, one: Drawing, depth = 0): number {
+    if (depth === LOOK_AHEAD) return 0;
+    this.chosen.set(name, one);
+    const found = new Set<Drawing>();
+    const total = sumOf(this.#children.get(name) ?? [], (child) => {
+      const match = this.#unclaimed(recipeOf(child, this.manifest, this.chosen)).find((one) =>
+        !found.has(one)
+      );
+      if (match) found.add(match);
+      return match && 1 + this.#fit(child.name, match, depth + 1);
+    });
+    this.chosen.delete(name);
+    return total;
+  }
+
+  /** Of two twins, the one with more built on it chooses first. */
+  descendants(name: string, depth = 0): number {
+    const children = depth < LOOK_AHEAD && this.#children.get(name) || [];
+    return sumOf(children, (child) => 1 + this.descendants(child.name, depth + 1));
+  }
+
+  #unclaimed(recipe: string): Drawing[] {
+    const all = this.#byRecipe.get(recipe) ?? [];
+    return all.values().filter(({ node }) => !this.owners.has(node)).take(TWINS_COMPARED).toArray();
   }
 
   /** Moves each history to its node's name, with the chosen drawing on top. */
@@ -125,7 +161,7 @@ export function matchNodes(
   choices: Choices,
 ): Matches {
   const drawings = known.map((one) => ({ ...one }));
-  const matcher = new Matcher(drawings, existing);
+  const matcher = new Matcher(manifest, drawings, existing);
   const { chosen, drafts } = matcher;
   const [redo, accept] = [
     named(source, manifest, "redo", choices.redo),
@@ -184,6 +220,7 @@ export function matchNodes(
       const own = matcher.historyOf(node.name).filter((one) => one.recipe === recipe);
       return !matcher.take(node.name, kept(node, recipe) ?? lastUsed(own));
     });
+    unmatched.sort((a, b) => matcher.descendants(b.node.name) - matcher.descendants(a.node.name));
     const missing = new Set(unmatched.filter(({ node, recipe }) => !matcher.takeRenamed(node.name, recipe)));
     for (const entry of open) {
       const { node, node: { name, kind }, recipe } = entry;

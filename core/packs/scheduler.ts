@@ -149,7 +149,8 @@ export class Scheduler {
   #end(entry: Progress, { cost, problem }: StepRow): void {
     const { nodes, action } = entry.step;
     const isMade = nodes.some(this.isMade) && (action === "draw" || !problem);
-    Object.assign(entry, { state: isMade ? "made" : "failed", cost, problem });
+    const isDropped = this.run.record.cancelled && cost === 0;
+    Object.assign(entry, { state: isMade ? "made" : isDropped ? "skipped" : "failed", cost, problem });
     this.#endings++;
   }
 

@@ -1,7 +1,8 @@
-/** `deno task bench [--quick] [requests] [start] [memory] [kv] [paid]` prints its tables as Markdown. */
+/** `deno task bench [--quick] [requests] [start] [memory] [kv] [paid] [packs]` prints its tables as Markdown. */
 import { cpus } from "node:os";
 import { print } from "../harness/print.ts";
 import { benchKvOperations, benchMemory } from "./footprint.ts";
+import { benchPacks } from "./packs.ts";
 import { benchPaidWork } from "./paid_work.ts";
 import { benchRequests } from "./requests.ts";
 import { atelier, baselines, benchWorld } from "./servers.ts";
@@ -21,6 +22,7 @@ const parts = {
   memory: () => benchMemory(world),
   kv: () => benchKvOperations(world),
   paid: benchPaidWork,
+  packs: benchPacks,
 };
 for (const [name, run] of Object.entries(parts)) {
   if (chosen.length === 0 || chosen.includes(name)) await run();

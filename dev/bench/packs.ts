@@ -44,7 +44,9 @@ function unevenPack(): { assets: Args; nodes: Timed[] } {
     const look = { mode: "standard", size: 32, directions: DIRECTIONS, description: hero.description };
     assets[`knight${n}`] = { kind: "character", ...look, animations: Object.fromEntries(animations) };
   }
-  for (let n = 0; n < OBJECTS; n++) assets[`rock${n}`] = { kind: "map_object", description: add(`rock ${n}`).description };
+  for (let n = 0; n < OBJECTS; n++) {
+    assets[`rock${n}`] = { kind: "map_object", description: add(`rock ${n}`).description };
+  }
   return { assets, nodes };
 }
 
@@ -63,7 +65,9 @@ function wavesMs(nodes: Timed[]): number {
 
 async function finish(client: Pick<TestClient, "call">, args: Args): Promise<Loose> {
   let job = await client.call("build_pack", args);
-  while (job.state === "running") job = await client.call("check_generation", { jobId: job.jobId, wait_seconds: 45 });
+  while (job.state === "running") {
+    job = await client.call("check_generation", { jobId: job.jobId, wait_seconds: 45 });
+  }
   assert.deepEqual([job.state, job.problems], ["done", undefined]);
   return job;
 }
@@ -75,11 +79,14 @@ async function build(keys: number): Promise<{ ms: number; calls: number; bytes: 
   const { assets, nodes } = unevenPack();
   // The simulator shows each call to this just before it makes its jobs.
   pixellab.setChaos(({ args }) => {
-    const node = nodes.find(({ description }) => description === (args.action_description ?? args.description));
+    const node = nodes.find(({ description }) =>
+      description === (args.action_description ?? args.description)
+    );
     if (node) pixellab.durations = { create: node.ms, animate: node.ms };
     return undefined;
   });
-  const PIXELLAB_API_KEYS = Array.from({ length: keys }, () => pixellab.addAccount({ slots: SLOTS }).key).join();
+  const PIXELLAB_API_KEYS = Array.from({ length: keys }, () => pixellab.addAccount({ slots: SLOTS }).key)
+    .join();
   const env = { PIXELLAB_API_KEYS, ATELIER_POLL_SECONDS: String(POLL_SECONDS) };
   const client = await connectStdio(atelier(world, env, ["--stdio"]), "modern");
   let [calls, bytes] = [0, 0];
@@ -105,8 +112,13 @@ async function build(keys: number): Promise<{ ms: number; calls: number; bytes: 
 async function planningMs(): Promise<{ first: number; later: number }> {
   await using world = await benchWorld();
   await world.server.stop();
-  const edits = Array.from({ length: LARGEST - 1 }, (_, n) => `  copy${n}: { kind: edit, operation: mirror, image: coin }\n`);
-  const text = `name: large\nassets:\n  coin: { kind: image, description: a coin, size: 32 }\n${edits.join("")}`;
+  const edits = Array.from(
+    { length: LARGEST - 1 },
+    (_, n) => `  copy${n}: { kind: edit, operation: mirror, image: coin }\n`,
+  );
+  const text = `name: large\nassets:\n  coin: { kind: image, description: a coin, size: 32 }\n${
+    edits.join("")
+  }`;
   const path = join(world.folder, "art.yaml");
   await Deno.writeTextFile(path, text);
   const connect = () => connectStdio(atelier(world, {}, ["--stdio"]), "modern");
@@ -114,11 +126,19 @@ async function planningMs(): Promise<{ first: number; later: number }> {
   await finish(builder, { path, max_generations: 1 });
   await builder.close();
   // With one more node to pay for, the call is a quote.
-  await Deno.writeTextFile(path, text.replace("copy0: { kind: edit, operation: mirror, image: coin }", "gem: { kind: image, description: a gem }"));
+  await Deno.writeTextFile(
+    path,
+    text.replace(
+      "copy0: { kind: edit, operation: mirror, image: coin }",
+      "gem: { kind: image, description: a gem }",
+    ),
+  );
   const client = await connect();
   const times: number[] = [];
   for (let round = 0; round < 4; round++) {
-    times.push(await timed(async () => assert.equal((await client.call("build_pack", { path })).current, LARGEST - 1)));
+    times.push(
+      await timed(async () => assert.equal((await client.call("build_pack", { path })).current, LARGEST - 1)),
+    );
   }
   await client.close();
   return { first: times[0] ?? NaN, later: median(times.slice(1)) };
@@ -129,14 +149,19 @@ export async function benchPacks(): Promise<void> {
   const seconds = (ms: number): string => `${figure(ms / 1000)} s`;
   heading("Packs", ["Measure", "Result"]);
   const { first, later } = await planningMs();
-  row([`Quoting ${figure(LARGEST)} nodes, all but one current`, `${figure(later)} ms (${figure(first)} ms in a new process)`]);
+  row([
+    `Quoting ${figure(LARGEST)} nodes, all but one current`,
+    `${figure(later)} ms (${figure(first)} ms in a new process)`,
+  ]);
   for (const keys of [4, 1]) {
     const { ms, calls, bytes } = await build(keys);
     const bound = lowerBoundMs(nodes, keys);
     row([
       `${nodes.length} nodes on ${keys} x ${SLOTS} slots, exported`,
       `${seconds(ms)}: ${figure(ms / bound)}x the lower bound of ${seconds(bound)}, and ` +
-      `${figure(wavesMs(nodes) / ms)}x sooner than waves of ${WAVE} on one key (${seconds(wavesMs(nodes))}). ` +
+      `${figure(wavesMs(nodes) / ms)}x sooner than waves of ${WAVE} on one key (${
+        seconds(wavesMs(nodes))
+      }). ` +
       `${calls} calls besides waits, and ${figure(bytes / 1000)} KB of results`,
     ]);
   }

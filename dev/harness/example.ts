@@ -7,15 +7,27 @@ import { launch, ROOT } from "./process.ts";
 const TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript" };
 
 /** Runs the `build` command on a copy in `folder`. `env` must name simulators. */
-export async function buildExample(folder: string, env: Record<string, string>, signal?: AbortSignal): Promise<void> {
+export async function buildExample(
+  folder: string,
+  env: Record<string, string>,
+  signal?: AbortSignal,
+): Promise<void> {
   fs.mkdirSync(folder, { recursive: true });
   for (const file of ["art.yaml", "index.html", "game.js"]) {
     fs.copyFileSync(`${ROOT}examples/forest/${file}`, join(folder, file));
   }
-  const { command, ...options } = launch("main.ts", ["build", join(folder, "art.yaml"), "--max-generations", "60"], env);
-  const { success, stdout, stderr } = await new Deno.Command(command, { ...options, clearEnv: true, signal }).output();
+  const { command, ...options } = launch("main.ts", [
+    "build",
+    join(folder, "art.yaml"),
+    "--max-generations",
+    "60",
+  ], env);
+  const { success, stdout, stderr } = await new Deno.Command(command, { ...options, clearEnv: true, signal })
+    .output();
   const decoder = new TextDecoder();
-  if (!success) throw new Error(`The example was not built: ${decoder.decode(stdout)}${decoder.decode(stderr)}`);
+  if (!success) {
+    throw new Error(`The example was not built: ${decoder.decode(stdout)}${decoder.decode(stderr)}`);
+  }
 }
 
 export function serveExample(folder: string): Deno.HttpServer<Deno.NetAddr> {

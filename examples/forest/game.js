@@ -38,7 +38,9 @@ class Forest extends Phaser.Scene {
   create() {
     this.addGround("shore", (corner) => corner !== "~", () => true);
     this.addGround("meadow", (corner) => corner === "#", (corners) => !corners.includes("~"));
-    this.items = Object.entries(ITEMS).map(([name, { x, y }]) => this.add.image(x * TILE, y * TILE, "items", name));
+    this.items = Object.entries(ITEMS).map(([name, { x, y }]) =>
+      this.add.image(x * TILE, y * TILE, "items", name)
+    );
     this.hero = this.add.sprite(START.x * TILE, START.y * TILE, "hero").setOrigin(0.5, 0.8);
     this.hero.anims.createFromAseprite("hero");
     this.facing = "south";
@@ -52,7 +54,9 @@ class Forest extends Phaser.Scene {
     const data = CORNERS.slice(1).map((below, y) =>
       Array.from(below.slice(1), (_, x) => {
         const corners = [CORNERS[y][x], CORNERS[y][x + 1], below[x], below[x + 1]];
-        return covers(corners) ? by_mask[corners.reduce((mask, corner) => 2 * mask + isUpper(corner), 0)] : -1;
+        return covers(corners)
+          ? by_mask[corners.reduce((mask, corner) => 2 * mask + isUpper(corner), 0)]
+          : -1;
       })
     );
     const map = this.make.tilemap({ data, tileWidth: TILE, tileHeight: TILE });
@@ -62,18 +66,23 @@ class Forest extends Phaser.Scene {
   update(_time, deltaMs) {
     const { hero, keys: { left, right, up, down } } = this;
     const step = new Phaser.Math.Vector2(right.isDown - left.isDown, down.isDown - up.isDown);
-    const heading = [["north", "", "south"][step.y + 1], ["west", "", "east"][step.x + 1]].filter(Boolean).join("-");
+    const heading = [["north", "", "south"][step.y + 1], ["west", "", "east"][step.x + 1]].filter(Boolean)
+      .join("-");
     this.facing = heading || this.facing;
     hero.play({ key: `${heading ? "walk" : "still"}_${this.facing}`, repeat: -1 }, true);
 
     const next = step.setLength(SPEED * deltaMs / 1000).add(hero);
     if (CORNERS[Math.round(next.y / TILE)][Math.round(next.x / TILE)] !== "~") hero.copyPosition(next);
 
-    const found = this.items.find((item) => item.visible && Phaser.Math.Distance.BetweenPoints(item, hero) < TILE / 2);
+    const found = this.items.find((item) =>
+      item.visible && Phaser.Math.Distance.BetweenPoints(item, hero) < TILE / 2
+    );
     if (!found) return;
     found.setVisible(false);
     const missing = this.items.filter(({ visible }) => visible).length;
-    status.textContent = missing > 0 ? `You found the ${found.frame.name}. ${missing} to go.` : "You found them all!";
+    status.textContent = missing > 0
+      ? `You found the ${found.frame.name}. ${missing} to go.`
+      : "You found them all!";
   }
 }
 

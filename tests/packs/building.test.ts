@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
+import { z } from "zod";
 import { DAY } from "../../common/clock.ts";
 import { OPERATIONS } from "../../core/packs/kinds.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
@@ -57,8 +58,10 @@ Deno.test("a whole pack is quoted, built within the quote, exported, and then co
 });
 
 Deno.test("every operation is a kind of node, and nodes of any kind build on each other", async () => {
-  const declared = TOOLSETS.filter(({ pool }) => pool).flatMap(({ jobs }) => jobs).map(({ name }) => name);
-  assert.deepEqual(new Set(declared), new Set([...OPERATIONS.keys(), "pack"]));
+  const declared = TOOLSETS.filter(({ pool }) => pool).flatMap(({ jobs }) => jobs).filter((kind) =>
+    "args" in kind && kind.args instanceof z.ZodObject
+  ).map(({ name }) => name);
+  assert.deepEqual(new Set(declared), new Set(OPERATIONS.keys()));
 
   await using game = await startProject();
   const { id } = await game.client.call("create_pixel_art", {

@@ -4,41 +4,52 @@ import { browserTest } from "../../dev/harness/browser.ts";
 import { buildExample, serveExample } from "../../dev/harness/example.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 
-browserTest("the example's hero walks across the tilemap, finds the sword and stops at the water", async (browser) => {
-  await using world = await startWorld();
-  const folder = join(world.folder, "forest");
-  await buildExample(folder, world.env);
-  await using server = serveExample(folder);
-  await using page = await browser.newPage({ viewport: { width: 800, height: 490 } });
-  const complaints: string[] = [];
-  page.on("console", (line) => /warning|error/.test(line.type()) && complaints.push(line.text()));
-  page.on("pageerror", ({ message }) => complaints.push(message));
-  await page.goto(`http://127.0.0.1:${server.addr.port}/`);
-  await page.getByText("arrow keys").waitFor();
-  await page.evaluate(`import("./game.js").then(({ game }) => {
+browserTest(
+  "the example's hero walks across the tilemap, finds the sword and stops at the water",
+  async (browser) => {
+    await using world = await startWorld();
+    const folder = join(world.folder, "forest");
+    await buildExample(folder, world.env);
+    await using server = serveExample(folder);
+    await using page = await browser.newPage({ viewport: { width: 800, height: 490 } });
+    const complaints: string[] = [];
+    page.on("console", (line) => /warning|error/.test(line.type()) && complaints.push(line.text()));
+    page.on("pageerror", ({ message }) => complaints.push(message));
+    await page.goto(`http://127.0.0.1:${server.addr.port}/`);
+    await page.getByText("arrow keys").waitFor();
+    await page.evaluate(`import("./game.js").then(({ game }) => {
     globalThis.hero = game.scene.scenes[0].hero;
     globalThis.frames = new Set();
     hero.on("animationupdate", ({ key }, { index }) => key === "walk_east" && frames.add(index));
   })`);
-  const coloursAt = (x: number, y: number): Promise<string> =>
-    page.evaluate(`document.querySelector("canvas").getContext("2d").getImageData(${x}, ${y}, 8, 8).data.join()`);
-  await page.waitForFunction(`hero.anims.currentAnim?.key === "still_south"`);
-  const [water, grass, start] = [await coloursAt(176, 132), await coloursAt(112, 72), await coloursAt(44, 100)];
-  assert.notEqual(water, grass);
+    const coloursAt = (x: number, y: number): Promise<string> =>
+      page.evaluate(
+        `document.querySelector("canvas").getContext("2d").getImageData(${x}, ${y}, 8, 8).data.join()`,
+      );
+    await page.waitForFunction(`hero.anims.currentAnim?.key === "still_south"`);
+    const [water, grass, start] = [
+      await coloursAt(176, 132),
+      await coloursAt(112, 72),
+      await coloursAt(44, 100),
+    ];
+    assert.notEqual(water, grass);
 
-  await page.keyboard.down("ArrowRight");
-  await page.waitForFunction("hero.x > 150");
-  // SCREENSHOT=docs/images/game.png renews the manual's picture.
-  const path = Deno.env.get("SCREENSHOT");
-  if (path) await page.screenshot({ path });
-  await page.getByText("You found the sword").waitFor();
-  await page.waitForFunction("hero.x > 370");
-  await page.waitForTimeout(300);
-  const { x, frames } = await page.evaluate<{ x: number; frames: number }>("({ x: hero.x, frames: frames.size })");
-  assert.ok(x < 376 && frames >= 4, `at ${x}, after ${frames} different frames`);
-  assert.notEqual(await coloursAt(44, 100), start);
-  await page.keyboard.up("ArrowRight");
-  await page.keyboard.down("ArrowLeft");
-  await page.waitForFunction(`hero.x < 360 && hero.anims.currentAnim.key === "walk_west"`);
-  assert.deepEqual(complaints, []);
-});
+    await page.keyboard.down("ArrowRight");
+    await page.waitForFunction("hero.x > 150");
+    // SCREENSHOT=docs/images/game.png renews the manual's picture.
+    const path = Deno.env.get("SCREENSHOT");
+    if (path) await page.screenshot({ path });
+    await page.getByText("You found the sword").waitFor();
+    await page.waitForFunction("hero.x > 370");
+    await page.waitForTimeout(300);
+    const { x, frames } = await page.evaluate<{ x: number; frames: number }>(
+      "({ x: hero.x, frames: frames.size })",
+    );
+    assert.ok(x < 376 && frames >= 4, `at ${x}, after ${frames} different frames`);
+    assert.notEqual(await coloursAt(44, 100), start);
+    await page.keyboard.up("ArrowRight");
+    await page.keyboard.down("ArrowLeft");
+    await page.waitForFunction(`hero.x < 360 && hero.anims.currentAnim.key === "walk_west"`);
+    assert.deepEqual(complaints, []);
+  },
+);

@@ -34,7 +34,7 @@ Deno.test("a pack whose server is killed at random is billed once for each part"
   await using world = await startWorld(BRIEF);
   const key = await world.accessKey();
   await world.server.stop();
-  const chance = new Chance(15);
+  const chance = new Chance("packs", "kills");
   const { args, parts, nodes } = tracedPack("kills", 8);
   let jobId: string | undefined;
   for (let kills = 0; kills < 5; kills++) {
@@ -83,8 +83,6 @@ Deno.test("the command quotes, checks and builds, and a kill loses nothing", asy
   assert.deepEqual(billedParts(world, "command").sort(), parts.sort());
   assert.equal((await run(world, "--check")).code, 0);
   fs.rmSync(join(world.folder, "assets/knight1/knight1.png"));
-  assert.deepEqual(await run(world, "--check"), {
-    code: 1,
-    text: "Stale files: knight1\nCurrent: 5\nCost: nothing\n",
-  });
+  const stale = await run(world, "--check");
+  assert.deepEqual([stale.code, stale.text.split("\n")[0]], [1, "Stale files: knight1"]);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { dump, load } from "js-yaml";
 import { z } from "zod";
 import { Failure } from "../../common/errors.ts";
@@ -145,7 +145,7 @@ Deno.test("a manifest as people save and type it is the same manifest", () => {
   ) assert.deepEqual([...match(text, known).drafts], [], text);
 });
 
-Deno.test("a damaged manifest is read or refused, and never crashes", () => {
+Deno.test("a damaged manifest is read or refused, and never crashes", async () => {
   const pieces = fc.constantFrom(
     "",
     ":",
@@ -163,7 +163,7 @@ Deno.test("a damaged manifest is read or refused, and never crashes", () => {
     "1e999",
   );
   const words = FOREST.split(/\b/);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(fc.tuple(fc.nat(words.length - 1), pieces), { maxLength: 3 }), (edits) => {
       try {
         match(edits.reduce((all, [at, piece]) => all.with(at, piece), words).join(""));
@@ -175,25 +175,27 @@ Deno.test("a damaged manifest is read or refused, and never crashes", () => {
   );
 });
 
-Deno.test("any renaming of any graph draws nothing, and no two nodes share a drawing", () => {
-  const graphs = fc.array(fc.record({ words: fc.nat(20), parent: fc.option(fc.nat()) }), {
-    minLength: 1,
-    maxLength: 8,
-  });
-  fc.assert(
-    fc.property(graphs, fc.shuffledSubarray([..."abcdefghij"], { minLength: 10 }), (graph, names) => {
+Deno.test("any renaming of any graph draws nothing, and no two nodes share a drawing", async () => {
+  const node = fc.record({ words: fc.nat(2), parent: fc.option(fc.nat()) });
+  const graphs = fc.array(node, { minLength: 1, maxLength: 8 });
+  const orders = fc.shuffledSubarray([..."abcdefgh"], { minLength: 8 });
+  await fc.assert(
+    fc.property(graphs, orders, fc.boolean(), (graph, order, hasTwins) => {
       const textOf = (names: string[]) =>
-        manifestOf(Object.fromEntries(graph.map(({ words, parent }, at) => [
-          names[at],
-          // Twins that are renamed together cannot be told apart, so only those with nothing built on them are alike.
-          parent === null || at === 0
-            ? knight(`${at} ${words}`)
-            : { kind: "state", of: names[parent % at], description: String(at >= graph.length - 1 ? 1 : at) },
-        ])));
-      const { drafts, chosen } = match(textOf(names), [...match(textOf([..."abcdefgh"])).chosen.values()]);
+        manifestOf(Object.fromEntries(graph.map(({ words, parent }, at) => {
+          const description = `look ${hasTwins ? words : at}`;
+          const isRoot = parent === null || at === 0;
+          return [
+            names[at],
+            isRoot ? knight(description) : { kind: "state", of: names[parent % at], description },
+          ];
+        })));
+      const known = [...match(textOf([..."abcdefgh"])).chosen.values()];
+      // Twins that swap their names have not changed.
+      const { drafts, chosen } = match(textOf(hasTwins ? order.map((name) => `new_${name}`) : order), known);
       assert.deepEqual([drafts.size, new Set(chosen.values()).size], [0, graph.length]);
     }),
-    { seed: 15, numRuns: 200 },
+    { seed: 15, numRuns: 300 },
   );
 });
 
