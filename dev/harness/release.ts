@@ -6,9 +6,10 @@ import { baseEnv, ROOT, type ServerProcess, spawnServer } from "./process.ts";
 import { ADMIN_TOKEN, type World } from "./world.ts";
 
 const COMMIT = "290efa5";
+const ENTRY = "tests/support/process_entry.ts";
 
-function run(command: string, args: string[]): boolean {
-  return new Deno.Command(command, { args, cwd: ROOT, stdout: "null", stderr: "null" }).outputSync().success;
+function run(command: string, args: string[], cwd = ROOT): boolean {
+  return new Deno.Command(command, { args, cwd, stdout: "null", stderr: "null" }).outputSync().success;
 }
 
 /** False in a shallow clone. Give `ignore: !hasRelease` to a test that needs it. */
@@ -24,13 +25,16 @@ function releaseFolder(): string {
   assert.ok(
     run("git", ["archive", `--output=${archive}`, COMMIT]) && run("tar", ["-xf", archive, "-C", made]),
   );
+  // With an empty cache, its sign-in fails unless its packages are installed first.
+  const isInstalled = run(Deno.execPath(), ["install", "--frozen", "--entrypoint", ENTRY], made);
+  assert.ok(isInstalled, "The release's dependencies could not be installed");
   return made;
 }
 
 /** Its own configuration and lock file name its dependencies, and it follows the world's clock. */
 function launchRelease(world: World, transport: "http" | "stdio"): Launch {
   const root = releaseFolder();
-  const entry = [join(root, "tests/support/process_entry.ts"), transport, join(world.folder, "clock")];
+  const entry = [join(root, ENTRY), transport, join(world.folder, "clock")];
   return {
     command: Deno.execPath(),
     args: ["run", "-q", "-P=atelier", "--no-prompt", `--config=${join(root, "deno.json")}`, ...entry],
