@@ -10,13 +10,15 @@ interface Timer {
 interface Jumps {
   total: number;
   skipped: number;
+  /** How far the clocks that follow this one have been set back. */
+  followersBehind: number;
 }
 
 /** Real time plus an offset that a test moves forward. */
 export class TestClock implements Clock {
   #timers = new Set<Timer>();
 
-  protected jumps: Jumps = { total: 0, skipped: 0 };
+  protected jumps: Jumps = { total: 0, skipped: 0, followersBehind: 0 };
 
   /** With a `file`, other processes can follow this clock. */
   constructor(private file?: string) {
@@ -45,6 +47,12 @@ export class TestClock implements Clock {
   setBack(ms: number): void {
     this.jumps.total -= ms;
     for (const timer of this.#timers) timer.due -= ms;
+  }
+
+  /** Sets back the clocks of the other processes, while this one and the simulators keep the right time. */
+  setFollowersBack(ms: number): void {
+    this.jumps.followersBehind += ms;
+    this.#publish();
   }
 
   /** Lets time race, `stepMs` at a time, until `work` settles. */
@@ -89,9 +97,14 @@ export class FollowingClock extends TestClock {
     const follow = () => {
       if (isFollowing) return;
       isFollowing = true;
-      const { total, skipped }: Jumps = JSON.parse(Deno.readTextFileSync(file));
+      const { total, skipped, followersBehind }: Jumps = JSON.parse(Deno.readTextFileSync(file));
+      if (followersBehind > this.jumps.followersBehind) {
+        this.setBack(followersBehind - this.jumps.followersBehind);
+        this.jumps.followersBehind = followersBehind;
+      }
       if (skipped > this.jumps.skipped) this.skip(skipped - this.jumps.skipped);
-      if (total > this.jumps.total) this.advance(total - this.jumps.total);
+      const lagMs = total - followersBehind - this.jumps.total;
+      if (lagMs > 0) this.advance(lagMs);
       isFollowing = false;
     };
     this.now = () => (follow(), Date.now() + this.jumps.total);

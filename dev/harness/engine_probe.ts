@@ -17,6 +17,8 @@ export class EngineProbe {
   tripsInSequence = 0;
   /** How many of the failures that `failCommit` asked for have happened. */
   failures = 0;
+  /** Asked about each commit that `failCommit` did not pick: the source of random faults in long runs. */
+  chaos?: () => FailurePoint | undefined;
   #faults: { left: number; point: FailurePoint; matches: (commit: Commit) => boolean }[] = [];
 
   constructor({ latencyMs = 0 } = {}) {
@@ -45,8 +47,9 @@ export class EngineProbe {
 
   async #commit(engine: Engine, commit: Commit): Promise<string | undefined> {
     const [fault] = this.#faults.filter((fault) => fault.matches(commit) && --fault.left === 0);
-    if (!fault) return await engine.commit(commit);
-    if (fault.point === "after") await engine.commit(commit);
+    const point = fault?.point ?? this.chaos?.();
+    if (!point) return await engine.commit(commit);
+    if (point === "after") await engine.commit(commit);
     this.failures++;
     throw new Error("database or disk is full");
   }

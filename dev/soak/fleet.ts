@@ -1,8 +1,9 @@
 /** Real server processes on one database, behind a round-robin proxy that loses replies. */
 import { setTimeout as delay } from "node:timers/promises";
-import type { ServerProcess } from "../harness/process.ts";
+import { type ServerProcess, spawnServer } from "../harness/process.ts";
 import type { World } from "../harness/world.ts";
-import type { Chance, Tally } from "./chance.ts";
+import { Chance, type Tally } from "./chance.ts";
+import { supervise } from "./launch.ts";
 
 /** In real time, between SIGINT and the kill that a platform follows it with. */
 const GRACE_MS = 1000;
@@ -16,16 +17,19 @@ export class Fleet {
   #serving: ServerProcess[] = [];
   #frozen?: ServerProcess;
   #turn = 0;
+  #starts = 0;
+  #chance: Chance;
   #checking?: Promise<unknown>;
   #proxy: Deno.HttpServer<Deno.NetAddr>;
 
-  constructor(private world: World, private chance: Chance, private faults: Tally) {
+  constructor(private world: World, private seed: string, private faults: Tally) {
+    this.#chance = new Chance(seed, "proxy");
     this.#proxy = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (sent) => this.#relay(sent));
     this.url = `http://127.0.0.1:${this.#proxy.addr.port}`;
   }
 
   async add(): Promise<void> {
-    const server = await this.world.spawn();
+    const server = await supervise(this.world, "http", `${this.seed} ${this.#starts++}`, spawnServer);
     this.processes.push(server);
     this.#serving.push(server);
   }
@@ -34,7 +38,6 @@ export class Fleet {
   async replaceOne(signal: "SIGKILL" | "SIGINT"): Promise<void> {
     const victim = this.#serving.shift();
     if (!victim) return;
-    this.faults.add(signal === "SIGKILL" ? "kill -9" : "SIGINT");
     const stopped = Promise.race([victim.kill(signal), delay(GRACE_MS)]).then(() => victim.kill());
     await Promise.all([stopped, this.add()]);
   }
@@ -43,7 +46,6 @@ export class Fleet {
   async freezeOne(thaw: Promise<void>): Promise<void> {
     const victim = this.#frozen = this.#serving[0];
     if (!victim) return;
-    this.faults.add("process frozen past its leases");
     await this.#checking;
     Deno.kill(victim.pid, "SIGSTOP");
     await thaw;
@@ -65,7 +67,8 @@ export class Fleet {
   }
 
   [Symbol.asyncDispose](): Promise<void> {
-    const killed = this.#serving.splice(0).map((server) => server.kill());
+    const killed = this.processes.map((server) => server.kill());
+    this.#serving = [];
     return Promise.all(killed).then(() => this.#proxy.shutdown());
   }
 
@@ -77,7 +80,7 @@ export class Fleet {
       const server = this.#serving[this.#turn++ % this.#serving.length];
       const reply = await fetch(new URL(pathname + search, server?.url), { method, headers, body });
       const bytes = await reply.bytes();
-      if (!this.dropsReplies || !this.chance.happens(DROPPED_SHARE)) {
+      if (!this.dropsReplies || !this.#chance.happens(DROPPED_SHARE)) {
         return new Response(bytes, { status: reply.status, headers: reply.headers });
       }
       this.faults.add("reply to a client dropped");

@@ -1,178 +1,147 @@
-/** Compares what users were told, and what we recorded, with what the simulators billed. */
-import { utcDay } from "../../common/clock.ts";
-import { usedToday } from "../../core/spending/limits.ts";
-import type { Database, Page } from "../../store/database.ts";
-import { listJobs } from "../../core/jobs/records.ts";
-import { listLedger, listUsage } from "../../core/spending/ledger.ts";
+/** Compares what users were told with what the simulators made and billed. */
+import type { Database } from "../../store/database.ts";
+import type { FileStorage } from "../../store/files/storage.ts";
+import type { Loose } from "../harness/client.ts";
+import { workerLog } from "../harness/workers.ts";
 import type { World } from "../harness/world.ts";
+import type { Cost } from "./books.ts";
 import type { Fleet } from "./fleet.ts";
-import type { Bill } from "./kinds.ts";
+import type { Bill, Viewer } from "./kinds.ts";
+import { storedAt } from "./records.ts";
+import { type Breach, sum } from "./rules.ts";
 import { isOpen, type Order, type User } from "./user.ts";
 
-export const RULES = {
-  once: "nothing is billed twice",
-  ends: "every acknowledged job ends",
-  delivered: "what is billed is delivered or reported unknown",
-  failed: "failed means that nothing was made",
-  final: "done and failed never change",
-  apart: "nothing crosses accounts or workspaces",
-  books: "our ledger and daily limits agree with the bills",
-  quiet: "no process logs an internal error",
-} as const;
+/** The errors that tell a caller to look before asking again. */
+const IN_DOUBT = ["outcome_unknown", "repeat_needed"];
 
-export interface Breach {
-  rule: keyof typeof RULES;
-  detail: string;
-}
-
-function sum<T>(items: T[], amount: (item: T) => number): number {
-  return items.reduce((total, item) => total + amount(item), 0);
-}
-
-async function everything<T>(list: (cursor?: string) => Promise<Page<T>>): Promise<T[]> {
-  const all: T[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await list(cursor);
-    all.push(...page.items);
-    cursor = page.cursor;
-  } while (cursor);
-  return all;
+export interface Evidence {
+  world: World;
+  fleet: Fleet;
+  db: Database;
+  files: FileStorage;
+  /** The PixelLab jobs that a server has asked about. */
+  polledJobs: Set<string>;
 }
 
 export class Judge {
   readonly breaches: Breach[] = [];
-  /** Studio work that was accepted again because its resend came under a new token. */
-  madeUnderTwoTokens = 0;
+  readonly costs: Cost[] = [];
 
-  constructor(private world: World, private fleet: Fleet, private db: Database) {}
+  constructor(private evidence: Evidence) {}
 
-  /** Polls the job once more, and holds all that its user was told against the bills. */
-  async order(order: Order): Promise<void> {
-    const { kind, user, answer, endings, most, tokens } = order;
-    const breach = (rule: Breach["rule"], what: string) => this.#classify(rule, order, what);
-    const jobId = answer?.result?.jobId;
-    if (jobId) {
-      const { result, message } = await user.call("check_generation", { jobId, wait_seconds: 0 });
+  /** `jobIds` are all that the order led to: a resend after a failure makes another, and an answer may be lost. */
+  async order(order: Order, jobIds: string[]): Promise<void> {
+    const { kind, user: { connection }, label } = order;
+    const viewer: Viewer = { call: (...call) => connection.call(...call), proxy: this.evidence.fleet.url };
+    const jobs: Loose[] = [];
+    for (const jobId of jobIds) {
+      const { result, message } = await connection.call("check_generation", { jobId, wait_seconds: 0 });
       if (!result || isOpen(result) || result.errorCode === "job_not_found") {
-        return breach("ends", `${jobId} is ${result?.errorCode ?? result?.state ?? message}`);
+        return this.#breach("ends", order, `${jobId} is ${result?.errorCode ?? result?.state ?? message}`);
       }
-      endings.push(result);
+      jobs.push(result);
+      if (jobId === order.answer?.result?.jobId) order.endings.push(result);
     }
-    const identify = (items: string[]) =>
-      Promise.all(items.map((item) => kind.identify?.(item, this.fleet.url) ?? item));
-    const bills = this.#bills(order);
-    const billed = await identify(bills.map(({ item }) => item));
-    if (bills.some(({ account = user.account.email }) => account !== user.account.email)) {
-      breach("apart", "another account paid");
+    const bills = await kind.bills(this.evidence.world, label);
+    if (bills.some(({ account }) => account && account !== connection.account?.email)) {
+      this.#breach("apart", order, "another account paid");
     }
-    // Studio does not say whose a token is, so copies that race under two tokens count as two calls.
-    const mayRace = order.isSentTwice && kind.upstream === "studio" && order.tool !== "create_booth";
-    const callers = mayRace ? tokens.size : 1;
-    if (callers > 1 && billed.length <= callers) {
-      if (billed.length > 1) this.madeUnderTwoTokens++;
-      return;
+    const made = bills.filter(({ isUnmade }) => !isUnmade).map(({ item }) => item);
+    // Only a job that has failed may be followed by another.
+    const failedJobs = jobs.filter(({ state }) => state === "failed").length;
+    if (
+      made.length > order.most || new Set(made).size < made.length ||
+      bills.length > order.most * (failedJobs + 1)
+    ) {
+      this.#breach("once", order, `billed ${bills.map(({ item }) => item)}`);
     }
-    if (billed.length > most || new Set(billed).size < billed.length) breach("once", `billed ${billed}`);
-    // Of two copies of a call, one may fail and the other then count as a retry, so only one speaks for the bill.
-    if (order.isSentTwice && (answer?.code || endings[0]?.state === "failed")) return;
-    if (answer?.code && answer.code !== "outcome_unknown" && billed.length > 0) {
-      breach("failed", `billed, but told "${answer.message}"`);
-    }
-    for (const [index, job] of endings.entries()) {
-      const made = await identify(kind.made(job));
-      const missing = billed.filter((item) => !made.includes(item));
-      const doubted = kind.doubted?.(job) ?? (job.state === "unknown" ? Infinity : 0);
-      if (job.state === "failed" && billed.length > 0) breach("failed", `billed, but told "${job.error}"`);
-      else if (missing.length > doubted) breach("delivered", `${job.state} without ${missing}`);
-      const foreign = made.filter((item) => !billed.includes(item));
-      if (foreign.length > 0) breach("apart", `was given ${foreign}, which was not made for it`);
-      const before = endings[index - 1]?.state ?? "unknown";
-      if (before !== "unknown" && before !== job.state) breach("final", `${before} became ${job.state}`);
-    }
+    const delivered = await this.#delivery(order, jobs, made, viewer);
+    await this.#history(order, made, viewer);
+    for (const job of jobs.filter(({ state }) => state === "done")) await this.#copies(order, job);
+    if (kind.upstream !== "studio") this.costs.push(this.#costOf(order, jobs, bills, delivered));
   }
 
   /** Someone from another workspace and account asks for the job, and for what it made, by id. */
-  async snoop(order: Order, stranger: User): Promise<void> {
-    const { jobId, id, kind, draftId } = order.endings.at(-1) ?? {};
-    // The id of a Studio job with no draft is itself the proof, since a token that is renewed has no other.
-    if (!jobId || order.kind.upstream === "studio" && !draftId) return;
+  async snoop(order: Order, { connection: stranger }: User): Promise<void> {
+    const { jobId, id, kind } = order.endings.at(-1) ?? {};
+    if (!jobId) return;
     const { result } = await stranger.call("check_generation", { jobId, wait_seconds: 0 });
-    if (result?.errorCode !== "job_not_found") this.#classify("apart", order, "a stranger read the job");
+    if (result?.errorCode !== "job_not_found") this.#breach("apart", order, "a stranger read the job");
     if (!id) return;
     const { code } = await stranger.call(`get_${kind}`, { [`${kind}_id`]: id });
-    if (code !== "resource_not_found") this.#classify("apart", order, "a stranger read the asset");
-  }
-
-  async books(orders: Order[], users: User[]): Promise<void> {
-    const { db } = this;
-    const now = db.clock.now();
-    const rows = await everything((cursor) => listLedger(db, { limit: 500, cursor }));
-    const totals = await everything((cursor) => listUsage(db, utcDay(now), { limit: 500, cursor }));
-    const jobs = await everything((cursor) => listJobs(db, { limit: 500, cursor }));
-    const rowsOf = Map.groupBy(rows, ({ prompt }) => prompt);
-    for (const job of jobs.filter(isOpen)) this.#note("ends", `${job.what}, ${job.tool}: still ${job.state}`);
-    for (const order of orders.filter(({ kind }) => kind.upstream !== "studio")) {
-      const own = rowsOf.get(order.label) ?? [];
-      const counted = (outcome: string) => sum(own, (row) => row.outcome === outcome ? row.count : 0);
-      const [sure, billed] = [counted("billed"), this.#units([order])];
-      const unsure = counted("unknown") + sum(own, ({ perhapsMore = 0 }) => perhapsMore);
-      if (billed < sure || billed > sure + unsure) {
-        this.#classify("books", order, `billed ${billed}, but we have ${sure} and ${unsure} unknown`);
-      }
-      const { id, workspace } = order.user.access.key;
-      if (own.some((row) => row.accessKeyId !== id || row.workspace !== workspace)) {
-        this.#classify("apart", order, "entered under another key");
-      }
-    }
-    for (const key of new Set(users.map(({ access }) => access.key))) {
-      for (const provider of ["ark", "pixellab"] as const) {
-        const isOurs = (entry: { accessKeyId?: string; provider: string }) =>
-          entry.accessKeyId === key.id && entry.provider === provider;
-        const billed = this.#units(
-          orders.filter(({ user, kind }) => user.access.key === key && kind.upstream === provider),
-        );
-        const entered = sum(rows.filter(isOurs), ({ count, perhapsMore = 0 }) => count + perhapsMore);
-        const totalled = sum(totals.filter(isOurs), ({ count, unknownCount }) => count + unknownCount);
-        // A job whose outcome is unknown keeps all that it set aside.
-        const setAside = sum(
-          jobs,
-          ({ state, reservation, spent }) =>
-            state === "unknown" && reservation && isOurs(reservation) ? reservation.amount - spent : 0,
-        );
-        const [used, limit = 0] = [await usedToday(db, key.id, provider, now), key.dailyLimits[provider]];
-        if (totalled !== entered || used !== entered + setAside || billed > used || billed > limit) {
-          const figures = JSON.stringify({ billed, entered, totalled, setAside, used, limit });
-          this.#note("books", `${key.name}, ${provider}: ${figures}`);
-        }
-      }
-    }
+    if (code !== "resource_not_found") this.#breach("apart", order, "a stranger read the asset");
   }
 
   /** What the simulators and the servers' own logs say went wrong. */
   witnesses(): void {
-    const { pixellab, studio } = this.world;
-    for (const { tool } of pixellab.wrongKeyCalls) this.#note("apart", `${tool} went to the wrong key`);
-    for (const violation of studio.violations) this.#note("apart", violation);
-    const lines = this.fleet.processes.flatMap((server) => server.stderr().split("\n"));
-    for (const line of lines.filter((line) => /"event":"internal_error"|Uncaught/.test(line))) {
-      this.#note("quiet", line);
+    const { world: { pixellab, studio, folder }, fleet } = this.evidence;
+    const note = (rule: Breach["rule"], detail: string) => this.breaches.push({ rule, detail });
+    for (const { tool } of pixellab.wrongKeyCalls) note("apart", `${tool} went to the wrong key`);
+    for (const violation of studio.violations) note("apart", violation);
+    const lines = [
+      ...fleet.processes.flatMap((server) => server.stderr().split("\n")),
+      ...workerLog(`${folder}/data`).map((entry) => JSON.stringify(entry)),
+    ];
+    for (const line of lines) if (/"event":"internal_error"|Uncaught/.test(line)) note("quiet", line);
+  }
+
+  /** What the order's jobs deliver between them, now that everything has ended. */
+  async #delivery(order: Order, jobs: Loose[], made: string[], viewer: Viewer): Promise<string[]> {
+    const { kind, answer } = order;
+    const delivered = (await Promise.all(jobs.map((job) => kind.made(job, viewer)))).flat();
+    const missing = made.filter((item) => !delivered.includes(item));
+    const doubted = sum(jobs, (job) => kind.doubted?.(job) ?? (job.state === "unknown" ? Infinity : 0));
+    const told = jobs.map(({ state, error }) => `${state} ${error ?? ""}`).join("; ");
+    // A Studio job whose answer was lost is not always found by its label.
+    if (missing.length > doubted && (jobs.length > 0 || kind.upstream !== "studio")) {
+      const hasFailed = jobs.every(({ state }) => state === "failed");
+      this.#breach(hasFailed ? "failed" : "delivered", order, `${missing} was made, but it is ${told}`);
+    }
+    if (answer?.code && !IN_DOUBT.includes(answer.code) && made.length > 0 && !order.isSentTwice) {
+      this.#breach("failed", order, `made, but told "${answer.message}"`);
+    }
+    const foreign = delivered.filter((item) => !made.includes(item));
+    if (foreign.length > 0) this.#breach("apart", order, `was given ${foreign}, which was not made for it`);
+    return delivered;
+  }
+
+  /** What its user was told along the way must still be true. */
+  async #history(order: Order, made: string[], viewer: Viewer): Promise<void> {
+    const { kind, endings: [first, last], cancellation, isSentTwice } = order;
+    if (first && last && first.state !== "unknown") {
+      if (first.state !== last.state) this.#breach("final", order, `${first.state} became ${last.state}`);
+      const [before, after] = await Promise.all([kind.made(first, viewer), kind.made(last, viewer)]);
+      const doubted = kind.doubted?.(first) ?? 0;
+      if (before.some((item) => !after.includes(item)) || after.length > before.length + doubted) {
+        this.#breach("final", order, `it had made [${before}], and now [${after}]`);
+      }
+    }
+    const unsent = cancellation && !isSentTwice ? kind.unsent?.(cancellation) : undefined;
+    const unwanted = made.filter((item) => unsent === "all" || unsent?.includes(item));
+    if (unwanted.length > 0) this.#breach("cancelled", order, `${unwanted} was made afterwards`);
+  }
+
+  async #copies(order: Order, job: Loose): Promise<void> {
+    const { db, files } = this.evidence;
+    for (const { id, path } of order.kind.files?.(job) ?? []) {
+      const file = (await storedAt(db, "asset", id))?.files.find((file: Loose) => file.path.endsWith(path));
+      const bytes = file?.copy && await files.get(file.copy.name);
+      if (!bytes || bytes.length !== file.copy.bytes) {
+        this.#breach("stored", order, `no copy of ${id} ${path}`);
+      }
     }
   }
 
-  #bills({ kind, label }: Order): Bill[] {
-    return kind.bills(this.world, label);
+  /** Ark's bill comes with each image. PixelLab's is in a job, which only its receipt names. */
+  #costOf(order: Order, jobs: Loose[], bills: Bill[], delivered: string[]): Cost {
+    const units = (bills: Bill[]) => sum(bills, ({ units }) => units);
+    const isReadable = ({ item, jobId }: Bill) =>
+      jobId ? this.evidence.polledJobs.has(jobId) : delivered.includes(item);
+    const mostUnread = sum(jobs, (job) => job.unknowns?.length ?? job.estimated_cost?.max ?? 0);
+    return { order, billed: units(bills), readable: units(bills.filter(isReadable)), mostUnread };
   }
 
-  #units(orders: Order[]): number {
-    return sum(orders.flatMap((order) => this.#bills(order)), ({ units }) => units);
-  }
-
-  #classify(rule: Breach["rule"], { label, tool }: Order, what: string): void {
-    this.#note(rule, `${label}, ${tool}: ${what}`);
-  }
-
-  #note(rule: Breach["rule"], detail: string): void {
-    this.breaches.push({ rule, detail });
+  #breach(rule: Breach["rule"], { label, tool }: Order, what: string): void {
+    this.breaches.push({ rule, detail: `${label}, ${tool}: ${what}` });
   }
 }

@@ -1,18 +1,31 @@
 /** The kinds of paid work: how each is asked for, what its result claims, and what its simulator billed. */
 import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { DIRECTIONS } from "../simulators/pixellab/model.ts";
 import type { LedgerKind } from "../simulators/studio/mod.ts";
 import type { Args, Loose } from "../harness/client.ts";
 import type { World } from "../harness/world.ts";
 import type { Chance } from "./chance.ts";
+import type { Reply } from "./connections.ts";
 
-/** One thing that an upstream made and billed. */
+/** One thing that an upstream made, or billed without making. */
 export interface Bill {
   item: string;
   /** Images or generations, as our own ledger counts them. */
   units: number;
+  /** It failed, and was billed all the same. */
+  isUnmade?: boolean;
+  /** The PixelLab job that shows the bill. */
+  jobId?: string;
   /** The Studio account that paid. */
   account?: string;
+}
+
+/** What the judge lends a kind, to look at a result as its user would. */
+export interface Viewer {
+  call(tool: string, args: Args): Promise<Reply>;
+  /** Our own links lead here, since the process that gave one may be gone. */
+  proxy: string;
 }
 
 /** What a user has made so far, to build on. */
@@ -26,12 +39,14 @@ export interface Kind {
   /** `label` is unique, and reaches the upstream's ledger. `most` is how many things may be billed. */
   ask(label: string, chance: Chance, own: Belongings): { tool: string; args: Args; most: number } | undefined;
   /** The things that an ended job says were made. */
-  made(job: Loose): string[];
+  made(job: Loose, viewer: Viewer): string[] | Promise<string[]>;
   /** How many more it says may have been. By default, any number if the job is `unknown`. */
   doubted?(job: Loose): number;
-  bills(world: World, label: string): Bill[];
-  /** Turns an item into what it is compared by. */
-  identify?(item: string, proxy: string): Promise<string>;
+  bills(world: World, label: string): Bill[] | Promise<Bill[]>;
+  /** The assets that a job which is `done` has put in the library, and the end of each file's path. */
+  files?(job: Loose): { id: string; path: string }[];
+  /** The things that a job says have not been sent yet. */
+  unsent?(job: Loose): string[] | "all";
   keep?(job: Loose, own: Belongings): void;
 }
 
@@ -47,15 +62,48 @@ function studioBills(kind: LedgerKind, field: "id" | "label" = "id"): Kind["bill
       .map((entry) => ({ item: entry[field], units: entry.units, account: entry.account }));
 }
 
+/** No two of the simulator's images are alike, so the bytes show whose image a link or a file really holds. */
+function fingerprint(bytes: Uint8Array): string {
+  return createHash("sha256").update(bytes).digest("hex").slice(0, 16);
+}
+
+async function fingerprintAt(url: string): Promise<string> {
+  const response = await fetch(url);
+  const bytes = await response.bytes();
+  return response.ok ? fingerprint(bytes) : `a link that answers ${response.status}`;
+}
+
+async function imageOf({ url, path }: Loose, { proxy }: Viewer): Promise<string> {
+  if (path) return fingerprint(await readFile(path));
+  const { pathname, search } = new URL(url);
+  return await fingerprintAt(pathname.startsWith("/files/") ? proxy + pathname + search : url);
+}
+
 const pixelLab = {
   upstream: "pixellab",
-  doubted: ({ state, status }) => state === "unknown" || status === "unknown" ? Infinity : 0,
   bills: ({ pixellab }, label) =>
-    pixellab.ledger.filter(({ description }) => description === label).flatMap((charge) => {
-      const items = charge.directions ?? charge.ids;
-      return items.map((item) => ({ item, units: charge.generations / items.length }));
-    }),
+    pixellab.ledger.filter(({ description }) => description === label).flatMap((charge) =>
+      charge.jobIds.flatMap((jobId, at) => {
+        const job = pixellab.jobs.get(jobId);
+        const item = charge.directions?.[at] ?? charge.ids[at] ?? "";
+        return job?.billed ? [{ item, jobId, units: job.billed.price, isUnmade: Boolean(job.failure) }] : [];
+      })
+    ),
 } satisfies Partial<Kind>;
+
+function creation(kind: "character" | "object", file: string) {
+  return {
+    ...pixelLab,
+    async made({ state, id }, { call }) {
+      if (state !== "done") return [];
+      const args = { [`${kind}_id`]: id, detail: "full", include_preview: false };
+      const { result, message } = await call(`get_${kind}`, args);
+      return [result?.status === "completed" ? result.pixellab_id : `${id}, ${result?.status ?? message}`];
+    },
+    files: ({ id }) => [{ id, path: file }],
+    unsent: ({ status }) => status === "queued" ? "all" : [],
+  } satisfies Partial<Kind>;
+}
 
 export const KINDS = {
   images: {
@@ -67,17 +115,14 @@ export const KINDS = {
       const args = { prompt, num_images: most, size: "1K", wait_seconds: chance.pick([0, 20]), ...series };
       return { tool: "generate_images", args, most };
     },
-    made: ({ images }) => images.map(({ url }: Loose) => url),
+    made: ({ images }, viewer) => Promise.all(images.map((image: Loose) => imageOf(image, viewer))),
     doubted: ({ unknowns = [] }) => unknowns.length,
     bills: ({ ark }, label) =>
-      ark.ledger.filter(({ prompt }) => prompt.startsWith(label)).map(({ url }) => ({ item: url, units: 1 })),
-    // No two of the simulator's files are alike, so the bytes show whose image a link really serves.
-    async identify(url, proxy) {
-      const { pathname, search } = new URL(url);
-      const response = await fetch(pathname.startsWith("/files/") ? proxy + pathname + search : url);
-      const hash = createHash("sha256").update(await response.bytes()).digest("hex").slice(0, 16);
-      return response.ok ? hash : `a link that answers ${response.status}`;
-    },
+      Promise.all(
+        ark.ledger.filter(({ prompt }) => prompt.startsWith(label))
+          .map(async ({ url }) => ({ item: await fingerprintAt(url), units: 1 })),
+      ),
+    files: ({ images }) => images.map(({ id }: Loose) => ({ id, path: "image" })),
   },
   description: {
     upstream: "ark",
@@ -90,19 +135,17 @@ export const KINDS = {
       })),
   },
   character: {
-    ...pixelLab,
+    ...creation("character", "rotations/south"),
     ask: (description) => ({ tool: "create_character", args: { description, mode: "standard" }, most: 1 }),
-    made: ({ id }) => given(id),
     keep: ({ id }, own) => void own.characters.push(...given(id)),
   },
   object: {
-    ...pixelLab,
+    ...creation("object", ""),
     ask: (description) => ({
       tool: "create_map_object",
       args: { description, width: 32, height: 32 },
       most: 1,
     }),
-    made: ({ id }) => given(id),
   },
   animation: {
     ...pixelLab,
@@ -113,6 +156,11 @@ export const KINDS = {
       return { tool: "animate_character", args, most: directions.length };
     },
     made: ({ directions = [] }) => directions,
+    doubted: ({ state, unknown_directions = [] }) =>
+      state === "unknown" ? Infinity : unknown_directions.length,
+    files: ({ id, animation_group_id: group, directions }) =>
+      directions.map((direction: string) => ({ id, path: `${group}/${direction}` })),
+    unsent: ({ queued_directions = [] }) => queued_directions,
   },
   frame: {
     upstream: "studio",

@@ -1,10 +1,10 @@
-/** `deno task soak [--seed text] [--jobs 1000] [--processes 3] [--minutes 10]` */
+/** `deno task soak [--seed text] [--jobs 1000] [--processes 3] [--minutes 10] [--postgres] [--s3]` */
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import { MINUTE, SECOND } from "../../common/clock.ts";
 import { print } from "../harness/print.ts";
 import { Tally } from "./chance.ts";
-import { RULES } from "./judge.ts";
+import { RULES } from "./rules.ts";
 import { soak } from "./soak.ts";
 import type { Order } from "./user.ts";
 
@@ -17,6 +17,8 @@ const flags = z.object({
   jobs: count.min(1).max(10_000).default(1000),
   processes: count.min(2).max(8).default(3),
   minutes: count.min(1).max(20).default(10),
+  postgres: z.boolean().optional(),
+  s3: z.boolean().optional(),
 });
 
 function outcomeOf({ answer, endings }: Order): string {
@@ -25,16 +27,16 @@ function outcomeOf({ answer, endings }: Order): string {
 }
 
 function row(name: string, cells: (string | number)[], width = 20): void {
-  print(name.padEnd(width) + cells.map((cell) => String(cell).padStart(11)).join(""));
+  print(name.padEnd(width) + cells.map((cell) => String(cell).padStart(12)).join(""));
 }
 
-const options = Object.fromEntries(
-  Object.keys(flags.shape).map((name) => [name, { type: "string" as const }]),
-);
-const { seed, jobs, processes, minutes } = flags.parse(parseArgs({ args: Deno.args, options }).values);
+const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const;
+const options = { seed: text, jobs: text, processes: text, minutes: text, postgres: flag, s3: flag };
+const { minutes, ...given } = flags.parse(parseArgs({ args: Deno.args, options }).values);
+const { seed, jobs, processes } = given;
 print(`Seed ${seed}: ${jobs} jobs on ${processes} processes, for at most ${minutes} minutes.\n`);
 const startedAt = Date.now();
-const result = await soak({ seed, jobs, processes, jobsPerKill: 20, limitMs: minutes * MINUTE });
+const result = await soak({ ...given, jobsPerIncident: 20, limitMs: minutes * MINUTE });
 
 row("Tool", OUTCOMES);
 for (const [tool, orders] of [...Map.groupBy(result.orders, ({ tool }) => tool)].sort()) {
@@ -44,7 +46,11 @@ for (const [tool, orders] of [...Map.groupBy(result.orders, ({ tool }) => tool)]
 }
 print();
 for (const [name, times] of [...result.faults].sort()) row(name, [times], 50);
-row("Studio work made again under a new token", [result.madeUnderTwoTokens], 50);
+print();
+row("Ledger", ["billed", "readable", "entered", "upper bound"]);
+for (const [provider, { billed, readable, entered, upperBound }] of Object.entries(result.totals)) {
+  row(provider, [billed, readable, entered, upperBound]);
+}
 print();
 for (const [rule, words] of Object.entries(RULES)) {
   const breaches = result.breaches.filter((breach) => breach.rule === rule);

@@ -1,16 +1,19 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../common/clock.ts";
+import { jobRunner } from "../../core/jobs/runner.ts";
+import { sweepToolsets } from "../../server/app.ts";
 import { adminApi, signIn } from "../admin/_api.ts";
 import { Connector } from "../oauth/_connector.ts";
 import { dataUrl, picture } from "../seedream/support.ts";
 import { toolCall } from "../../dev/simulators/pixellab/mod.ts";
-import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import { startWorld, type World } from "../../dev/harness/world.ts";
 import { type StoredKey, storedKeys } from "../../dev/soak/stored.ts";
 
 /** What traffic must have left behind, or the flows below have missed it. */
-const EXPECTED = "allowance audit grant image job job_call job_lock job_log ledger rate session_ended usage";
-/** Daily totals and the history of images. Everything else is gone in three months. */
-const KEPT_LONGER = ["usage", "image", "image_due", "audit"];
+const EXPECTED = "audit grant job job_call job_lock job_log ledger rate session_ended spending usage";
+/** Everything else is gone in three months. */
+const KEPT_LONGER = ["usage", "audit"];
 
 async function useSignIns(world: World, key: string) {
   await (await Connector.register(world)).signIn(key);
@@ -37,7 +40,7 @@ async function useStudio(world: World, words: string) {
 async function usePaidTools(world: World, key: string, words: string) {
   const client = await world.connect({ key });
   const image = dataUrl(await picture());
-  await client.call("generate_images", { prompt: words, size: "1K" });
+  const { images } = await client.call("generate_images", { prompt: words, size: "1K" });
   await client.call("describe_image", { image, question: words });
   world.ark.failNext("InputTextSensitiveContentDetected");
   await client.fail("generate_images", { prompt: `${words}, refused`, size: "1K" });
@@ -46,15 +49,14 @@ async function usePaidTools(world: World, key: string, words: string) {
     description: words,
     mode: "standard",
   });
-  // Arguments this long are stored apart from their job, and a refusal puts the job in line.
-  world.pixellab.failNext("animation-slots");
-  const animation = { character_id, action_description: `walk ${" ".repeat(5000)} on` };
+  const animation = { character_id, action_description: "walk on", directions: ["south"] };
   await client.finish((await client.call("animate_character", animation)).jobId);
   world.pixellab.network.inject(toolCall("animate_character"), { kind: "lose-reply" });
   await client.raw("animate_character", { character_id, template_animation_id: "walk" });
   await client.call("update_character_tags", { character_id, tags: [words] });
   await client.call("export_asset", { id: character_id });
   await client.call("delete_character", { character_id });
+  await client.call("delete_asset", { ids: images.map(({ id }: Loose) => id) });
 }
 
 function counts(keys: StoredKey[]) {
@@ -69,11 +71,13 @@ Deno.test("whatever traffic stores has an expiry, or does not grow with more tra
   const lasting = () => storedKeys(world).filter(({ keptMs }) => keptMs === Infinity);
   const useEverything = async (words: string) => {
     await Promise.all([useSignIns(world, key), useStudio(world, words), usePaidTools(world, key, words)]);
-    await eventually(() => lasting().some(({ type }) => type === "live_schemas"));
+    await jobRunner(world.server.app).idle();
+    // What was never made, or was deleted, is left to housekeeping.
+    world.clock.skip(40 * DAY);
+    await sweepToolsets(world.server.app);
     return lasting();
   };
   const first = await useEverything("a red fox");
-  world.clock.skip(DAY);
   const second = await useEverything("a tan cat");
 
   assert.deepEqual(counts(second), counts(first));

@@ -5,9 +5,27 @@ import { rawCall } from "../studio/support.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 import { soak } from "../../dev/soak/soak.ts";
 
-Deno.test("paid work survives killed processes, lost replies and expiring tokens", async () => {
-  const options = { seed: "short", jobs: 250, processes: 2, jobsPerKill: 10, limitMs: 4 * MINUTE };
-  const { orders, faults, breaches } = await soak(options);
+const EXPECTED_FAULTS = [
+  "kill -9",
+  "stdio server killed",
+  "call resent",
+  "job cancelled",
+  "commit failed before landing",
+  "commit failed after landing",
+  "database down",
+  "file store failed",
+  "outage of an upstream",
+  "outage of POSTs only",
+  "run of 401s",
+  "our clock set back an hour",
+  "upstream reply dropped",
+  "upstream 429",
+  "Studio token expired",
+];
+
+Deno.test("paid work survives killed processes, failed writes, outages and lost replies", async () => {
+  const options = { seed: "short", jobs: 160, processes: 2, jobsPerIncident: 8, limitMs: 4 * MINUTE };
+  const { orders, faults, breaches, totals } = await soak(options);
   assert.deepEqual(breaches, []);
   // A run in which nothing was made, or nothing went wrong, would break no rule either.
   assert.equal(orders.length, options.jobs);
@@ -15,19 +33,10 @@ Deno.test("paid work survives killed processes, lost replies and expiring tokens
     const done = orders.filter(({ kind, endings }) =>
       kind.upstream === upstream && endings[0]?.state === "done"
     );
-    assert.ok(done.length >= 10, `Only ${done.length} jobs were done at ${upstream}`);
+    assert.ok(done.length >= 5, `Only ${done.length} jobs were done at ${upstream}`);
   }
-  for (
-    const fault of [
-      "kill -9",
-      "call resent",
-      "upstream reply dropped",
-      "upstream 429",
-      "Studio token expired",
-    ]
-  ) {
-    assert.ok(faults.has(fault), `The run had no "${fault}"`);
-  }
+  for (const { billed, entered } of Object.values(totals)) assert.ok(entered > billed / 3);
+  assert.deepEqual(EXPECTED_FAULTS.filter((fault) => !faults.has(fault)), []);
 });
 
 Deno.test("a call that is resent after its token has expired gets its job, and no 401", async () => {
@@ -47,12 +56,13 @@ Deno.test("a call that is resent after its token has expired gets its job, and n
   assert.equal(world.studio.ledger("draft").length, 1);
 });
 
-Deno.test("a receipt with no cost is entered as billed only for the least that it can have cost", async () => {
+Deno.test("a bill that cannot be read is shown apart, as an upper bound", async () => {
   await using world = await startWorld();
   const client = await world.connect({ key: await world.accessKey() });
   world.pixellab.failNext("garbled");
-  await client.call("create_character", { description: "a knight", mode: "pro" });
+  const { jobId } = await client.call("create_character", { description: "a knight", mode: "pro" });
+  const { state, estimated_cost: { max } } = await client.finish(jobId);
   const { items: [usage] } = await listUsage(world.server.app.db, "2000-01-01", { limit: 1 });
-  assert.equal(world.pixellab.ledger[0]?.generations, 10);
-  assert.deepEqual([usage?.calls, usage?.count, usage?.unknownCount], [1, 10, 15]);
+  assert.deepEqual([state, usage?.calls, usage?.count, usage?.unknownCount], ["done", 1, 0, max]);
+  assert.ok(max >= (world.pixellab.ledger[0]?.generations ?? Infinity));
 });

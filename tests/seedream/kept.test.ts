@@ -5,7 +5,7 @@ import { DAY, MINUTE } from "../../common/clock.ts";
 import { sweepLibrary } from "../../core/library/sweep.ts";
 import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
 import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
-import { skipS3, startS3 } from "./s3_server.ts";
+import { skipS3, startS3 } from "../../dev/harness/s3_server.ts";
 import { dataUrl, fetchBytes, FOX, remote, sentBodies, statusOf } from "./support.ts";
 
 /** Makes an image, lets Ark's link die, restarts, and then opens it and edits it. */

@@ -15,7 +15,7 @@ import { type EngineWrapper, overriding } from "../../store/engine.ts";
 import { openFileStorage } from "../../store/files/open.ts";
 import { openStore } from "../../store/open.ts";
 import { decode } from "../../store/values.ts";
-import { skipS3, startS3 } from "../seedream/s3_server.ts";
+import { skipS3, startS3 } from "../../dev/harness/s3_server.ts";
 import { storeTest } from "./_engines.ts";
 
 const AS_IT_IS = { adjust: () => undefined, beforeOpening: () => Promise.resolve() };
