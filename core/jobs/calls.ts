@@ -12,7 +12,7 @@ import { isMade } from "./item.ts";
 import { type Job, type JobAccess, type JobKind, needsCredential, parseJob } from "./kind.ts";
 import { persist } from "./persist.ts";
 import { isActive, isOpen, JOB_STATES, type JobRecord, jobRecord } from "./record.ts";
-import { changeJob, watchJob } from "./records.ts";
+import { changeJob, readJob, watchJob } from "./records.ts";
 import { jobCancelled } from "./run.ts";
 import { jobRunner } from "./runner.ts";
 
@@ -21,7 +21,8 @@ const WHAT_CHARACTERS = 60;
 /** How often a job that another process runs is read. One that runs here announces its changes. */
 const POLL_MS = 100;
 const HEARTBEAT_MS = 4 * SECOND;
-const ADMISSION_ATTEMPTS = 4;
+/** For a write that a caller waits for. */
+const WRITE_ATTEMPTS = 4;
 
 export const repeatArgument = z.boolean().optional().describe(
   "Make another even if identical to a recent call.",
@@ -135,14 +136,16 @@ async function admitCall<Data>(
       admit(app, { get: (key, schema) => tx.get(key, schema), set() {}, delete() {} }, kind, draft, admission)
     );
     if (rehearsed.repeated) return rehearsed;
-    await persist(app.clock, start.store, ADMISSION_ATTEMPTS);
+    await persist(app.clock, start.store, WRITE_ATTEMPTS);
   }
   draft.lease = jobRunner(app).leases.take();
-  return await persist(
-    app.clock,
-    () => app.db.transact((tx) => admit(app, tx, kind, draft, admission)),
-    ADMISSION_ATTEMPTS,
-  );
+  let attempts = 0;
+  return await persist(app.clock, async () => {
+    // An attempt that seemed to fail may have landed, and a sweep may even have run the job since.
+    const landed = attempts++ > 0 && await readJob(app.db, id);
+    if (landed) return { job: landed, repeated: false };
+    return await app.db.transact((tx) => admit(app, tx, kind, draft, admission));
+  }, WRITE_ATTEMPTS);
 }
 
 /** Stores the job, then runs it in the background. An identical recent call's job is returned instead. */
@@ -179,7 +182,7 @@ export async function cancelJob<Data>(
   { unlessShared = false } = {},
 ): Promise<Job<Data>> {
   const runner = jobRunner(app);
-  const job = await changeJob(app.db, id, (job) => {
+  const cancel = (job: JobRecord): false | void => {
     if (!isOpen(job) || job.cancelled || (unlessShared && job.shared)) return false;
     job.cancelled = true;
     if (!job.lease && needsCredential(kind, job)) abandon(job, jobCancelled());
@@ -187,7 +190,8 @@ export async function cancelJob<Data>(
     else if (job.plan && !runner.isRunning(id) && !job.items.some(({ state }) => state === "sent")) {
       job.lease = undefined;
     }
-  });
+  };
+  const job = await persist(app.clock, () => changeJob(app.db, id, cancel), WRITE_ATTEMPTS);
   if (job.cancelled && isOpen(job)) await runner.resume(kind, job, { changed: true });
   return parseJob(kind, job);
 }

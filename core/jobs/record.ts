@@ -49,7 +49,12 @@ export const jobRecord = z.object({
   /** Any other job goes by steps. `sent` is a paid request whose reply has not been seen. */
   steps: z.record(
     z.string(),
-    z.object({ state: z.enum(["sent", "done"]), paid: z.boolean(), value: z.unknown().optional() }),
+    z.object({
+      state: z.enum(["sent", "done"]),
+      paid: z.boolean(),
+      value: z.unknown().optional(),
+      request: z.string().optional(),
+    }),
   ).default({}),
   /** Counts steps recorded by a process that had lost the lease, which the holder has yet to see. */
   lateReplies: z.number().default(0),

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
+import { randomToken } from "../../common/secrets.ts";
 import type { App } from "../app.ts";
 import { asFailure } from "../failures.ts";
 import { persist } from "./persist.ts";
@@ -8,9 +9,8 @@ import { changeJob, type JobEdit, readJob } from "./records.ts";
 
 export interface Suspension extends Pick<JobRecord, "progress"> {
   state?: "queued" | "running";
+  /** Without one, any process may carry the job on at once. */
   reason?: JobRecord["suspendedFor"];
-  /** With neither this nor a reason, any process may carry the job on at once. */
-  wakeInMs?: number;
 }
 
 /** Thrown by a job to wait without holding a lease. It is no `Failure`, so let it pass through. */
@@ -94,13 +94,14 @@ export class JobRun<Data> {
 
   /**
    * Writes the mark that must stand before a paid request leaves. False if this run may no longer send anything,
-   * or if `mark` declines.
+   * or if `mark` declines. `isMarkedIn` knows the mark of an earlier attempt that landed, though it seemed to fail.
    */
-  async markSent(mark: JobEdit): Promise<boolean> {
+  async markSent(isMarkedIn: (job: JobRecord) => boolean, mark: JobEdit): Promise<boolean> {
     let isMarked = false;
     await this.change(async (job, tx) => {
-      isMarked = false;
-      if (!this.holds(job) || job.held || this.signal.aborted) return false;
+      // Once marked, it is sent whatever has come since, or it would count as lost without ever having left.
+      isMarked = this.holds(job) && isMarkedIn(job);
+      if (isMarked || !this.holds(job) || job.held || this.signal.aborted) return false;
       if (job.cancelled) throw jobCancelled();
       if (isOverdue(job, this.app.clock.now())) throw jobExpired();
       isMarked = await mark(job, tx) !== false;
@@ -172,8 +173,9 @@ export class JobRun<Data> {
     if (this.record.steps[name]) {
       throw new UnknownOutcome("A paid request was already sent, so it is not sent again.");
     }
-    const isMarked = await this.markSent((job) => {
-      job.steps[name] = { state: "sent", paid: true, value: note };
+    const id = randomToken(9);
+    const isMarked = await this.markSent((job) => job.steps[name]?.request === id, (job) => {
+      job.steps[name] = { state: "sent", paid: true, value: note, request: id };
     });
     if (!isMarked) throw new Suspended();
     try {

@@ -1,4 +1,4 @@
-import { HOUR, SECOND, sleep } from "../../common/clock.ts";
+import { HOUR, isAhead, SECOND, sleep } from "../../common/clock.ts";
 import { StorageFailure } from "../../common/errors.ts";
 import { type App, service } from "../app.ts";
 import { asFailure } from "../failures.ts";
@@ -12,6 +12,9 @@ import { jobExpired, JobRun, Suspended } from "./run.ts";
 
 /** A stdio job may name that machine's paths and keys, so for this long it is left to a process of its own sort. */
 const OWN_SORT_MS = HOUR;
+
+/** How long a job waits after a fault of ours, before it runs again. */
+const FAULT_PAUSE_MS = SECOND;
 
 /** Plain data, so that it can be passed to a delegate. */
 export interface ResumeOptions {
@@ -148,9 +151,13 @@ export class JobRunner {
 
   #isDue(kind: JobKind, job: JobRecord, { changed, late }: ResumeOptions): boolean {
     if (job.suspendedFor === "release" && !job.cancelled) return false;
-    if (isActive(job)) return Boolean(changed || late) || (job.wakeAt ?? 0) <= this.app.clock.now();
+    if (isActive(job)) return Boolean(changed || late) || !this.#isPausing(job);
     const isInDoubt = job.state === "unknown" || job.items.some(({ state }) => state === "unknown");
     return isInDoubt && Boolean(late || kind.recheckUnknown);
+  }
+
+  #isPausing({ wakeAt }: JobRecord): boolean {
+    return isAhead(wakeAt, this.app.clock.now(), FAULT_PAUSE_MS);
   }
 
   async #claim(kind: JobKind, seen: JobRecord, options: ResumeOptions): Promise<void> {
@@ -191,16 +198,11 @@ export class JobRunner {
     }
     await this.expire(job);
     if (job.suspendedFor || job.lease || this.#stopped) return;
-    const wake = async (): Promise<void> => {
-      // Timers can fire a moment before the clock agrees.
-      for (let left; (left = (job.wakeAt ?? 0) - app.clock.now()) > 0 && !app.closing.aborted;) {
-        await sleep(app.clock, left, app.closing);
-      }
-      if (!app.closing.aborted) await this.resume(kind, job, { credential });
-    };
-    // A short wait keeps a process that would end when idle.
-    if ((job.wakeAt ?? 0) - app.clock.now() <= SECOND) await wake();
-    else app.background("job_wake", wake);
+    // Timers can fire a moment before the clock agrees.
+    while (this.#isPausing(job) && !app.closing.aborted) {
+      await sleep(app.clock, (job.wakeAt ?? 0) - app.clock.now(), app.closing);
+    }
+    if (!app.closing.aborted) await this.resume(kind, job, { credential });
   }
 
   /** True if a reply came in which this run could not act on. */
@@ -215,7 +217,7 @@ export class JobRunner {
       : asFailure(this.app, thrown);
     // A read that failed says nothing about the work, and only its items can end an operation's job.
     const startsAgain = failure instanceof StorageFailure || (failure && run.record.plan);
-    const suspension = thrown instanceof Suspended ? thrown.options : startsAgain && { wakeInMs: SECOND };
+    const suspension = thrown instanceof Suspended ? thrown.options : startsAgain && {};
     if (!run.holds(run.record)) return run.record.lateReplies !== lateReplies;
     await run.change((job) => {
       if (!run.holds(job)) return false;
@@ -223,8 +225,8 @@ export class JobRunner {
       if (job.lateReplies !== lateReplies || job.state === "done" || job.state === "failed") return;
       if (!suspension) return job.plan ? undefined : endRun(job, failure);
       if (!isOpen(job)) return;
-      const { state = job.state, progress = job.progress, reason, wakeInMs } = suspension;
-      const wakeAt = wakeInMs === undefined ? undefined : this.app.clock.now() + wakeInMs;
+      const { state = job.state, progress = job.progress, reason } = suspension;
+      const wakeAt = startsAgain ? this.app.clock.now() + FAULT_PAUSE_MS : undefined;
       Object.assign(job, { state, progress, suspendedFor: reason, wakeAt });
     });
     return run.record.lateReplies !== lateReplies;

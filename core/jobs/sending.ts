@@ -95,10 +95,9 @@ function mark<Input>(
   request: SentRequest,
   note: unknown,
 ): Promise<boolean> {
-  return run.markSent(async (job, tx) => {
+  const isMarkedIn = ({ items }: JobRecord): boolean => items.some((item) => item.request?.id === request.id);
+  return run.markSent(isMarkedIn, async (job, tx) => {
     const items = job.items.filter(({ name }) => names.includes(name));
-    // An earlier attempt of this write landed, though it was reported to have failed.
-    if (items.every((item) => item.request?.id === request.id)) return true;
     if (items.some(({ state }) => state !== "waiting")) return false;
     const [isValid] = await Promise.all([permit.isValid(tx), checkAccess(tx, job, items, request.sentAt)]);
     if (!isValid) return false;

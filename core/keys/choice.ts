@@ -6,7 +6,6 @@ const BALANCE_FRESH_MS = 10 * MINUTE;
 /** How long a key that has never given its balance is left alone after a probe that failed. */
 const PROBE_AGAIN_MS = MINUTE;
 const REFILL_MARGIN_MS = 2 * MINUTE;
-export const LONGEST_THROTTLE_MS = 5 * MINUTE;
 const MAX_PROBES = 12;
 const MAX_RECHECKS = 3;
 
@@ -30,7 +29,8 @@ export function freeSlots(key: ProviderKey, fallback: number, now: number): numb
 }
 
 export function isCooling({ cooldown }: ProviderKey, now: number): boolean {
-  return isAhead(cooldown?.until, now, cooldown?.reason === "throttled" ? LONGEST_THROTTLE_MS : 2 * DAY);
+  const { until = 0, since = until - DAY } = cooldown ?? {};
+  return isAhead(until, now, until - since);
 }
 
 export function keyState(key: ProviderKey, fallbackSlots: number, now: number): KeyState {
@@ -42,21 +42,22 @@ export function keyState(key: ProviderKey, fallbackSlots: number, now: number): 
 function isStale({ balance, probedAt = 0, workEndedAt = 0 }: ProviderKey, now: number): boolean {
   if (!balance) return Math.abs(now - probedAt) > PROBE_AGAIN_MS;
   // Work may be billed as it ends. Only on a key with credits can a balance that is too high cost money.
-  return Math.abs(now - probedAt) > BALANCE_FRESH_MS || (balance.credits > 0 && workEndedAt >= probedAt);
+  const hasWorkEndedSince = workEndedAt >= probedAt && workEndedAt <= now + MINUTE;
+  return Math.abs(now - probedAt) > BALANCE_FRESH_MS || (balance.credits > 0 && hasWorkEndedSince);
 }
 
 /** Rejected keys that are worth asking about again: soon at first, and less often the longer it lasts. */
 export function dueForRevival(keys: ProviderKey[], now: number): ProviderKey[] {
   return keys.filter(({ disabled, probedAt = 0 }) => {
     if (disabled?.reason !== "rejected") return false;
-    const pauseMs = Math.min(BALANCE_FRESH_MS, Math.max(SECOND, (now - disabled.at) / 4));
-    return Math.abs(now - Math.max(probedAt, disabled.at)) >= pauseMs;
+    const [rejectedMs, probedMs] = [Math.abs(now - disabled.at), Math.abs(now - probedAt)];
+    return Math.min(rejectedMs, probedMs) >= Math.min(BALANCE_FRESH_MS, Math.max(SECOND, rejectedMs / 4));
   });
 }
 
 /** Keys whose balance is worth asking for now: unknown ones first, then the stalest, and a few empty ones. */
 export function dueForProbe(keys: ProviderKey[], now: number): ProviderKey[] {
-  const awake = keys.filter((key) => !key.disabled && (key.cooldown?.until ?? 0) <= now)
+  const awake = keys.filter((key) => !key.disabled && !isCooling(key, now))
     .sort((a, b) => (a.probedAt ?? 0) - (b.probedAt ?? 0));
   const wasEmpty = (key: ProviderKey): boolean => key.cooldown?.reason === "empty";
   const rechecks = awake.filter(wasEmpty).slice(0, MAX_RECHECKS);
@@ -96,7 +97,7 @@ export function spendsCredits(key: ProviderKey, need: Need, now: number): boolea
 /** The keys that could take new work, best first, busy ones included. */
 export function rank(keys: ProviderKey[], need: Need, now: number): ProviderKey[] {
   return keys
-    .filter((key) => !key.disabled && !(key.cooldown?.reason === "empty" && key.cooldown.until > now))
+    .filter((key) => !key.disabled && !(key.cooldown?.reason === "empty" && isCooling(key, now)))
     .map((key) => ({
       key,
       tier: tier(key, need, now),

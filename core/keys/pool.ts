@@ -1,10 +1,10 @@
-import { SECOND } from "../../common/clock.ts";
+import { MINUTE, SECOND } from "../../common/clock.ts";
 import { Failure, Refusal } from "../../common/errors.ts";
 import { SingleFlight } from "../../common/exclusive.ts";
 import { retry } from "../../common/retry.ts";
 import { secretChanged, type Secrets } from "../../common/secrets.ts";
 import type { Database } from "../../store/database.ts";
-import { dueForRevival, keyState, LONGEST_THROTTLE_MS, refillTime } from "./choice.ts";
+import { dueForRevival, keyState, refillTime } from "./choice.ts";
 import { keyIsGone, noKey } from "./failures.ts";
 import type { Provider, Verdict } from "./provider.ts";
 import { noteQuotaError } from "./quota_errors.ts";
@@ -21,6 +21,7 @@ import {
 } from "./records.ts";
 
 const THROTTLE_MS = 5 * SECOND;
+const LONGEST_THROTTLE_MS = 5 * MINUTE;
 /** Slots that someone else's work has taken may come free at any moment, and asking again costs nothing. */
 const BUSY_MS = 2 * SECOND;
 /** How long a caller is kept waiting for a free call to be tried again. */
@@ -102,7 +103,7 @@ export class KeyPool {
       if (manual || (balance && key.cooldown?.reason === "empty")) key.cooldown = undefined;
       if (key.disabled?.reason === "rejected") key.disabled = undefined;
       const isEmpty = balance && balance.generations <= 0 && balance.credits <= 0;
-      if (isEmpty) key.cooldown = { reason: "empty", until: refillTime(now) };
+      if (isEmpty) key.cooldown = { reason: "empty", since: now, until: refillTime(now) };
     });
   }
 
@@ -147,7 +148,7 @@ export class KeyPool {
       if (verdict.kind === "rejected") key.disabled ??= { reason: "rejected", at: now };
       if (verdict.kind === "busy") key.slotLimit = verdict.slotLimit ?? key.slotLimit;
       if (verdict.kind === "empty") {
-        key.cooldown = { reason: "empty", until: verdict.until ?? refillTime(now) };
+        key.cooldown = { reason: "empty", since: now, until: verdict.until ?? refillTime(now) };
       }
       const restMs = verdict.kind === "busy"
         ? BUSY_MS
@@ -156,7 +157,7 @@ export class KeyPool {
         : undefined;
       if (restMs && keyState(key, Infinity, now) !== "empty") {
         const until = now + Math.min(failure.retryAfterMs ?? restMs, LONGEST_THROTTLE_MS);
-        key.cooldown = { reason: "throttled", until };
+        key.cooldown = { reason: "throttled", since: now, until };
       }
     });
     if (verdict.kind === "empty" || failure.code === "provider_quota_exhausted") {

@@ -31,7 +31,11 @@ const providerKey = z.object({
   addedAt: z.number(),
   lastUsedAt: z.number().optional(),
   disabled: z.object({ reason: z.enum(["admin", "rejected"]), at: z.number() }).optional(),
-  cooldown: z.object({ reason: z.enum(["empty", "throttled"]), until: z.number() }).optional(),
+  cooldown: z.object({
+    reason: z.enum(["empty", "throttled"]),
+    since: z.number().optional(),
+    until: z.number(),
+  }).optional(),
   balance: balance.optional(),
   /** When the balance was last asked for, whether or not that worked. */
   probedAt: z.number().optional(),
