@@ -3,6 +3,7 @@ import type { Transaction } from "../../store/database.ts";
 import type { Asset } from "../library/asset.ts";
 import { copyFiles, putFiles, stageFiles } from "../library/copies.ts";
 import { addAsset, changeAsset, editAsset, getAsset } from "../library/records.ts";
+import { lacksCopies } from "../library/retention.ts";
 import { addCost, reflectItem } from "./asset_status.ts";
 import { keepBooks } from "./bookkeeping.ts";
 import { assetIdsOf, isMade, isUnfinished, type Item } from "./item.ts";
@@ -129,7 +130,9 @@ export async function deliver(run: JobRun<unknown>, item: Item): Promise<void> {
   const { app } = run;
   const copies = await Promise.all(
     assetIdsOf(item).map(async (id): Promise<[string, AssetEdit][]> => {
-      const asset = await getAsset(app.db.cached, id);
+      // What this process last saw will do only if it has the files, which another process may have recorded.
+      const cached = await getAsset(app.db.cached, id);
+      const asset = cached && lacksCopies(cached, app.clock.now()) ? cached : await getAsset(app.db, id);
       return asset ? [[id, await copyFiles(app, asset)]] : [];
     }),
   );

@@ -19,6 +19,7 @@ export const receiptOutput = z.object({
   directions: strings.optional(),
   queued_directions: strings.optional(),
   unsent_directions: strings.optional().describe("Those that were not made."),
+  unknown_directions: strings.optional(),
   generations: z.number().optional().describe("The bill, or the price where that is fixed."),
   estimated_cost: z.object({ min: z.number(), max: z.number() }).optional(),
   next: z.string(),

@@ -75,7 +75,7 @@ export async function viewImages(job: Job<ImageInput>, context: ToolContext): Pr
   const made = items.filter(isMade);
   const failed = items.filter(({ state }) => state === "failed");
   const unknown = items.filter(({ state }) => state === "unknown");
-  const assets = await readPictures(context, made.flatMap(({ assetId }) => assetId ?? []));
+  const assets = await readPictures(context, job, made.flatMap(({ assetId }) => assetId ?? []));
   const indexOf = ({ id }: Asset): number => items.findIndex(({ assetId }) => assetId === id) + 1;
   const images = assets.flatMap((asset) => {
     const picture = viewPicture(context, asset);

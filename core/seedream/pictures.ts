@@ -3,10 +3,11 @@ import { z } from "zod";
 import type { ArkImage } from "../../clients/ark/images.ts";
 import { CURRENCIES, type Outputs, requestPrice, resolveModel } from "../../clients/ark/models.ts";
 import { formatDimensions } from "../../clients/ark/sizes.ts";
-import { DAY, isoTime } from "../../common/clock.ts";
+import { DAY, isoTime, SECOND } from "../../common/clock.ts";
 import { outputFolder } from "../../store/files/local.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
+import type { Job } from "../jobs/kind.ts";
 import type { Asset, Money, NewFile } from "../library/asset.ts";
 import { attachSheet } from "../library/contact_sheet.ts";
 import { fileLink } from "../library/files.ts";
@@ -75,9 +76,18 @@ export async function showPictures(
     "A preview is attached; view_asset shows more detail.";
 }
 
-/** Those of the assets that still exist. */
-export async function readPictures({ app }: ToolContext, ids: string[]): Promise<Asset[]> {
-  const assets = await Promise.all(ids.map((id) => getAsset(app.db.cached, id)));
+/** Those of a job's assets that still exist. */
+export async function readPictures(
+  { app }: ToolContext,
+  { endedAt = 0 }: Pick<Job<unknown>, "endedAt">,
+  ids: string[],
+): Promise<Asset[]> {
+  const hasJustEnded = Math.abs(app.clock.now() - endedAt) < SECOND;
+  const assets = await Promise.all(ids.map(async (id) => {
+    // The process that has just finished it need not read it back. Later, another may have changed it.
+    const cached = hasJustEnded ? await getAsset(app.db.cached, id) : undefined;
+    return cached?.openJobs.length === 0 ? cached : await getAsset(app.db, id);
+  }));
   return assets.filter((asset) => asset !== undefined);
 }
 

@@ -149,11 +149,11 @@ function viewLayer(context: ToolContext, asset: Asset): z.input<typeof output>["
 }
 
 async function view(
-  { state, data, items, plan }: Job<Input>,
+  { state, data, items, plan, endedAt }: Job<Input>,
   context: ToolContext,
 ): Promise<z.input<typeof output>> {
   const { ids = [], incomplete } = result.optional().parse(items[0]?.value) ?? {};
-  const assets = await pictures.readPictures(context, ids);
+  const assets = await pictures.readPictures(context, { endedAt }, ids);
   const hasEnded = !items.some(isUnfinished);
   const note = pictures.sentences(
     state === "unknown" &&

@@ -231,7 +231,8 @@ function view(job: Job<AnimationInput>): Receipt {
     animation_group_id: groupOf(job),
     directions: named("sent", "accepted", "made", "done"),
     queued_directions: named("waiting"),
-    unsent_directions: named("failed", "unknown"),
+    unsent_directions: named("failed"),
+    unknown_directions: named("unknown"),
   };
 }
 
