@@ -10,6 +10,8 @@ import type { Output } from "./output.ts";
 const OPTION_OF_FIELD: Record<string, string> = {
   "dailyLimits.pixellab": "--pixellab-limit",
   "dailyLimits.ark": "--ark-limit",
+  "monthlyLimits.pixellab": "--pixellab-monthly-limit",
+  "monthlyLimits.ark": "--ark-monthly-limit",
   expiresAt: "--expires",
   expiresInDays: "--expires",
 };

@@ -16,8 +16,9 @@ export const providerKeys = (keys: View.ProviderKeyView[]): string =>
     from: (key) => key.source,
     slots: (key) => slots(key.slots),
     balance: (key) => balance(key.balance),
-    state: ({ state, disabledReason, cooldownUntil }) =>
-      state + (disabledReason === "rejected" ? " (rejected by the provider)" : "") +
+    state: ({ state, unverified, disabledReason, cooldownUntil }) =>
+      (unverified ? `unverified: ${unverified}` : state) +
+      (disabledReason === "rejected" ? " (rejected by the provider)" : "") +
       (cooldownUntil ? ` until ${shortTime(cooldownUntil)}` : ""),
   });
 
@@ -46,8 +47,13 @@ export const pools = (providers: View.PoolHealth[]): string =>
       undefined,
   });
 
-const spending = (provider: View.Provider) => ({ usedToday, dailyLimits }: View.AccessKeyView): string =>
-  [usedToday[provider], dailyLimits[provider] ?? []].flat().join(" of ");
+function outOf(used: number, limit: number | undefined): string {
+  return limit === undefined ? String(used) : `${used} of ${limit}`;
+}
+
+function costs(amounts: View.Costs): string | undefined {
+  return Object.entries(amounts).map(([currency, amount]) => `${amount} ${currency}`).join(", ") || undefined;
+}
 
 export const accessKeys = (keys: View.AccessKeyView[]): string =>
   table(keys, {
@@ -56,8 +62,10 @@ export const accessKeys = (keys: View.AccessKeyView[]): string =>
     state: (key) => key.state,
     workspace: (key) => key.workspace,
     toolsets: (key) => key.toolsets.join(","),
-    "generations today": spending("pixellab"),
-    "images today": spending("ark"),
+    "generations today": (key) => outOf(key.usedToday.pixellab, key.dailyLimits.pixellab),
+    "generations this month": (key) => outOf(key.usedThisMonth.pixellab, key.monthlyLimits.pixellab),
+    "images today": (key) => outOf(key.usedToday.ark, key.dailyLimits.ark),
+    "images this month": (key) => outOf(key.usedThisMonth.ark, key.monthlyLimits.ark),
     "last used": (key) => shortTime(key.lastUsedAt),
     expires: (key) => shortTime(key.expiresAt),
   });
@@ -65,7 +73,7 @@ export const accessKeys = (keys: View.AccessKeyView[]): string =>
 export const grants = (rows: View.GrantView[]): string =>
   table(rows, {
     id: (grant) => grant.id,
-    "access key": (grant) => grant.accessKeyName,
+    "access key": (grant) => grant.accessKeyLabel,
     client: (grant) => grant.clientName,
     at: (grant) => grant.redirectHost,
     endpoint: (grant) => grant.resource,
@@ -77,23 +85,35 @@ export const jobs = (rows: View.JobView[]): string =>
     started: (job) => shortTime(job.createdAt),
     id: (job) => job.id,
     tool: (job) => job.tool,
-    state: (job) => job.state,
-    by: (job) => job.accessKeyName ?? job.workspace,
+    state: ({ state, made, asked }) => state === "done" && made < asked ? `${made} of ${asked}` : state,
+    by: (job) => job.accessKeyLabel ?? job.workspace,
     spent: (job) => job.spent,
-    error: (job) => job.error?.code,
+    error: (job) => job.error?.code ?? (job.problems.map(({ code }) => code).join(", ") || undefined),
   });
 
 export const usage = (rows: View.UsageView[]): string =>
   table(rows, {
     day: (row) => row.day,
-    by: (row) => row.accessKeyName ?? row.workspace,
+    by: (row) => row.accessKeyLabel ?? row.workspace,
     tool: (row) => row.tool,
     requests: (row) => row.calls,
     refused: (row) => row.refused,
     spent: (row) => row.count,
     "maybe spent": (row) => row.unknownCount,
-    cost: (row) =>
-      Object.entries(row.cost).map(([currency, amount]) => `${amount} ${currency}`).join(", ") || undefined,
+    cost: (row) => costs(row.cost),
+  });
+
+export const usageSummary = ({ byCaller, totals }: View.UsageSummary): string =>
+  table<View.CallerUsage>([...byCaller, ...totals.map((total) => ({ ...total, caller: "(total)" }))], {
+    by: (row) => row.caller,
+    unit: (row) => row.provider === "ark" ? "images" : "generations",
+    billed: (row) => row.billed,
+    "perhaps billed": (row) => row.perhapsBilled,
+    reserved: (row) => row.reserved,
+    used: (row) => outOf(row.used, row.monthlyLimit),
+    tokens: (row) => row.tokens || undefined,
+    cost: (row) => costs(row.billedCost),
+    "perhaps cost": (row) => costs(row.perhapsBilledCost),
   });
 
 export const audit = (entries: View.AuditView[]): string =>
@@ -103,4 +123,6 @@ export const audit = (entries: View.AuditView[]): string =>
     via: (entry) => entry.via,
     target: (entry) => entry.target,
     detail: (entry) => entry.detail,
+    changes: ({ changes }) =>
+      changes?.map(({ field, from = "none", to = "none" }) => `${field}: ${from} -> ${to}`).join("; "),
   });

@@ -58,3 +58,13 @@ export function utcDay(time: number): string {
 export function nextUtcMidnight(time: number): number {
   return (Math.floor(time / DAY) + 1) * DAY;
 }
+
+/** The UTC month of `time`, as `YYYY-MM`. */
+export function utcMonth(time: number): string {
+  return isoTime(time).slice(0, 7);
+}
+
+export function nextUtcMonth(time: number): number {
+  const date = new Date(time);
+  return Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + 1);
+}

@@ -35,11 +35,12 @@ function add(given: string, file: string | undefined): Promise<Output> {
     // Checked before a person is asked to paste anything.
     const { provider } = parseInput(fields({ provider: providerName }), { provider: given });
     const json = await keys.add(admin, { provider, keys: [await readSecrets(file)] });
+    const outcomes = json.results.map(({ outcome }) => outcome);
     return {
       json,
       text: tables.addedKeys(json.results),
       note: admin.secretChanged ? OTHER_SECRET : undefined,
-      failed: json.results.some(({ outcome }) => outcome === "rejected"),
+      failed: outcomes.includes("rejected") || outcomes.every((outcome) => outcome === "skipped"),
     };
   });
 }
@@ -59,7 +60,13 @@ function refresh(id: string): Promise<Output> {
 }
 
 function setEnabled(id: string, isEnabled: boolean): Promise<Output> {
-  return withKeys(async (keys, admin) => oneKey(await keys.setEnabled(admin, id, isEnabled)));
+  return withKeys(async (keys, admin) => {
+    const key = await keys.setEnabled(admin, id, isEnabled);
+    if (isEnabled) return { ...oneKey(key), failed: key.disabledReason === "rejected" };
+    const { resources } = await keys.show(admin, id);
+    const note = `Assets that cannot be animated or changed until it is enabled: ${resources}.`;
+    return { ...oneKey(key), note: resources > 0 ? note : undefined };
+  });
 }
 
 function remove(id: string, force = false): Promise<Output> {

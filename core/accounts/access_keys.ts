@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Failure } from "../../common/errors.ts";
 import { digest, randomToken } from "../../common/secrets.ts";
 import type { Database, Page, PageOptions, Reader } from "../../store/database.ts";
-import { PROVIDERS } from "../keys/providers.ts";
+import { type ProviderName, PROVIDERS } from "../keys/providers.ts";
 import { requestReview } from "./sign_ins.ts";
 
 export const ACCESS_KEY_PREFIX = "plmcp_";
@@ -11,13 +11,17 @@ export const PAID_TOOLSETS = ["pixellab", "seedream"] as const;
 
 const ID_LENGTH = 16;
 
+const limits = z.partialRecord(z.enum(PROVIDERS), z.number());
+
 const accessKey = z.object({
   id: z.string(),
   name: z.string(),
   workspace: z.string(),
   toolsets: z.array(z.enum(PAID_TOOLSETS)),
   /** Generations (PixelLab) or images (Ark) a UTC day. */
-  dailyLimits: z.partialRecord(z.enum(PROVIDERS), z.number()),
+  dailyLimits: limits,
+  /** The same for a UTC calendar month. */
+  monthlyLimits: limits.default({}),
   tokenHash: z.string(),
   createdAt: z.number(),
   expiresAt: z.number().optional(),
@@ -25,9 +29,12 @@ const accessKey = z.object({
 });
 
 export type AccessKey = z.infer<typeof accessKey>;
-export type NewAccessKey =
-  & Pick<AccessKey, "name">
-  & Partial<Pick<AccessKey, "workspace" | "toolsets" | "dailyLimits" | "expiresAt">>;
+/** What the owner chooses about a key. */
+export type KeyTerms = Pick<
+  AccessKey,
+  "name" | "workspace" | "toolsets" | "dailyLimits" | "monthlyLimits" | "expiresAt"
+>;
+export type NewAccessKey = Pick<KeyTerms, "name"> & Partial<KeyTerms>;
 
 export interface IssuedKey {
   key: AccessKey;
@@ -43,10 +50,15 @@ function newToken(id: string): string {
 export async function createAccessKey(db: Database, options: NewAccessKey): Promise<IssuedKey> {
   const id = randomBytes(ID_LENGTH / 2).toString("hex");
   const token = newToken(id);
-  const { name, workspace = `ws_${id}`, toolsets = [...PAID_TOOLSETS], dailyLimits = {}, expiresAt } =
-    options;
-  const createdAt = db.clock.now();
-  const key = { id, name, workspace, toolsets, dailyLimits, expiresAt, createdAt, tokenHash: digest(token) };
+  const key = accessKey.parse({
+    ...options,
+    id,
+    workspace: options.workspace ?? `ws_${id}`,
+    toolsets: options.toolsets ?? PAID_TOOLSETS,
+    dailyLimits: options.dailyLimits ?? {},
+    createdAt: db.clock.now(),
+    tokenHash: digest(token),
+  });
   await db.set(["access_key", id], key);
   return { key, token };
 }
@@ -57,6 +69,14 @@ export function getAccessKey(reader: Reader, id: string): Promise<AccessKey | un
 
 export function listAccessKeys(db: Database, options: PageOptions): Promise<Page<AccessKey>> {
   return db.page({ prefix: ["access_key"] }, accessKey, options);
+}
+
+export function allAccessKeys(db: Database): Promise<AccessKey[]> {
+  return Array.fromAsync(db.scan({ prefix: ["access_key"] }, accessKey));
+}
+
+export function coversProvider({ toolsets }: AccessKey, provider: ProviderName): boolean {
+  return toolsets.includes(provider === "ark" ? "seedream" : provider);
 }
 
 export function isActiveKey({ revokedAt, expiresAt = Infinity }: AccessKey, now: number): boolean {
@@ -77,11 +97,15 @@ export async function accessKeyOfToken(db: Database, token: string): Promise<Acc
   return key?.tokenHash === digest(token) ? key : undefined;
 }
 
+async function requireKey(reader: Reader, id: string): Promise<AccessKey> {
+  const key = id.length === ID_LENGTH ? await getAccessKey(reader, id) : undefined;
+  if (!key) throw new Failure("not_found", "No access key has that id. List the keys to find it.");
+  return key;
+}
+
 function change(db: Database, id: string, edit: (key: AccessKey) => AccessKey): Promise<AccessKey> {
   return db.transact(async (tx) => {
-    const key = id.length === ID_LENGTH ? await getAccessKey(tx, id) : undefined;
-    if (!key) throw new Failure("not_found", "No access key has that id. List the keys to find it.");
-    const changed = edit(key);
+    const changed = edit(await requireKey(tx, id));
     tx.set(["access_key", id], changed);
     requestReview(tx);
     return changed;
@@ -92,17 +116,35 @@ export function revokeAccessKey(db: Database, id: string): Promise<AccessKey> {
   return change(db, id, (key) => ({ ...key, revokedAt: key.revokedAt ?? db.clock.now() }));
 }
 
+function keyEnded(how: "revoked" | "expired"): Failure {
+  const next = how === "expired"
+    ? "Give it a later expiry first."
+    : "Create a new one in the same workspace instead.";
+  return new Failure(`key_${how}`, `That key is ${how}. ${next}`);
+}
+
+/** The token stays, and so does the spending, which goes by the key's id. */
+export function editAccessKey(
+  db: Database,
+  id: string,
+  edit: (key: AccessKey) => KeyTerms,
+): Promise<{ before: AccessKey; after: AccessKey }> {
+  return db.transact(async (tx) => {
+    const before = await requireKey(tx, id);
+    if (before.revokedAt !== undefined) throw keyEnded("revoked");
+    const after = { ...before, ...edit(before) };
+    tx.set(["access_key", id], after);
+    requestReview(tx);
+    return { before, after };
+  });
+}
+
 export async function rotateAccessKey(db: Database, id: string): Promise<IssuedKey> {
   const token = newToken(id);
   const key = await change(db, id, (key) => {
-    const ended = key.revokedAt !== undefined
-      ? "revoked"
-      : (key.expiresAt ?? Infinity) <= db.clock.now() && "expired";
-    if (!ended) return { ...key, tokenHash: digest(token) };
-    throw new Failure(
-      `key_${ended}`,
-      `That key is ${ended}. Create a new one in the same workspace instead.`,
-    );
+    if (key.revokedAt !== undefined) throw keyEnded("revoked");
+    if (!isActiveKey(key, db.clock.now())) throw keyEnded("expired");
+    return { ...key, tokenHash: digest(token) };
   });
   return { key, token };
 }

@@ -13,8 +13,12 @@ export interface Admin extends Pick<Store, "db" | "secrets" | "secretChanged" | 
   via: AuditEntry["via"];
 }
 
-export function audit({ db, via }: Admin, action: string, target?: string, detail?: string): Promise<void> {
-  return recordAudit(db, { action, via, target, detail });
+export function audit(
+  { db, via }: Admin,
+  action: string,
+  about: Omit<AuditEntry, "at" | "action" | "via"> = {},
+): Promise<void> {
+  return recordAudit(db, { action, via, ...about });
 }
 
 export function optionalTime(time: number | undefined): string | undefined {

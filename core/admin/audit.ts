@@ -2,8 +2,11 @@ import { z } from "zod";
 import { DAY } from "../../common/clock.ts";
 import { randomToken } from "../../common/secrets.ts";
 import type { Database, Page, PageOptions } from "../../store/database.ts";
+import { PROVIDERS } from "../keys/providers.ts";
 
 const KEPT_MS = 400 * DAY;
+
+const value = z.union([z.string(), z.number()]).optional();
 
 const entry = z.object({
   at: z.number(),
@@ -11,8 +14,10 @@ const entry = z.object({
   via: z.enum(["api", "console", "command"]),
   /** The id of what was changed. */
   target: z.string().optional(),
-  /** An access key's name or a masked provider key. Never a secret. */
+  /** What it was called then, such as an access key's name or a masked provider key. Never a secret. */
   detail: z.string().optional(),
+  provider: z.enum(PROVIDERS).optional(),
+  changes: z.array(z.object({ field: z.string(), from: value, to: value })).optional(),
 });
 
 export type AuditEntry = z.infer<typeof entry>;

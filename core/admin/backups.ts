@@ -44,12 +44,12 @@ export async function restoreBackup(app: App, admin: Admin, path: string): Promi
     },
   });
   const backedUpAt = isoTime(createdAt);
-  await audit(admin, "backup.restore", undefined, backedUpAt);
+  await audit(admin, "backup.restore", { detail: backedUpAt });
   return { ...counts, backedUpAt, heldJobs, secretChanged: secretCheck !== secretCheckOf(app.secrets) };
 }
 
 export async function releaseJobs(admin: Admin): Promise<{ released: number }> {
   const released = await releaseHeldJobs(admin.db);
-  if (released > 0) await audit(admin, "jobs.release", undefined, String(released));
+  if (released > 0) await audit(admin, "jobs.release", { detail: String(released) });
   return { released };
 }

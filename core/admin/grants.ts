@@ -1,16 +1,17 @@
 /** The OAuth sign-ins that clients made. */
 import { isoTime } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
-import { endGrant, listGrants } from "../accounts/grant_records.ts";
+import { endGrant, listGrants, readGrant } from "../accounts/grant_records.ts";
 import { type Admin, audit, viewPage } from "./admin.ts";
 import { fields, paging, parseInput } from "./input.ts";
+import { keyNames, labelledKeys } from "./key_names.ts";
 import type { GrantView, PageOf } from "./views.ts";
 
-export function list({ db }: Admin, input: unknown): Promise<PageOf<GrantView>> {
-  return viewPage(listGrants(db, parseInput(fields(paging), input)), (grant) => ({
+export async function list({ db }: Admin, input: unknown): Promise<PageOf<GrantView>> {
+  const keys = await labelledKeys(db);
+  return await viewPage(listGrants(db, parseInput(fields(paging), input)), (grant) => ({
     id: grant.id,
-    accessKeyId: grant.accessKeyId,
-    accessKeyName: grant.keyName,
+    ...keyNames(keys, grant.accessKeyId),
     clientName: grant.clientName,
     redirectHost: grant.redirectHost,
     resource: grant.endpoint,
@@ -21,9 +22,15 @@ export function list({ db }: Admin, input: unknown): Promise<PageOf<GrantView>> 
 }
 
 export async function revoke(admin: Admin, id: string): Promise<{ id: string }> {
-  if (id.length > 100 || !await endGrant(admin.db, id)) {
+  const grant = id.length > 100 ? undefined : await readGrant(admin.db, id);
+  if (!grant || !await endGrant(admin.db, id)) {
     throw new Failure("not_found", "No sign-in has that id. List the grants to find it.");
   }
-  await audit(admin, "grant.revoke", id);
+  const { accessKeyLabel } = keyNames(await labelledKeys(admin.db), grant.accessKeyId);
+  const app = `${grant.clientName || "Unnamed app"} at ${grant.redirectHost}`;
+  await audit(admin, "grant.revoke", {
+    target: id,
+    detail: accessKeyLabel ? `${app}, with the key ${accessKeyLabel}` : app,
+  });
   return { id };
 }

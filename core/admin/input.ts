@@ -6,22 +6,30 @@ import { PROVIDERS } from "../keys/providers.ts";
 
 const MAX_PAGE = 500;
 
-/** Trims text, takes snake_case and kebab-case names, and treats null and "" as left out. */
-function tidy(value: unknown): unknown {
+/** Trims text, takes snake_case and kebab-case names, and leaves out the values in `absent`. */
+function tidy(value: unknown, absent: unknown[]): unknown {
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).map(([name, field]) => [
     name.replace(/[_-](\w)/g, (_, letter: string) => letter.toUpperCase()),
     typeof field === "string" ? field.trim() : field,
   ]);
-  return Object.fromEntries(
-    entries.filter(([, field]) => field !== undefined && field !== null && field !== ""),
-  );
+  return Object.fromEntries(entries.filter(([, field]) => !absent.includes(field)));
 }
 
+type Fields<Shape extends z.ZodRawShape> = z.ZodType<z.output<z.ZodObject<Shape>>>;
+
 /** An unknown field is refused, since a misspelt limit would otherwise mean no limit. */
-export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.output<z.ZodObject<Shape>>> {
+export function fields<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  absent: unknown[] = [undefined, null, ""],
+): Fields<Shape> {
   const error = `must be an object with no other fields than ${Object.keys(shape).join(", ")}`;
-  return z.preprocess(tidy, z.strictObject(shape, { error }));
+  return z.preprocess((value) => tidy(value, absent), z.strictObject(shape, { error }));
+}
+
+/** For an edit, where null removes a value and so differs from leaving it out. */
+export function editedFields<Shape extends z.ZodRawShape>(shape: Shape): Fields<Shape> {
+  return fields(shape, [undefined]);
 }
 
 export function wholeNumber(min: number, max: number): z.ZodType<number> {

@@ -13,17 +13,57 @@ import { countAssetsOfKey } from "../library/records.ts";
 import { type Admin, audit, optionalTime } from "./admin.ts";
 import { fields, paging, parseInput, providerName } from "./input.ts";
 import { pastedKeys } from "./pasted_keys.ts";
-import type { AddedKey, AddedKeys, HealthView, PageOf, PoolHealth, ProviderKeyView } from "./views.ts";
+import type {
+  AddedKey,
+  AddedKeys,
+  ChangeView,
+  HealthView,
+  PageOf,
+  PoolHealth,
+  ProviderKeyView,
+} from "./views.ts";
 
 const MAX_KEYS_AT_ONCE = 100;
 const KEY_LENGTH = { min: 16, max: 512 };
 export const CHECKS_AT_ONCE = 6;
+/** Ark's free check passes for an account that is unpaid or blocked. */
+const UNSEEN_BY_PROBES = ["provider_quota_exhausted", "account_blocked"];
 
 const newKeys = fields({
   provider: providerName,
   keys: z.union([z.string(), z.array(z.string())], "is required, as text or a list of texts"),
 });
 const keysQuery = fields({ ...paging, provider: providerName.optional() });
+
+function isInSettings({ provider: { name, setting } }: KeyPool, id: string): boolean {
+  return setting.keys.some((secret) => providerKeyId(name, secret) === id);
+}
+
+/** Work that was billed since outweighs any doubt, as it shows that the key pays. */
+function whyUnverified({ provider }: KeyPool, key: ProviderKey): string | undefined {
+  const { probedAt, probeError, lastError, workEndedAt = 0 } = key;
+  if (
+    !provider.metered && lastError && UNSEEN_BY_PROBES.includes(lastError.code) && lastError.at > workEndedAt
+  ) {
+    return `Its last paid call was refused, and only another can show whether that is mended. ${lastError.message}`;
+  }
+  if (probeError && probeError.at > workEndedAt) return `Its last check failed. ${probeError.message}`;
+  return probedAt === undefined && !workEndedAt ? "It has not been checked or used yet." : undefined;
+}
+
+function auditKey(
+  admin: Admin,
+  verb: string,
+  key: Pick<ProviderKeyView, "id" | "provider" | "masked">,
+  changes?: ChangeView[],
+): Promise<void> {
+  return audit(admin, `provider_key.${verb}`, {
+    target: key.id,
+    detail: key.masked,
+    provider: key.provider,
+    changes,
+  });
+}
 
 async function view({ db }: Admin, pool: KeyPool, key: ProviderKey): Promise<ProviderKeyView> {
   const { id, provider, masked, source, balance, lastError } = key;
@@ -36,7 +76,9 @@ async function view({ db }: Admin, pool: KeyPool, key: ProviderKey): Promise<Pro
     provider,
     masked,
     source,
+    inSettings: isInSettings(pool, id),
     state,
+    unverified: state === "ready" ? whyUnverified(pool, key) : undefined,
     disabledReason: key.disabled?.reason,
     cooldownUntil: state === "empty" || state === "throttled" ? optionalTime(key.cooldown?.until) : undefined,
     balance: balance && { generations: balance.generations, credits: balance.credits, plan: balance.plan },
@@ -118,8 +160,11 @@ async function addOne(
     return { masked, outcome: "rejected", message: probed.message };
   }
   if (!(await pool.add(secret)).added) return { masked, id, outcome: "duplicate" };
-  await audit(admin, "provider_key.add", id, masked);
-  if (probed instanceof Failure) return { masked, id, outcome: "unchecked", message: probed.message };
+  await auditKey(admin, "add", { id, masked, provider: pool.provider.name });
+  if (probed instanceof Failure) {
+    await pool.recordFailedProbe(id, probed);
+    return { masked, id, outcome: "unchecked", message: probed.message };
+  }
   await pool.recordProbe(id, probed, true);
   return { masked, id, outcome: "added" };
 }
@@ -132,8 +177,8 @@ export function expectedFailure(error: unknown): Failure {
 export async function add(admin: Admin, input: unknown): Promise<AddedKeys> {
   const { provider, keys } = parseInput(newKeys, input);
   const pool = poolOf(admin, provider);
-  const secrets = pastedKeys([keys].flat().join("\n"), provider);
-  if (secrets.length === 0) {
+  const { keys: secrets, skipped } = pastedKeys([keys].flat().join("\n"), provider);
+  if (secrets.length + skipped.length === 0) {
     throw invalidArgument(`No ${pool.provider.label} key was found. Give one a line, as plain UTF-8 text.`);
   }
   if (secrets.length > MAX_KEYS_AT_ONCE) {
@@ -144,7 +189,14 @@ export async function add(admin: Admin, input: unknown): Promise<AddedKeys> {
   if (admin.secretChanged && !await anyLocked(admin)) await adoptSecret(admin);
   return {
     added: results.filter(({ outcome }) => outcome === "added" || outcome === "unchecked").length,
-    results,
+    results: [
+      ...results,
+      ...skipped.map(({ word, reason }): AddedKey => ({
+        masked: mask(word),
+        outcome: "skipped",
+        message: reason,
+      })),
+    ],
   };
 }
 
@@ -152,11 +204,22 @@ export async function show(admin: Admin, id: string): Promise<ProviderKeyView & 
   return { ...(await find(admin, id)).key, resources: await countAssetsOfKey(admin.db, id) };
 }
 
+/** Returns the key as it is now. */
+async function auditState(admin: Admin, verb: string, before: ProviderKeyView): Promise<ProviderKeyView> {
+  const { key } = await find(admin, before.id);
+  const [from, to] = [before, key].map(({ state, disabledReason, unverified }) =>
+    disabledReason === "rejected" ? "rejected" : unverified ? "unverified" : state
+  );
+  await auditKey(admin, verb, key, from === to ? undefined : [{ field: "state", from, to }]);
+  return key;
+}
+
+/** A key that is enabled is checked at once, since it may have been rejected before or since it was disabled. */
 export async function setEnabled(admin: Admin, id: string, enabled: boolean): Promise<ProviderKeyView> {
   const { pool, key } = await find(admin, id);
   await pool.setEnabled(id, enabled);
-  await audit(admin, `provider_key.${enabled ? "enable" : "disable"}`, id, key.masked);
-  return (await find(admin, id)).key;
+  if (enabled) await pool.refresh(id);
+  return await auditState(admin, enabled ? "enable" : "disable", key);
 }
 
 /** Asks the provider again. That it now rejects the key is a result, shown in the key's state. */
@@ -167,8 +230,7 @@ export async function refresh(admin: Admin, id: string): Promise<ProviderKeyView
   if (probed instanceof Failure && pool.provider.classify(probed)?.kind !== "rejected") {
     throw new Failure("check_failed", probed.message);
   }
-  await audit(admin, "provider_key.refresh", id, key.masked);
-  return (await find(admin, id)).key;
+  return await auditState(admin, "refresh", key);
 }
 
 export async function remove(
@@ -178,10 +240,9 @@ export async function remove(
 ): Promise<{ id: string; resources: number }> {
   const { resources, ...key } = await show(admin, id);
   const pool = poolOf(admin, key.provider);
-  const { setting } = pool.provider;
-  if (setting.keys.some((secret) => providerKeyId(key.provider, secret) === id)) {
+  if (key.inSettings) {
     const message =
-      `${setting.name} would bring this key back. Take it out of that setting first, or disable it.`;
+      `${pool.provider.setting.name} would bring this key back. Take it out of that setting first, or disable it.`;
     throw new Failure("key_in_settings", message);
   }
   if (!force && (resources > 0 || key.slots.inUse > 0)) {
@@ -194,7 +255,7 @@ export async function remove(
     );
   }
   await pool.remove(id);
-  await audit(admin, "provider_key.remove", id, key.masked);
+  await auditKey(admin, "remove", key);
   return { id, resources };
 }
 

@@ -20,10 +20,15 @@ export interface StatusView {
 export interface AccessKeyView {
   id: string;
   name: string;
+  /** The name, with the start of the id if another key has the same name. */
+  label: string;
   workspace: string;
   toolsets: ("pixellab" | "seedream")[];
   dailyLimits: Partial<Record<Provider, number>>;
+  monthlyLimits: Partial<Record<Provider, number>>;
+  /** What counts against the limits: billed, perhaps billed and reserved. */
   usedToday: Record<Provider, number>;
+  usedThisMonth: Record<Provider, number>;
   state: "active" | "expired" | "revoked";
   createdAt: string;
   expiresAt?: string;
@@ -43,14 +48,20 @@ export interface Configuration {
 /** The only view that holds a token. */
 export interface IssuedKeyView extends AccessKeyView {
   token: string;
+  /** The endpoint that fits its toolsets. */
+  url: string;
   configurations: Configuration[];
 }
 
-export interface GrantView {
-  id: string;
-  /** Absent for a sign-in to Studio alone. */
+/** The access key behind a row. Stdio callers and Studio's users have none. */
+export interface KeyNames {
   accessKeyId?: string;
   accessKeyName?: string;
+  accessKeyLabel?: string;
+}
+
+export interface GrantView extends KeyNames {
+  id: string;
   /** As the client named itself. */
   clientName?: string;
   redirectHost: string;
@@ -74,7 +85,11 @@ export interface ProviderKeyView {
   provider: Provider;
   masked: string;
   source: "settings" | "admin";
+  /** A setting names it now, so it cannot be removed. */
+  inSettings: boolean;
   state: ProviderKeyState;
+  /** Why a `ready` key is not known to work. It is given work all the same. */
+  unverified?: string;
   disabledReason?: "admin" | "rejected";
   cooldownUntil?: string;
   balance?: { generations: number; credits: number; plan?: string };
@@ -87,8 +102,8 @@ export interface ProviderKeyView {
 
 export interface AddedKey {
   masked: string;
-  /** `rejected` was not stored. `unchecked` was stored although the provider could not be asked. */
-  outcome: "added" | "duplicate" | "rejected" | "unchecked";
+  /** `rejected` was not stored, and `skipped` was not even tried. `unchecked` was stored although the provider could not be asked. */
+  outcome: "added" | "duplicate" | "rejected" | "skipped" | "unchecked";
   id?: string;
   message?: string;
 }
@@ -114,35 +129,140 @@ export interface HealthView {
   providers: PoolHealth[];
 }
 
-export interface JobView {
+/** Amounts by currency, which are never added across currencies. */
+export type Costs = Record<string, number>;
+
+/** In the provider's units: generations or images. */
+export interface BillView {
+  billed: number;
+  /** The upper estimate of requests whose outcome or bill was lost. */
+  perhapsBilled: number;
+  /** The upper estimate of work that is queued or being drawn. */
+  reserved: number;
+  /** Of descriptions, whose price is not known. */
+  tokens: number;
+  /** Ark's list prices, or the credits that PixelLab billed. */
+  billedCost: Costs;
+  perhapsBilledCost: Costs;
+}
+
+export interface JobView extends KeyNames {
   id: string;
   kind: string;
   tool: string;
   state: "queued" | "running" | "done" | "failed" | "unknown";
   what: string;
+  /** In a list, its first 2,000 characters. For one job, the whole of every prompt. */
+  prompt?: string;
   progress?: string;
+  cancelled?: boolean;
   /** Absent for a Studio user's job. */
   workspace?: string;
-  accessKeyId?: string;
-  accessKeyName?: string;
+  provider?: Provider;
   spent: number;
+  bill?: BillView;
+  /** How many things it was asked for, and how many of them exist. */
+  asked: number;
+  made: number;
+  /** Why the others do not, each cause once. */
+  problems: { code: string; message: string; count: number }[];
+  /** What it made or added to. */
+  assetIds: string[];
   error?: { code: string; message: string };
   createdAt: string;
   endedAt?: string;
 }
 
-export interface UsageView {
+export interface UsageView extends KeyNames {
   day: string;
   workspace: string;
-  accessKeyId?: string;
-  accessKeyName?: string;
   tool: string;
   provider: Provider;
   calls: number;
   refused: number;
   count: number;
   unknownCount: number;
-  cost: Record<string, number>;
+  tokens?: number;
+  cost: Costs;
+  /** The part of `cost` that may not have been billed. */
+  unknownCost?: Costs;
+}
+
+export interface UsageTotal extends BillView {
+  provider: Provider;
+  requests: number;
+  refused: number;
+  /** Billed, perhaps billed and reserved together, which is what a limit counts. */
+  used: number;
+}
+
+export interface CallerUsage extends UsageTotal, KeyNames {
+  /** The access key's label, or else the workspace. */
+  caller: string;
+  /** Only for the month that is under way, since limits change. */
+  monthlyLimit?: number;
+}
+
+export interface ToolUsage extends UsageTotal {
+  tool: string;
+}
+
+export interface DayUsage extends UsageTotal {
+  day: string;
+}
+
+/** One UTC calendar month, or one day of it. */
+export interface UsageSummary {
+  month: string;
+  day?: string;
+  totals: UsageTotal[];
+  byCaller: CallerUsage[];
+  byTool: ToolUsage[];
+  /** Always the whole month. */
+  byDay: DayUsage[];
+}
+
+export interface WorkspaceView {
+  name: string;
+  /** The labels of the access keys that are in it. */
+  accessKeys: string[];
+  lastAssetAt?: string;
+}
+
+export interface AssetView {
+  id: string;
+  workspace: string;
+  kind: string;
+  status: "processing" | "review" | "completed" | "failed" | "unknown";
+  /** Its name, or else the start of its description. */
+  title: string;
+  size?: string;
+  createdAt: string;
+}
+
+export interface AssetDetail extends AssetView {
+  description: string;
+  tags: string[];
+  model?: string;
+  error?: string;
+  cost?: { count: number; provider: Provider; money?: { amount: number; currency: string } };
+  /** When our copy is deleted, for an image with no name or tag. */
+  keptUntil?: string;
+  canDownload: boolean;
+  /** Deleting it leaves the original in the PixelLab account. */
+  isAtPixelLab: boolean;
+  parents: AssetView[];
+  deletedParents: number;
+  /** The newest that were made from it. */
+  children: AssetView[];
+  moreChildren: boolean;
+}
+
+export interface PictureView {
+  /** A data URL. Absent when there is nothing to show. */
+  image?: string;
+  isPixelArt?: boolean;
+  note?: string;
 }
 
 /** One paid request. */
@@ -163,10 +283,22 @@ export interface LedgerView {
   errorCode?: string;
 }
 
+/** A value that is absent was not set. */
+export interface ChangeView {
+  field: string;
+  from?: string | number;
+  to?: string | number;
+}
+
 export interface AuditView {
   at: string;
   action: string;
   via: "api" | "console" | "command";
   target?: string;
   detail?: string;
+  /** Of a provider key. */
+  provider?: Provider;
+  /** Of an access key, as it is called now. */
+  accessKeyLabel?: string;
+  changes?: ChangeView[];
 }

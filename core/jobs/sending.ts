@@ -11,7 +11,7 @@ import {
 import { backoff } from "../../common/retry.ts";
 import { randomToken } from "../../common/secrets.ts";
 import type { Transaction } from "../../store/database.ts";
-import { getAccessKey, isActiveKey } from "../accounts/access_keys.ts";
+import { coversProvider, getAccessKey, isActiveKey } from "../accounts/access_keys.ts";
 import { asFailure } from "../failures.ts";
 import { endOutage, noteFault } from "../keys/outage.ts";
 import type { Permit } from "../keys/queue.ts";
@@ -79,6 +79,9 @@ async function checkAccess(tx: Transaction, job: JobRecord, items: Item[], now: 
   const key = await getAccessKey(tx, job.accessKeyId);
   if (!key || !isActiveKey(key, now)) {
     throw new Failure("access_revoked", "The access key that started this job was revoked or has expired.");
+  }
+  if (!coversProvider(key, job.plan.provider)) {
+    throw new Failure("access_revoked", "The access key that started this job no longer covers its toolset.");
   }
   await checkLimit(
     tx,

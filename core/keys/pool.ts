@@ -99,11 +99,18 @@ export class KeyPool {
     const now = this.db.clock.now();
     return this.#update(id, (key) => {
       if (balance?.plan !== key.balance?.plan) key.slotLimit = undefined;
-      Object.assign(key, { balance, probedAt: now });
+      Object.assign(key, { balance, probedAt: now, probeError: undefined });
       if (manual || (balance && key.cooldown?.reason === "empty")) key.cooldown = undefined;
       if (key.disabled?.reason === "rejected") key.disabled = undefined;
       const isEmpty = balance && balance.generations <= 0 && balance.credits <= 0;
       if (isEmpty) key.cooldown = { reason: "empty", since: now, until: refillTime(now) };
+    });
+  }
+
+  recordFailedProbe(id: string, { message }: Failure): Promise<ProviderKey | undefined> {
+    return this.#update(id, (key) => {
+      key.probedAt = this.db.clock.now();
+      key.probeError = { message, at: key.probedAt };
     });
   }
 
@@ -234,9 +241,7 @@ export class KeyPool {
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       if (this.provider.classify(error)?.kind === "rejected") await this.report(id, error);
-      const probed = await this.#update(id, (key) => {
-        key.probedAt = this.db.clock.now();
-      });
+      const probed = await this.recordFailedProbe(id, error);
       if (manual) throw error;
       return probed;
     }

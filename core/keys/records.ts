@@ -39,6 +39,8 @@ const providerKey = z.object({
   balance: balance.optional(),
   /** When the balance was last asked for, whether or not that worked. */
   probedAt: z.number().optional(),
+  /** Why the latest probe got no answer. */
+  probeError: z.object({ message: z.string(), at: z.number() }).optional(),
   /** When work on the key was last seen to have ended. */
   workEndedAt: z.number().optional(),
   /** Concurrent jobs, as a refusal revealed them. */

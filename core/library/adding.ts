@@ -3,7 +3,9 @@ import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
 import { Failure, invalidArgument } from "../../common/errors.ts";
 import { pastedPath } from "../../store/files/local.ts";
+import { coversProvider } from "../accounts/access_keys.ts";
 import type { ToolContext } from "../context.ts";
+import { type ProviderName, PROVIDERS } from "../keys/providers.ts";
 import { adoptPixelLabAsset } from "../pixellab/adoption.ts";
 import type { Asset } from "./asset.ts";
 import type { attachment } from "./attachment.ts";
@@ -32,10 +34,11 @@ export interface Addition {
 
 /** A key that may make nothing has no use for files, so it may store none. */
 function checkMayStore({ caller: { accessKey } }: ToolContext): void {
-  const limits = accessKey?.toolsets.map((toolset) =>
-    accessKey.dailyLimits[toolset === "seedream" ? "ark" : toolset]
-  );
-  if (!limits?.every((limit) => limit === 0)) return;
+  if (!accessKey) return;
+  const maySpend = (provider: ProviderName): boolean =>
+    coversProvider(accessKey, provider) && accessKey.dailyLimits[provider] !== 0 &&
+    accessKey.monthlyLimits[provider] !== 0;
+  if (PROVIDERS.some(maySpend)) return;
   throw new Failure(
     "upload_limit",
     "This access key's limits are 0, so it cannot add files. Ask the server's owner for a higher one.",

@@ -3,7 +3,7 @@ import { isoTime } from "../../common/clock.ts";
 import type { ToolContext } from "../context.ts";
 import { dueForProbe, freeSlots, keyState, slotLimit } from "../keys/choice.ts";
 import { sumOf } from "../spending/amounts.ts";
-import { limitLeft } from "../spending/limits.ts";
+import { limitsLeft } from "../spending/limits.ts";
 import { pixelLabPool } from "./upstream.ts";
 
 export const balanceOutput = z.object({
@@ -11,8 +11,13 @@ export const balanceOutput = z.object({
     "In the whole pool. Absent while no account's balance is known.",
   ),
   credits_usd: z.number().optional().describe("Spent once an account has no generations."),
-  your_limit: z.object({ daily: z.number(), left: z.number(), resets_at: z.string() }).optional()
-    .describe("The generations that your access key may spend."),
+  your_limit: z.object({
+    daily: z.number().optional(),
+    monthly: z.number().optional(),
+    left: z.number(),
+    resets_at: z.string(),
+  }).optional()
+    .describe("The generations that your access key may spend. `left` is of the tighter limit."),
   free_slots: z.number().describe("Jobs that can start now. An animation takes one for each direction."),
   total_slots: z.number(),
   accounts: z.number(),
@@ -40,11 +45,17 @@ export async function poolBalance({ app, caller }: ToolContext): Promise<z.input
   const now = app.clock.now();
   const balances = keys.flatMap(({ balance }) => balance ?? []);
   const ready = keys.filter((key) => keyState(key, defaultSlots, now) === "ready");
-  const own = caller.accessKey && await limitLeft(app.db, caller.accessKey, "pixellab", now);
+  const { accessKey } = caller;
+  const [tighter] = accessKey ? await limitsLeft(app.db, accessKey, "pixellab", now) : [];
   return {
     generations: balances[0] && sumOf(balances, ({ generations }) => generations),
     credits_usd: balances[0] && sumOf(balances, ({ credits }) => credits),
-    your_limit: own && { daily: own.limit, left: own.left, resets_at: isoTime(own.resetsAt) },
+    your_limit: tighter && {
+      daily: accessKey?.dailyLimits.pixellab,
+      monthly: accessKey?.monthlyLimits.pixellab,
+      left: tighter.left,
+      resets_at: isoTime(tighter.resetsAt),
+    },
     free_slots: sumOf(ready, (key) => freeSlots(key, defaultSlots, now)),
     total_slots: sumOf(keys, (key) => slotLimit(key, defaultSlots)),
     accounts: keys.length,

@@ -7,7 +7,7 @@ import { lastQuotaError } from "../keys/quota_errors.ts";
 import { money } from "../library/asset.ts";
 import { sumOf } from "../spending/amounts.ts";
 import { type Usage, workspaceUsage } from "../spending/ledger.ts";
-import { limitLeft } from "../spending/limits.ts";
+import { type Limit, limitsLeft } from "../spending/limits.ts";
 import { arkClient } from "./ark.ts";
 
 const period = z.object({
@@ -16,10 +16,13 @@ const period = z.object({
   estimated_spend: money,
 });
 
+const imageLimit = z.object({ images: z.number(), left: z.number(), resets_at: z.string() }).optional();
+
 export const quotaOutput = z.object({
   today: period,
   this_month: period,
-  daily_limit: z.object({ images: z.number(), left: z.number(), resets_at: z.string() }).optional(),
+  daily_limit: imageLimit,
+  monthly_limit: imageLimit,
   last_quota_error: z.object({ code: z.string(), message: z.string(), at: z.string() }).optional(),
   note: z.string(),
 });
@@ -33,6 +36,16 @@ function total(usage: Usage[], currency: string): z.infer<typeof period> {
   };
 }
 
+/** A day never has more left than its month, and then gains nothing until the month ends. */
+function viewLimit(
+  limits: (Limit & { left: number })[],
+  wanted: Limit["period"],
+): z.infer<typeof imageLimit> {
+  const own = limits.find(({ period }) => period === wanted);
+  const binding = wanted === "daily" ? limits[0] : own;
+  return own && binding && { images: own.limit, left: binding.left, resets_at: isoTime(binding.resetsAt) };
+}
+
 export async function viewQuota(
   { app, caller: { accessKey } }: ToolContext,
   workspace: string,
@@ -40,16 +53,17 @@ export async function viewQuota(
   const { db } = app;
   const now = app.clock.now();
   const days = Array.from({ length: new Date(now).getUTCDate() }, (_, back) => utcDay(now - back * DAY));
-  const [usage, limit, error] = await Promise.all([
+  const [usage, limits = [], error] = await Promise.all([
     Promise.all(days.map((day) => workspaceUsage(db, workspace, day))),
-    accessKey && limitLeft(db, accessKey, "ark", now),
+    accessKey && limitsLeft(db, accessKey, "ark", now),
     lastQuotaError(db, "ark"),
   ]);
   const currency = CURRENCIES[arkClient(app).platform.region];
   return {
     today: total(usage[0] ?? [], currency),
     this_month: total(usage.flat(), currency),
-    daily_limit: limit && { images: limit.limit, left: limit.left, resets_at: isoTime(limit.resetsAt) },
+    daily_limit: viewLimit(limits, "daily"),
+    monthly_limit: viewLimit(limits, "monthly"),
     last_quota_error: error && { ...error, at: isoTime(error.at) },
     note:
       "Ark offers no balance to an API key: see its console. These are this workspace's calls, by UTC day, " +

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { DAY, utcDay } from "../../common/clock.ts";
-import type { Database, Page, PageOptions, Transaction } from "../../store/database.ts";
+import type { Database, Page, PageOptions, Selector, Transaction } from "../../store/database.ts";
 import { PROVIDERS } from "../keys/providers.ts";
 import { type Money, money } from "../library/asset.ts";
 import { roundAmount } from "./amounts.ts";
@@ -114,6 +114,19 @@ export function listLedger(db: Database, options: PageOptions): Promise<Page<Led
 /** Totals by day, workspace, access key and tool, from `fromDay` on, newest first. */
 export function listUsage(db: Database, fromDay: string, options: PageOptions): Promise<Page<Usage>> {
   return db.page({ prefix: ["usage"], start: ["usage", fromDay] }, usage, { ...options, reverse: true });
+}
+
+/** The totals of one UTC month, given as `YYYY-MM`. */
+function monthRange(month: string): Selector {
+  return { start: ["usage", `${month}-01`], end: ["usage", `${month}-32`] };
+}
+
+export function listMonthUsage(db: Database, month: string, options: PageOptions): Promise<Page<Usage>> {
+  return db.page(monthRange(month), usage, { ...options, reverse: true });
+}
+
+export function monthUsage(db: Database, month: string): Promise<Usage[]> {
+  return Array.fromAsync(db.scan(monthRange(month), usage));
 }
 
 export function workspaceUsage(db: Database, workspace: string, day: string): Promise<Usage[]> {

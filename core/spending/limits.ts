@@ -1,11 +1,11 @@
 /** An access key's spending against its limits. Unsent work is reserved, and sent work counts on its day. */
 import { z } from "zod";
-import { DAY, isoTime, nextUtcMidnight, utcDay } from "../../common/clock.ts";
+import { DAY, isoTime, nextUtcMidnight, nextUtcMonth, utcDay, utcMonth } from "../../common/clock.ts";
 import { Refusal } from "../../common/errors.ts";
 import type { Key, Reader, Transaction } from "../../store/database.ts";
 import type { AccessKey } from "../accounts/access_keys.ts";
 import { type ProviderName, SPENDING_UNITS } from "../keys/providers.ts";
-import { roundAmount } from "./amounts.ts";
+import { roundAmount, sumOf } from "./amounts.ts";
 
 /** Covers this calendar month and the last. */
 export const DAYS_KEPT_MS = 62 * DAY;
@@ -31,6 +31,16 @@ export async function getSpending(
   return await reader.get(spendingKey(accessKeyId, provider), spending) ?? { reserved: 0, days: {} };
 }
 
+/** `span` is a UTC day or month, as `utcDay` and `utcMonth` write them. */
+export function spentIn({ days }: Spending, span: string): number {
+  return sumOf(Object.entries(days), ([day, amount]) => day.startsWith(span) ? amount : 0);
+}
+
+/** What counts against a limit for the day or month that is under way. */
+export function usedIn(spent: Spending, span: string): number {
+  return roundAmount(spent.reserved + spentIn(spent, span));
+}
+
 /** What a key has spent today, or has set aside for work that is still to be sent. */
 export async function usedToday(
   reader: Reader,
@@ -38,21 +48,44 @@ export async function usedToday(
   provider: ProviderName,
   now: number,
 ): Promise<number> {
-  const { reserved, days } = await getSpending(reader, accessKeyId, provider);
-  return roundAmount(reserved + (days[utcDay(now)] ?? 0));
+  return usedIn(await getSpending(reader, accessKeyId, provider), utcDay(now));
 }
 
-/** `undefined` for a key with no limit for the provider. */
-export async function limitLeft(
+export interface Limit {
+  period: "daily" | "monthly";
+  /** The day or month that is under way. */
+  span: string;
+  limit: number;
+  resetsAt: number;
+}
+
+/** The monthly one is first: when both are used up, it is the one to wait for. */
+export function limitsOf(key: AccessKey, provider: ProviderName, now: number): Limit[] {
+  const periods = [
+    {
+      period: "monthly",
+      span: utcMonth(now),
+      limit: key.monthlyLimits[provider],
+      resetsAt: nextUtcMonth(now),
+    },
+    { period: "daily", span: utcDay(now), limit: key.dailyLimits[provider], resetsAt: nextUtcMidnight(now) },
+  ] as const;
+  return periods.flatMap(({ limit, ...period }) => limit === undefined ? [] : { ...period, limit });
+}
+
+/** A key's limits for a provider, each with what is left of it. The tighter is first. */
+export async function limitsLeft(
   reader: Reader,
   key: AccessKey,
   provider: ProviderName,
   now: number,
-): Promise<{ limit: number; left: number; resetsAt: number } | undefined> {
-  const limit = key.dailyLimits[provider];
-  if (limit === undefined) return undefined;
-  const left = roundAmount(Math.max(0, limit - await usedToday(reader, key.id, provider, now)));
-  return { limit, left, resetsAt: nextUtcMidnight(now) };
+): Promise<(Limit & { left: number })[]> {
+  const limits = limitsOf(key, provider, now);
+  if (limits.length === 0) return [];
+  const spent = await getSpending(reader, key.id, provider);
+  return limits
+    .map((limit) => ({ ...limit, left: roundAmount(Math.max(0, limit.limit - usedIn(spent, limit.span))) }))
+    .sort((a, b) => a.left - b.left);
 }
 
 export interface Expense {
@@ -62,7 +95,7 @@ export interface Expense {
   isReserved: boolean;
 }
 
-/** Refuses an expense that does not fit the key's limit. */
+/** Refuses an expense that does not fit the key's limits. */
 export async function checkLimit(
   reader: Reader,
   key: AccessKey,
@@ -70,18 +103,22 @@ export async function checkLimit(
   now: number,
 ): Promise<void> {
   const { provider, amount, isReserved } = expense;
-  const limit = key.dailyLimits[provider];
-  if (limit === undefined || amount === 0) return;
-  const { reserved, days } = await getSpending(reader, key.id, provider);
-  const left = roundAmount(limit - (days[utcDay(now)] ?? 0) - (isReserved ? 0 : reserved));
-  if (amount <= left) return;
+  const limits = limitsOf(key, provider, now);
+  if (limits.length === 0 || amount === 0) return;
+  const spent = await getSpending(reader, key.id, provider);
+  const leftOf = ({ limit, span }: Limit): number =>
+    roundAmount(limit - (isReserved ? spentIn : usedIn)(spent, span));
+  const exceeded = limits.find(({ limit }) => amount > limit) ??
+    limits.find((limit) => amount > leftOf(limit));
+  if (!exceeded) return;
+  const { period, limit, resetsAt } = exceeded;
   const next = amount > limit
     ? "Waiting will not help: ask for less, or ask the server's owner for a higher limit."
-    : `The limit resets at ${isoTime(nextUtcMidnight(now))}.`;
+    : `The limit resets at ${isoTime(resetsAt)}.`;
   throw new Refusal(
-    "daily_limit_reached",
+    `${period}_limit_reached`,
     `This call needs up to ${amount} ${SPENDING_UNITS[provider]}, and this access key has ` +
-      `${Math.max(0, left)} of its daily ${limit} left. ${next}`,
+      `${Math.max(0, leftOf(exceeded))} of its ${period} ${limit} left. ${next}`,
   );
 }
 

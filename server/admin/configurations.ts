@@ -142,12 +142,13 @@ export function configuration(client: ClientName, server: Remote | Local): Confi
   return { client, ...about, text: "url" in server ? remote(server) : local(server) };
 }
 
-/** A key for one toolset is pointed at that toolset's endpoint, which lists nothing that it cannot call. */
+/** A key is pointed at the endpoint that lists all that it can call, and nothing else. */
 export function withConfigurations(key: KeyWithToken, origin: string, settings: Settings): IssuedKeyView {
-  const [only, ...others] = key.toolsets;
-  const path = only && others.length === 0 && settings.ATELIER_TOOLSETS.includes(only)
-    ? `/mcp/${only}`
-    : "/mcp";
-  const server = { url: origin + path, token: key.token };
-  return { ...key, configurations: CLIENT_NAMES.map((client) => configuration(client, server)) };
+  const served = key.toolsets.filter((name) => settings.ATELIER_TOOLSETS.includes(name));
+  const url = `${origin}/mcp${served.length > 1 ? "/art" : served.map((name) => `/${name}`).join("")}`;
+  return {
+    ...key,
+    url,
+    configurations: CLIENT_NAMES.map((client) => configuration(client, { url, token: key.token })),
+  };
 }

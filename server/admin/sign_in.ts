@@ -2,7 +2,7 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { isoTime, SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
-import { sameSecret } from "../../common/secrets.ts";
+import { digest, sameSecret } from "../../common/secrets.ts";
 import { type Admin, audit } from "../../core/admin/admin.ts";
 import {
   endAdminSession,
@@ -20,7 +20,10 @@ import { adminOf } from "./admin_of.ts";
 export const API_PATH = "/api/v1/admin";
 export const WRONG_TOKENS_A_MINUTE = 10;
 
-const COOKIE = "atelier_admin";
+/** Browsers share cookies between the ports of a host, so two servers there must not use one name. */
+function cookieName(csrfToken: string): string {
+  return `atelier_admin_${digest(csrfToken).slice(0, 8)}`;
+}
 
 const wrongTokens = service((app) => new RateLimiter(app.db, "admin_attempts", WRONG_TOKENS_A_MINUTE));
 
@@ -46,8 +49,8 @@ async function checkToken(app: App, { env }: RouteContext, token: string): Promi
 }
 
 function sessionOf(context: RouteContext): Session | undefined {
-  const cookie = getCookie(context, COOKIE);
   const csrfToken = context.req.header("x-csrf-token");
+  const cookie = csrfToken && getCookie(context, cookieName(csrfToken));
   return cookie && csrfToken ? { cookie, csrfToken } : undefined;
 }
 
@@ -70,7 +73,7 @@ export async function signIn(
   await checkToken(app, context, token);
   const { cookie, csrfToken, expiresAt } = await startAdminSession(app);
   await audit(adminOf(app, "console"), "session.start");
-  setCookie(context, COOKIE, cookie, {
+  setCookie(context, cookieName(csrfToken), cookie, {
     path: API_PATH,
     httpOnly: true,
     sameSite: "Strict",
@@ -86,5 +89,5 @@ export async function signOut(app: App, context: RouteContext, admin: Admin): Pr
   if (!session) return;
   await endAdminSession(app, session);
   await audit(admin, "session.end");
-  deleteCookie(context, COOKIE, { path: API_PATH });
+  deleteCookie(context, cookieName(session.csrfToken), { path: API_PATH });
 }

@@ -11,7 +11,7 @@ export function adminApi(server: { url: string }, headers: Record<string, string
     const response = await fetch(`${server.url}/api/v1/admin${path}`, {
       method,
       headers: { "content-type": "application/json", ...headers },
-      body: typeof body === "string" ? body : JSON.stringify(body),
+      body: typeof body === "string" || body instanceof Blob ? body : JSON.stringify(body),
     });
     return { status: response.status, headers: response.headers, body: await response.json() as Loose };
   };
@@ -21,6 +21,11 @@ export function adminApi(server: { url: string }, headers: Record<string, string
       const reply = await send(route, body);
       assert.ok(reply.status < 300, `${route} gave ${reply.status}: ${reply.body.error?.message}`);
       return reply.body;
+    },
+    async download(path: string): Promise<Uint8Array> {
+      const response = await fetch(`${server.url}/api/v1/admin${path}`, { headers });
+      assert.equal(response.status, 200);
+      return await response.bytes();
     },
     async fail(route: string, body?: unknown): Promise<{ status: number; code: string; message: string }> {
       const reply = await send(route, body);

@@ -20,7 +20,7 @@ Deno.test("a key is shown once, keeps its workspace when rotated, and ends at on
   assert.equal(created.headers.get("cache-control"), "no-store");
   const { id, token, workspace, configurations } = created.body;
   for (const { text } of configurations) {
-    assert.ok(text.includes(token) && text.includes(`${world.server.url}/mcp`));
+    assert.ok(text.includes(token) && text.includes(`${world.server.url}/mcp/art`));
   }
   const made = await (await world.connect({ key: token, server: other })).call("generate_images", {
     prompt: "a bay",

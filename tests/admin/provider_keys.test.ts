@@ -38,6 +38,10 @@ Deno.test("a list gives the same keys however it is separated and decorated", as
     "[K]",
     "main=K",
     "key: K.",
+    "KEY2=K",
+    "Key #1: K",
+    "#2 K",
+    "a@example.com----K",
   );
   await fc.assert(
     fc.property(
@@ -45,8 +49,8 @@ Deno.test("a list gives the same keys however it is separated and decorated", as
       separator,
       decoration,
       (keys, between, around) => {
-        const text = [...keys, ...keys].map((key) => around.replace("K", key)).join(between);
-        assert.deepEqual(pastedKeys(text, "ark"), keys);
+        const text = [...keys, ...keys].map((key) => around.replace(/\bK\b/, key)).join(between);
+        assert.deepEqual(pastedKeys(text, "ark"), { keys, skipped: [] });
       },
     ),
     { seed: 7 },
@@ -57,8 +61,71 @@ Deno.test("of a pasted .env file, only the provider's own keys are taken", () =>
   const [a, b, c, d] = Array.from({ length: 4 }, () => crypto.randomUUID());
   const file = `# ${d}\nexport PIXELLAB_API_KEYS="${a},${b}" # main\nARK_API_KEY=${c}\n` +
     `ARK_BASE_URL=https://ark.example.com/api/v3\nATELIER_SECRET=${d}\nPORT=8080\n`;
-  assert.deepEqual(pastedKeys(file, "pixellab"), [a, b]);
-  assert.deepEqual(pastedKeys(file, "ark"), [c]);
+  assert.deepEqual(pastedKeys(file, "pixellab").keys, [a, b]);
+  assert.deepEqual(pastedKeys(file, "ark").keys, [c]);
+  assert.deepEqual(pastedKeys(file, "ark").skipped.map(({ word }) => word), [d, a, b, d]);
+});
+
+Deno.test("what may be another service's secret is never taken, and never dropped without a reason", () => {
+  const lines = [
+    "bob_key = K",
+    'OPENAI_API_KEY="K"',
+    "export TOKEN=K",
+    '  "STRIPE_SECRET": "K",',
+    "db_password: K",
+    "password: K",
+    "OpenAI key: K",
+    "PixelLab: K",
+    "ARK_ENDPOINT_ID=K",
+    "sk-K",
+    "# was K",
+    "https://example.com/?token=K",
+  ];
+  fc.assert(
+    fc.property(fc.uuid(), fc.uuid(), fc.constantFrom(...lines), (own, other, line) => {
+      fc.pre(own !== other);
+      const { keys, skipped } = pastedKeys(`${own}\r\n${line.replace(/K(?![A-Z_])/, other)}`, "ark");
+      assert.deepEqual(keys, [own]);
+      assert.deepEqual(skipped.map(({ word, reason }) => [word.includes(other), reason.slice(0, 7)]), [[
+        true,
+        "Line 2:",
+      ]]);
+    }),
+    { seed: 7, numRuns: 300 },
+  );
+  const key = crypto.randomUUID();
+  const account = pastedKeys(`a@example.com----correct-horse-battery----${key}`, "ark");
+  assert.deepEqual([account.keys, account.skipped[0]?.word], [[key], "correct-horse-battery"]);
+  assert.deepEqual(pastedKeys(`ARK_API_KEY=sk-${key}`, "ark").keys, [`sk-${key}`]);
+});
+
+Deno.test("a key is called ready only for what was checked", async () => {
+  await using world = await startWorld();
+  const admin = adminApi(world.server);
+  const client = await world.connect({ key: await world.accessKey() });
+  const [{ id, unverified }] = (await admin.call("GET /keys?provider=ark")).items;
+  assert.match(unverified, /not been checked/);
+  assert.equal((await admin.call(`POST /keys/${id}/refresh`)).unverified, undefined);
+
+  world.ark.removeKey(world.arkKey);
+  await admin.call(`POST /keys/${id}/disable`);
+  for (const from of ["disabled by the owner", "rejected"]) {
+    assert.equal((await admin.call(`POST /keys/${id}/enable`)).disabledReason, "rejected", from);
+  }
+
+  for (
+    const [error, reason] of [["AccountOverdueError", /unpaid/], ["InvalidAccountStatus", /blocked/]] as const
+  ) {
+    world.ark.addKey(world.arkKey, { error });
+    await admin.call(`POST /keys/${id}/refresh`);
+    await client.fail("generate_images", { prompt: error });
+    assert.match((await admin.call(`POST /keys/${id}/refresh`)).unverified, reason);
+  }
+  world.ark.addKey(world.arkKey);
+  world.clock.skip(1);
+  await client.call("generate_images", { prompt: "paid up" });
+  const { state, unverified: doubt } = await admin.call(`GET /keys/${id}`);
+  assert.deepEqual([state, doubt], ["ready", undefined]);
 });
 
 Deno.test("pasted keys are checked for free, stored once and never shown again", async () => {
@@ -138,6 +205,7 @@ Deno.test("a key is kept when its provider cannot be asked, and says that it is 
   const adding = admin.call("POST /keys", { provider: "pixellab", keys: [world.pixellabAccount.key] });
   const [{ id, outcome }] = (await world.clock.race(adding)).results;
   assert.equal(outcome, "unchecked");
+  assert.match((await admin.call(`GET /keys/${id}`)).unverified, /last check failed/);
   assert.equal((await world.clock.race(admin.fail(`POST /keys/${id}/refresh`))).code, "check_failed");
   world.pixellab.clearFaults();
   assert.equal((await admin.call(`POST /keys/${id}/refresh`)).balance.generations, 2000);

@@ -1,15 +1,21 @@
 /** A deployment that has been in use for a month, for the pages that have nothing to show otherwise. */
 import assert from "node:assert/strict";
-import { DAY } from "../../common/clock.ts";
+import { DAY, utcDay } from "../../common/clock.ts";
 import { accessKeyOfToken } from "../../core/accounts/access_keys.ts";
 import { createGrant, grantOfCode, issueTokens } from "../../core/accounts/grants.ts";
 import { type LedgerRow, replaceLedgerRow } from "../../core/spending/ledger.ts";
+import { replaceSpending } from "../../core/spending/limits.ts";
 import type { Loose } from "../../dev/harness/client.ts";
 import { ADMIN_TOKEN, type World } from "../../dev/harness/world.ts";
 
-export async function adminPost(world: World, path: string, body: object = {}): Promise<Loose> {
+export async function adminPost(
+  world: World,
+  path: string,
+  body: object = {},
+  method = "POST",
+): Promise<Loose> {
   const response = await fetch(`${world.server.url}/api/v1/admin${path}`, {
-    method: "POST",
+    method,
     headers: { authorization: `Bearer ${ADMIN_TOKEN}`, "content-type": "application/json" },
     body: JSON.stringify(body),
   });
@@ -31,21 +37,26 @@ export async function connectApp(world: World, token: string, clientName: string
   return tokens.accessToken;
 }
 
+/** Books a request as the engine would have, some days ago. */
 export function spend(world: World, key: Loose, daysAgo: number, charge: Partial<LedgerRow>) {
-  return world.server.app.db.transact((tx) =>
-    replaceLedgerRow(tx, undefined, {
-      at: world.clock.now() - daysAgo * DAY,
-      jobId: crypto.randomUUID(),
-      step: "paid",
-      tool: "create_character",
-      provider: "pixellab",
-      outcome: "billed",
-      count: 1,
-      workspace: key.workspace,
-      accessKeyId: key.id,
-      ...charge,
-    })
-  );
+  const row: LedgerRow = {
+    at: world.clock.now() - daysAgo * DAY,
+    jobId: crypto.randomUUID(),
+    step: "paid",
+    tool: "create_character",
+    provider: "pixellab",
+    outcome: "billed",
+    count: 1,
+    workspace: key.workspace,
+    accessKeyId: key.id,
+    ...charge,
+  };
+  const spent = { reserved: 0, days: { [utcDay(row.at)]: row.count } };
+  return world.server.app.db.transact(async (tx) => {
+    await replaceLedgerRow(tx, undefined, row);
+    const owner = { accessKeyId: key.id, provider: row.provider };
+    await replaceSpending(tx, owner, [{ reserved: 0, days: {} }, spent], world.clock.now());
+  });
 }
 
 export async function makeBusy(world: World): Promise<void> {
@@ -59,6 +70,7 @@ export async function makeBusy(world: World): Promise<void> {
   const old = await issue({ name: "Game jam", workspace: "jam", toolsets: ["pixellab"] });
   await adminPost(world, `/mcp-keys/${old.id}/revoke`);
   const team = await issue({ name: "Art team", workspace: "art", dailyLimits: { pixellab: 200, ark: 40 } });
+  await adminPost(world, `/mcp-keys/${team.id}`, { monthlyLimits: { pixellab: 2000, ark: 500 } }, "PATCH");
   const posters = await issue({
     name: "Posters",
     workspace: "art",
@@ -77,7 +89,15 @@ export async function makeBusy(world: World): Promise<void> {
   await spend(world, team, 3, { outcome: "unknown", count: 8 });
 
   const client = await world.connect({ key: team.token });
-  await client.call("generate_images", { prompt: "A lighthouse at sunset", size: "1K" });
+  const { images } = await client.call("generate_images", { prompt: "A lighthouse at sunset", size: "1K" });
+  await client.finish((await client.call("create_character", { description: "A lighthouse keeper" })).jobId);
+  world.ark.failNext("OutputImageSensitiveContentDetected", { times: 2 });
+  await client.call("generate_images", {
+    prompt: "The same lighthouse in a storm",
+    images: [images[0].id],
+    size: "1K",
+    num_images: 3,
+  });
   world.ark.failNext("InputTextSensitiveContentDetected");
   await client.fail("generate_images", { prompt: "A poster for the winter fair", size: "1K" });
   const hung = world.ark.hang();

@@ -13,6 +13,7 @@ export const PAGES = {
   access: "Access keys",
   usage: "Usage",
   jobs: "Jobs",
+  library: "Library",
   audit: "Audit log",
 };
 
@@ -77,6 +78,15 @@ export class Visit {
 
   rows(table: string, hasText?: string): Locator {
     return this.page.getByRole("table", { name: table, exact: true }).locator("tbody tr", { hasText });
+  }
+
+  select(name: string, label: string): Promise<unknown> {
+    return this.page.getByRole("combobox", { name, exact: true }).selectOption({ label });
+  }
+
+  async download(button: string): Promise<{ name: string; bytes: Uint8Array }> {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), this.press(button)]);
+    return { name: file.suggestedFilename(), bytes: await Deno.readFile(await file.path()) };
   }
 
   async copy(label: string): Promise<string> {

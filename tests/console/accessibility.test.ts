@@ -43,6 +43,14 @@ browserTest("every console page passes axe's checks and fits its screen", async 
         await visit.go(title);
         await inspect(title);
       }
+      await visit.go("Jobs");
+      await visit.press("Open The same lighthouse in a storm");
+      await visit.shows("Billed", visit.dialog);
+      await inspect("A job");
+      await visit.press("Open result 1");
+      await visit.shows("Made from");
+      await inspect("An asset");
+      await visit.press("Close");
       await visit.go("Access keys");
       await visit.press("New access key");
       await visit.dialog.getByLabel("Name").fill("W".repeat(100));

@@ -37,11 +37,13 @@ browserTest(
         await visit.choose(client);
         const text = await visit.copy(`${client} configuration`);
         assert.ok(
-          text.includes("X-Api-Key") && text.includes(token) && text.includes(`${world.server.url}/mcp`),
+          text.includes("X-Api-Key") && text.includes(token) && text.includes(`${world.server.url}/mcp/art`),
           text,
         );
         if (client === "Cursor") pasted = JSON.parse(text).mcpServers.atelier;
       }
+      await visit.choose("ChatGPT, claude.ai");
+      assert.equal(await visit.copy("Address"), `${world.server.url}/mcp/art`);
     });
 
     await t.step("a client set up from the clipboard makes an image, and the page notices", async () => {
@@ -87,6 +89,8 @@ browserTest(
 
     await t.step("a session that has run out asks for the token, and returns to the same page", async () => {
       world.clock.skip(DAY);
+      // The browser does not share the clock, so its cookie is ended by hand.
+      await page.context().clearCookies();
       await page.reload();
       await visit.shows("Your session has ended.");
       await visit.signIn();

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { DAY, utcDay } from "../../common/clock.ts";
+import { DAY, utcDay, utcMonth } from "../../common/clock.ts";
 import { accessKeyOfToken } from "../../core/accounts/access_keys.ts";
 import { browserTest } from "../../dev/harness/browser.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
@@ -39,6 +39,8 @@ browserTest("the console's operations", async (browser, t) => {
     await visit.press(`Refresh ${keyName}`);
     await visit.shows("1,234", pool);
     await visit.press(`Disable ${keyName}`);
+    await visit.shows("the only working PixelLab key", dialog);
+    await visit.press("Disable key");
     await visit.shows("No usable key", pool);
     await visit.press(`Enable ${keyName}`);
     await visit.shows("Taking work", pool);
@@ -52,20 +54,21 @@ browserTest("the console's operations", async (browser, t) => {
     assert.equal(await focused(), `Remove ${keyName}`);
   });
 
-  await t.step("removing a provider key says what depends on it", async () => {
+  await t.step("disabling or removing a provider key says what depends on it", async () => {
     const client = await world.connect({ key: await world.accessKey() });
     await client.call("create_character", { description: "a knight" });
+    await visit.press(`Disable ${keyName}`);
+    await visit.shows("Nobody can animate or change the 1 asset made with it", dialog);
+    await visit.press("Cancel");
     await visit.press(`Remove ${keyName}`);
-    await visit.shows("the 1 resource made with it", dialog);
+    await visit.shows("the 1 asset made with it", dialog);
     await visit.press("Remove key");
     await visit.shows("No keys", pool);
   });
 
-  await t.step("the server's refusal is shown where the action was taken", async () => {
-    await visit.press(/^Remove Seedream key/);
-    await visit.press("Remove key");
-    await visit.shows("ARK_API_KEY", dialog.getByRole("alert"));
-    await visit.press("Cancel");
+  await t.step("a key from the settings is not offered for removal", async () => {
+    const buttons = visit.rows("Provider keys", "from settings").getByRole("button");
+    assert.deepEqual(await buttons.allInnerTexts(), ["Refresh", "Disable"]);
   });
 
   await t.step("an access key is made once, with its workspace, toolsets, limit and expiry", async () => {
@@ -121,21 +124,29 @@ browserTest("the console's operations", async (browser, t) => {
     await visit.shows("Running", visit.rows("Jobs under way", "<b>bold</b>"));
     hung.release();
     await visit.shows("Done", visit.rows("Recent jobs", "<b>bold</b>"));
-    assert.equal(await page.locator("main :is(b, img)").count(), 0);
+    assert.equal(await page.locator("main :is(b, img:not([src^='data:image/webp']))").count(), 0);
   });
 
-  await t.step("usage adds up within the period and within each currency", async () => {
+  await t.step("usage adds up within the month and within each currency", async () => {
     const key = await adminPost(world, "/mcp-keys", { name: "Archive" });
     const images = { provider: "ark", tool: "generate_images" } as const;
-    await spend(world, key, 2, { ...images, count: 3, cost: { amount: 0.12, currency: "USD" } });
-    await spend(world, key, 4, { ...images, count: 4, cost: { amount: 0.8, currency: "CNY" } });
-    await spend(world, key, 20, { ...images, count: 10, cost: { amount: 0.4, currency: "USD" } });
+    const sinceLastMonth = new Date(world.clock.now()).getUTCDate();
+    await spend(world, key, sinceLastMonth, { ...images, count: 3, cost: { amount: 0.12, currency: "USD" } });
+    await spend(world, key, sinceLastMonth + 2, {
+      ...images,
+      count: 4,
+      cost: { amount: 0.8, currency: "CNY" },
+    });
+    await spend(world, key, 0, { ...images, count: 10, cost: { amount: 0.4, currency: "USD" } });
     await visit.go("Usage");
     await visit.choose("Seedream");
     const archive = visit.rows("Usage by access key", "Archive");
-    await visit.shows(/^17\$0\.52 \+ CN¥0\.80$/, archive);
-    await visit.choose("7 days");
-    await visit.shows(/^7\$0\.12 \+ CN¥0\.80$/, archive);
+    await visit.shows(/^10\$0\.40$/, archive);
+    await page.getByRole("combobox", { name: "Month" }).selectOption({ index: 1 });
+    await visit.shows(/^7CN¥0\.80 \+ \$0\.12$/, archive);
+    const { name, bytes } = await visit.download("Download CSV");
+    assert.equal(name, `atelier-usage-${utcMonth(world.clock.now() - sinceLastMonth * DAY)}.csv`);
+    assert.match(new TextDecoder().decode(bytes), /,Archive,Seedream images,7,0,0,7,,2,0,0,0.8,,0.12,\r\n$/);
     await page.getByRole("radio", { name: /: 3 images$/ }).press("Space");
     await visit.shows(/^3\$0\.12$/, archive);
   });

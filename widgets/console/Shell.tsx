@@ -1,5 +1,14 @@
 import { Button } from "@openai/apps-sdk-ui/components/Button";
-import { BarChart, Bolt, History, Key, Logout, Sparkles, Users } from "@openai/apps-sdk-ui/components/Icon";
+import {
+  BarChart,
+  Bolt,
+  History,
+  Images,
+  Key,
+  Logout,
+  Sparkles,
+  Users,
+} from "@openai/apps-sdk-ui/components/Icon";
 import type { ReactNode } from "react";
 import { Notice } from "../shared/Notice.tsx";
 import { AccessKeysPage } from "./access/AccessKeysPage.tsx";
@@ -9,6 +18,7 @@ import { UsagePage } from "./activity/UsagePage.tsx";
 import { read, signOut } from "./api/client.ts";
 import { useLoad, useTask } from "./api/hooks.ts";
 import { type Status, status } from "./api/schema.ts";
+import { LibraryPage } from "./library/LibraryPage.tsx";
 import { focusHeading, Link, path } from "./navigation.tsx";
 import { useObserved } from "./observable.ts";
 import { ProviderKeysPage } from "./pool/ProviderKeysPage.tsx";
@@ -25,6 +35,7 @@ const PAGES = [
   { href: "/admin/access", name: "Access keys", Icon: Users, View: AccessKeysPage },
   { href: "/admin/usage", name: "Usage", Icon: BarChart, View: UsagePage },
   { href: "/admin/jobs", name: "Jobs", Icon: Bolt, View: JobsPage },
+  { href: "/admin/library", name: "Library", Icon: Images, View: LibraryPage },
   { href: "/admin/audit", name: "Audit log", Icon: History, View: AuditPage },
 ];
 
@@ -38,7 +49,7 @@ function Content({ at, server }: { at: string; server: Status }): ReactNode {
 function Navigation({ at }: { at: string }): ReactNode {
   return (
     <nav aria-label="Console" className="max-xl:col-span-2 max-xl:row-start-2">
-      <ul className="grid grid-cols-3 gap-1 md:flex xl:flex-col">
+      <ul className="grid grid-cols-3 gap-1 md:flex md:flex-wrap xl:flex-col">
         {PAGES.map(({ href, name, Icon }) => (
           <li key={href}>
             <Link

@@ -2,7 +2,7 @@ import { Button } from "@openai/apps-sdk-ui/components/Button";
 import { Check } from "@openai/apps-sdk-ui/components/Icon";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Connect, FirstCall } from "./access/Connect.tsx";
-import { NewKey } from "./access/NewKey.tsx";
+import { NewKey } from "./access/KeyForm.tsx";
 import { read, readAll } from "./api/client.ts";
 import { LIVE_MS, useLoad } from "./api/hooks.ts";
 import { type AccessKey, accessKey, health, type IssuedKey, type Pool, type Status } from "./api/schema.ts";
@@ -86,7 +86,7 @@ function Step({ position, current, done, title, detail, action, children }: Step
   );
 }
 
-function Steps({ pools, keys, origin }: Setup & { origin: string }): ReactNode {
+function Steps({ pools, keys }: Setup): ReactNode {
   const providers = pools.map(({ provider }) => provider);
   const stocked = pools.filter((pool) => workingKeys(pool) > 0);
   const [addingKeys, setAddingKeys] = useState(stocked.length === 0);
@@ -121,7 +121,7 @@ function Steps({ pools, keys, origin }: Setup & { origin: string }): ReactNode {
         current={current}
         done={issued !== undefined}
         title="Create an access key"
-        detail={issued ? `Created ${issued.name}.` : "Your client uses this, and never sees a provider key."}
+        detail={issued ? `Created ${issued.label}.` : "Your client uses this, and never sees a provider key."}
       >
         <NewKey
           brief
@@ -137,7 +137,7 @@ function Steps({ pools, keys, origin }: Setup & { origin: string }): ReactNode {
         title="Connect your client"
         detail="Pick your client and paste its configuration. The key is already filled in."
       >
-        {issued && <Connect issued={issued} origin={origin} />}
+        {issued && <Connect issued={issued} />}
         <FirstCall arrived={connected} />
         {connected && (
           <p className="text-sm text-secondary">
@@ -155,7 +155,7 @@ export function StartPage({ status: { origin, toolsets } }: { status: Status }):
   return (
     <Page title="Get started" detail="From an empty server to a working client.">
       <Await loaded={useLoad(readSetup, "", LIVE_MS)}>
-        {(setup) => setup.pools.length > 0 && <Steps {...setup} origin={origin} />}
+        {(setup) => setup.pools.length > 0 && <Steps {...setup} />}
       </Await>
       {toolsets.includes("studio") && (
         <div className="max-w-3xl">

@@ -26,7 +26,7 @@ export const PROVIDERS: Record<Provider, ProviderWords> = {
   },
 };
 
-const ALL_PROVIDERS: Provider[] = ["pixellab", "ark"];
+export const ALL_PROVIDERS: Provider[] = ["pixellab", "ark"];
 
 export function providersOf(toolsets: string[]): Provider[] {
   return ALL_PROVIDERS.filter((provider) => toolsets.includes(PROVIDERS[provider].toolset));
@@ -41,7 +41,47 @@ export function counted(value: number, noun: string): string {
 }
 
 export function money(amount: number, currency: string): string {
-  return amount.toLocaleString("en", { style: "currency", currency });
+  // An image may cost a fraction of a cent more than a round sum.
+  return amount.toLocaleString("en", { style: "currency", currency, maximumFractionDigits: 3 });
+}
+
+export function costs(amounts: Record<string, number>): string {
+  return Object.entries(amounts).map(([currency, amount]) => money(amount, currency)).join(" + ");
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** What the forms call the admin API's fields. */
+export const FIELDS: Record<string, string> = {
+  name: "Name",
+  workspace: "Workspace",
+  toolsets: "Toolsets",
+  "dailyLimits.pixellab": "PixelLab generations a day",
+  "dailyLimits.ark": "Seedream images a day",
+  "monthlyLimits.pixellab": "PixelLab generations a month",
+  "monthlyLimits.ark": "Seedream images a month",
+  expiresAt: "Last day",
+  query: "Search",
+  id: "PixelLab id",
+  keys: "API keys",
+  token: "Admin token",
+};
+
+/** Each sentence of the API's complaint about input begins with a field's name. */
+export function inPlainWords(message: string): string {
+  return message
+    .replace(/, or a time with its zone such as \S+Z/, "")
+    .replace(
+      /(?<=^|\. )[a-z][\w.]*(?= (must|is) )/g,
+      (field) => FIELDS[field] ? `“${FIELDS[field]}”` : field,
+    );
+}
+
+/** The last UTC day on which a key that expires at this time still works. */
+export function lastDay(expiresAt: string): string {
+  return new Date(Date.parse(expiresAt) - 1).toISOString().slice(0, 10);
 }
 
 const SECONDS_IN = [["day", 86_400], ["hour", 3600], ["minute", 60]] as const;

@@ -11,16 +11,16 @@ import {
   type Provider,
   type Status,
 } from "../api/schema.ts";
-import { closeDialog, confirmFirst, openDialog } from "../ui/Dialog.tsx";
+import { closeDialog, closeIfShown, confirmFirst, openDialog } from "../ui/Dialog.tsx";
 import { RowAction, RowActions } from "../ui/forms.tsx";
 import { Await, Lines, Page, Panel, Time } from "../ui/layout.tsx";
 import { type Look, StateBadge } from "../ui/StateBadge.tsx";
 import { type Column, Table } from "../ui/Table.tsx";
 import { announce } from "../ui/Toast.tsx";
-import { counted, fromNow, number, PROVIDERS, providersOf } from "../words.ts";
+import { ALL_PROVIDERS, counted, fromNow, number, PROVIDERS, providersOf } from "../words.ts";
 import { Connect } from "./Connect.tsx";
 import { Grants } from "./Grants.tsx";
-import { NewKey } from "./NewKey.tsx";
+import { type Choices, EditKey, NewKey } from "./KeyForm.tsx";
 
 const STATES: Record<AccessKey["state"], Look> = {
   active: { label: "Active", color: "success" },
@@ -28,52 +28,62 @@ const STATES: Record<AccessKey["state"], Look> = {
   revoked: { label: "Revoked", color: "secondary" },
 };
 
-function showIssued(issued: IssuedKey, origin: string): void {
+function showIssued(issued: IssuedKey): void {
   openDialog({
-    title: `Connect ${issued.name}`,
+    title: `Connect ${issued.label}`,
     wide: true,
     body: (
       <>
-        <Connect issued={issued} origin={origin} />
+        <Connect issued={issued} />
         <Button color="info" size="lg" className="justify-self-end" onClick={closeDialog}>Done</Button>
       </>
     ),
   });
 }
 
-function askToRotate({ id, name }: AccessKey, origin: string): void {
+function askToRotate({ id, label }: AccessKey): void {
   confirmFirst({
-    title: `Rotate ${name}?`,
+    title: `Rotate ${label}?`,
     consequence: "You get a new key with the same workspace and limits. The old one stops working at once, " +
       "and apps connected with it must sign in again.",
     verb: "Rotate key",
-    act: async () => showIssued(await change("POST", `/mcp-keys/${id}/rotate`, issuedKey), origin),
+    act: async () => showIssued(await change("POST", `/mcp-keys/${id}/rotate`, issuedKey)),
   });
 }
 
-function askToRevoke({ id, name, workspace }: AccessKey): void {
+function askToRevoke({ id, label, workspace }: AccessKey): void {
   confirmFirst({
-    title: `Revoke ${name}?`,
+    title: `Revoke ${label}?`,
     consequence: "The key, its connected apps and its queued jobs stop at once, for good. " +
       `What it made is kept: a new key in the workspace ${workspace} can open it.`,
     verb: "Revoke key",
     async act() {
       await change("POST", `/mcp-keys/${id}/revoke`, accessKey);
-      announce(`Revoked ${name}.`);
+      announce(`Revoked ${label}.`);
     },
   });
 }
 
-function Allowance({ row, provider }: { row: AccessKey; provider: Provider }): ReactNode {
-  const { name, unit } = PROVIDERS[provider];
-  const used = row.usedToday[provider];
-  const limit = row.dailyLimits[provider];
+function askToEdit(edited: AccessKey, choices: Choices): void {
+  function done(summary: string): void {
+    closeIfShown(dialog);
+    announce(summary);
+  }
+  const dialog = {
+    title: `Edit ${edited.label}`,
+    wide: true,
+    body: <EditKey {...choices} edited={edited} onDone={done} onCancel={closeDialog} />,
+  };
+  openDialog(dialog);
+}
+
+function Allowance(
+  { provider, used, limit }: { provider: Provider; used: number; limit?: number },
+): ReactNode {
+  const { unit } = PROVIDERS[provider];
   return (
     <div className="grid gap-1 text-xs">
-      <p className="flex flex-wrap justify-between gap-x-2">
-        <span className="text-secondary">{name}</span>
-        {limit === undefined ? counted(used, unit) : `${number(used)} of ${counted(limit, unit)}`}
-      </p>
+      <p>{limit === undefined ? counted(used, unit) : `${number(used)} of ${counted(limit, unit)}`}</p>
       {limit !== undefined && (
         <div aria-hidden="true" className="h-1 overflow-hidden rounded-full bg-primary-soft-alpha">
           <div
@@ -86,11 +96,38 @@ function Allowance({ row, provider }: { row: AccessKey; provider: Provider }): R
   );
 }
 
-function columns(origin: string): Column<AccessKey>[] {
+function usageColumn(
+  title: string,
+  used: "usedToday" | "usedThisMonth",
+  limits: "dailyLimits" | "monthlyLimits",
+): Column<AccessKey> {
+  return {
+    title,
+    cell(key) {
+      // What was spent stays on show after its toolset is taken away.
+      const allowed = key.state === "active" ? providersOf(key.toolsets) : [];
+      const shown = ALL_PROVIDERS.filter((provider) => allowed.includes(provider) || key[used][provider] > 0);
+      return shown.length > 0 && (
+        <div className="grid w-36 min-w-0 grid-cols-1 gap-1.5 py-0.5">
+          {shown.map((provider) => (
+            <Allowance
+              key={provider}
+              provider={provider}
+              used={key[used][provider]}
+              limit={key[limits][provider]}
+            />
+          ))}
+        </div>
+      );
+    },
+  };
+}
+
+function columns(choices: Choices): Column<AccessKey>[] {
   return [
     {
       title: "Name",
-      cell: ({ name, workspace }) => (
+      cell: ({ label, workspace }) => (
         <Lines
           below={
             <>
@@ -98,7 +135,7 @@ function columns(origin: string): Column<AccessKey>[] {
             </>
           }
         >
-          <bdi className="font-medium">{name}</bdi>
+          <bdi className="font-medium">{label}</bdi>
         </Lines>
       ),
     },
@@ -114,24 +151,22 @@ function columns(origin: string): Column<AccessKey>[] {
         </Lines>
       ),
     },
-    {
-      title: "Today (UTC)",
-      cell: (row) =>
-        (row.state === "active" || Object.values(row.usedToday).some(Boolean)) && (
-          <div className="grid w-52 min-w-0 grid-cols-1 gap-1.5 py-0.5">
-            {providersOf(row.toolsets).map((provider) => (
-              <Allowance key={provider} row={row} provider={provider} />
-            ))}
-          </div>
-        ),
-    },
+    usageColumn("Today", "usedToday", "dailyLimits"),
+    usageColumn("This month", "usedThisMonth", "monthlyLimits"),
     { title: "Last used", cell: (key) => <Time at={key.lastUsedAt} /> },
     {
       cell: (key) =>
-        key.state === "active" && (
+        key.state !== "revoked" && (
           <RowActions>
-            <RowAction verb="Rotate" subject={key.name} onClick={() => askToRotate(key, origin)} />
-            <RowAction danger verb="Revoke" subject={key.name} onClick={() => askToRevoke(key)} />
+            <RowAction verb="Edit" subject={key.label} onClick={() => askToEdit(key, choices)} />
+            {key.state === "active" && (
+              <RowAction
+                verb="Rotate"
+                subject={key.label}
+                onClick={() => askToRotate(key)}
+              />
+            )}
+            <RowAction danger verb="Revoke" subject={key.label} onClick={() => askToRevoke(key)} />
           </RowActions>
         ),
     },
@@ -143,21 +178,15 @@ function activeThenNewest(a: AccessKey, b: AccessKey): number {
     b.createdAt.localeCompare(a.createdAt);
 }
 
-export function AccessKeysPage({ status: { toolsets, origin } }: { status: Status }): ReactNode {
+export function AccessKeysPage({ status: { toolsets } }: { status: Status }): ReactNode {
   const providers = providersOf(toolsets);
   const loaded = useLoad(() => readAll("/mcp-keys", accessKey));
+  const choices = { providers, workspaces: [...new Set(loaded.data?.map(({ workspace }) => workspace))] };
   const create = (): void =>
     openDialog({
       title: "New access key",
       wide: true,
-      body: (
-        <NewKey
-          providers={providers}
-          workspaces={[...new Set(loaded.data?.map(({ workspace }) => workspace))]}
-          onIssued={(issued) => showIssued(issued, origin)}
-          onCancel={closeDialog}
-        />
-      ),
+      body: <NewKey {...choices} onIssued={showIssued} onCancel={closeDialog} />,
     });
   return (
     <Page
@@ -172,10 +201,13 @@ export function AccessKeysPage({ status: { toolsets, origin } }: { status: Statu
       <Await loaded={loaded}>
         {(keys) => (
           <>
-            <Panel title="All keys">
+            <Panel
+              title="All keys"
+              detail="PixelLab generations and Seedream images, by UTC day and month, including what is reserved or perhaps billed."
+            >
               <Table
                 label="Access keys"
-                columns={columns(origin)}
+                columns={columns(choices)}
                 rows={keys.toSorted(activeThenNewest)}
                 empty={providers.length > 0
                   ? "No access keys yet. A new one comes with the configuration for your client."

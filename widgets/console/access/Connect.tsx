@@ -5,34 +5,24 @@ import { Choice } from "../../shared/Choice.tsx";
 import { Notice } from "../../shared/Notice.tsx";
 import type { IssuedKey } from "../api/schema.ts";
 import { Copyable } from "../ui/Copyable.tsx";
-import { PROVIDERS, providersOf } from "../words.ts";
 
 const CONNECTOR = "connector";
 
 /** For the clients that cannot send a fixed key, and ask for it on a sign-in page instead. */
-function Connector({ issued, origin }: ConnectProps): ReactNode {
+function Connector({ url }: { url: string }): ReactNode {
   return (
     <>
       <p className="text-sm text-secondary">
-        Add a custom connector with one of these addresses, and paste the access key on the page that opens.
-        {!origin.startsWith("https:") &&
-          " These services need a public HTTPS address, which this one is not."}
+        Add a custom connector with this address, and paste the access key on the page that opens.
+        {!url.startsWith("https:") && " These services need a public HTTPS address, which this one is not."}
       </p>
-      {providersOf(issued.toolsets).map((provider) => {
-        const { name, toolset } = PROVIDERS[provider];
-        return <Copyable key={provider} label={`${name} address`} text={`${origin}/mcp/${toolset}`} />;
-      })}
+      <Copyable label="Address" text={url} />
     </>
   );
 }
 
-interface ConnectProps {
-  issued: IssuedKey;
-  origin: string;
-}
-
 /** A token that has just been made, and what to paste into each client. */
-export function Connect({ issued, origin }: ConnectProps): ReactNode {
+export function Connect({ issued }: { issued: IssuedKey }): ReactNode {
   const { configurations, token } = issued;
   const [client, setClient] = useState(configurations[0]?.client ?? CONNECTOR);
   const chosen = configurations.find((configuration) => configuration.client === client);
@@ -53,7 +43,7 @@ export function Connect({ issued, origin }: ConnectProps): ReactNode {
             <Copyable label={`${chosen.label} configuration`} text={chosen.text} />
           </>
         )
-        : <Connector issued={issued} origin={origin} />}
+        : <Connector url={issued.url} />}
       <Copyable label="Access key" text={token} />
     </div>
   );

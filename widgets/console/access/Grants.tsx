@@ -33,7 +33,7 @@ const COLUMNS: Column<Grant>[] = [
   },
   {
     title: "Access key",
-    cell: (row) => <bdi>{row.accessKeyName ?? "None: Studio only"}</bdi>,
+    cell: (row) => <bdi>{row.accessKeyLabel ?? "None: Studio only"}</bdi>,
   },
   { title: "Endpoint", cell: ({ resource }) => resource && <code className="text-xs">{resource}</code> },
   { title: "Connected", cell: (row) => <Time at={row.createdAt} /> },

@@ -1,11 +1,13 @@
 import type { ReactNode } from "react";
 import { type AuditEntry, auditEntry } from "../api/schema.ts";
-import { Lines, Page, Panel } from "../ui/layout.tsx";
+import { KEY_STATES } from "../pool/states.ts";
+import { Page, Panel } from "../ui/layout.tsx";
 import { type Column, RemoteTable } from "../ui/Table.tsx";
-import { dateAndTime } from "../words.ts";
+import { dateAndTime, FIELDS, number, PROVIDERS, providersOf } from "../words.ts";
 
 const ACTIONS: Record<string, string> = {
   "mcp_key.create": "Access key created",
+  "mcp_key.edit": "Access key edited",
   "mcp_key.rotate": "Access key rotated",
   "mcp_key.revoke": "Access key revoked",
   "provider_key.add": "Provider key added",
@@ -14,21 +16,64 @@ const ACTIONS: Record<string, string> = {
   "provider_key.refresh": "Provider key refreshed",
   "provider_key.remove": "Provider key removed",
   "grant.revoke": "App disconnected",
+  "job.cancel": "Job cancelled",
+  "jobs.release": "Held jobs released",
+  "assets.import": "Assets imported",
+  "asset.delete": "Asset deleted",
+  "backup.create": "Backup made",
+  "backup.restore": "Backup restored",
   "session.start": "Signed in",
   "session.end": "Signed out",
 };
 
 const WAYS: Record<string, string> = { api: "Admin API", console: "Console", command: "Command line" };
 
+const CHANGED: Record<string, string> = {
+  ...FIELDS,
+  expiresAt: "Expires",
+  state: "State",
+  added: "Assets added",
+};
+const STATES: Record<string, { label: string }> = KEY_STATES;
+
+function valueOf(field: string, value: string | number | undefined): string {
+  if (value === undefined) return field === "expiresAt" ? "never" : "no limit";
+  if (typeof value === "number") return number(value);
+  if (field === "expiresAt") return dateAndTime(value);
+  if (field === "toolsets") {
+    return providersOf(value.split(", ")).map((provider) => PROVIDERS[provider].name).join(", ");
+  }
+  return field === "state" ? STATES[value]?.label ?? value : value;
+}
+
+function subjectOf({ accessKeyLabel, provider, detail, target }: AuditEntry): string | undefined {
+  return accessKeyLabel ?? (provider ? `${PROVIDERS[provider].name} key ${detail}` : detail ?? target);
+}
+
 const COLUMNS: Column<AuditEntry>[] = [
   { title: "Change", cell: ({ action }) => <span className="font-medium">{ACTIONS[action] ?? action}</span> },
   {
     title: "Subject",
-    cell: ({ detail, target }) =>
-      (detail || target) && (
-        <Lines below={target && <code>{target}</code>}>
-          <bdi>{detail}</bdi>
-        </Lines>
+    cell: (entry) => subjectOf(entry) && <bdi title={entry.target}>{subjectOf(entry)}</bdi>,
+  },
+  {
+    title: "Details",
+    cell: ({ action, changes = [] }) =>
+      changes.length > 0 && (
+        <ul className="text-xs">
+          {changes.map(({ field, from, to }) => (
+            <li key={field}>
+              <span className="text-secondary">{CHANGED[field] ?? field}:</span>{" "}
+              {(from !== undefined || action === "mcp_key.edit") && (
+                <>
+                  <bdi>{valueOf(field, from)}</bdi>
+                  {" → "}
+                </>
+              )}
+              <bdi>{valueOf(field, to)}</bdi>
+            </li>
+          ))}
+        </ul>
       ),
   },
   { title: "Through", cell: ({ via }) => <span className="whitespace-nowrap">{WAYS[via] ?? via}</span> },

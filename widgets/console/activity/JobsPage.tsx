@@ -1,78 +1,128 @@
-import type { ReactNode } from "react";
-import { LIVE_MS } from "../api/hooks.ts";
-import { type Job, job } from "../api/schema.ts";
+import { type ReactNode, useState } from "react";
+import { readAll } from "../api/client.ts";
+import { LIVE_MS, useLoad } from "../api/hooks.ts";
+import { accessKey, type Job, job, type Status } from "../api/schema.ts";
+import { Picture } from "../library/Picture.tsx";
+import { RowAction, RowActions, Select } from "../ui/forms.tsx";
 import { Lines, Page, Panel, Time } from "../ui/layout.tsx";
-import { type Look, StateBadge } from "../ui/StateBadge.tsx";
+import { StateBadge } from "../ui/StateBadge.tsx";
 import { type Column, RemoteTable } from "../ui/Table.tsx";
-import { duration, number } from "../words.ts";
+import { askToCancel, showJob } from "./JobDialog.tsx";
+import { billOf, callerOf, canCancel, causesOf, elapsed, JOB_STATES, lookOf } from "./jobs.ts";
 
-const STATES: Record<Job["state"], Look> = {
-  queued: { label: "Queued", color: "secondary" },
-  running: { label: "Running", color: "info" },
-  done: { label: "Done", color: "success" },
-  failed: { label: "Failed", color: "danger" },
-  unknown: { label: "Outcome unknown", color: "warning" },
-};
+const ALL = { value: "", label: "All" };
+const STATE_OPTIONS = [
+  ALL,
+  ...Object.entries(JOB_STATES).map(([value, { label }]) => ({ value, label })),
+  { value: "partial", label: "Partly done" },
+];
 
-function elapsed({ createdAt, endedAt }: Job): string {
-  return duration((endedAt ? Date.parse(endedAt) : Date.now()) - Date.parse(createdAt));
+function Subject({ row }: { row: Job }): ReactNode {
+  const [first] = row.assetIds;
+  return (
+    <div className="flex items-center gap-3">
+      {first && <Picture id={first} size="thumbnail" version={row.state} className="size-12 rounded-lg" />}
+      <Lines below={<code>{row.tool}</code>}>
+        <p dir="auto" className="line-clamp-2 max-w-md font-medium">
+          {row.prompt?.slice(0, 300) || row.what}
+        </p>
+      </Lines>
+    </div>
+  );
 }
 
 const COLUMNS: Column<Job>[] = [
-  {
-    title: "Job",
-    cell: ({ what, tool, id }) => (
-      <Lines
-        below={
-          <code>
-            {tool} · <span className="select-all">{id}</span>
-          </code>
-        }
-      >
-        <p dir="auto" className="line-clamp-2 max-w-md font-medium">{what}</p>
-      </Lines>
-    ),
-  },
+  { title: "Job", cell: (row) => <Subject row={row} /> },
   {
     title: "State",
-    cell: ({ state, error, progress, endedAt }) => (
+    cell: (row) => (
       <div className="lg:w-44">
-        <Lines below={endedAt ? error?.message : progress}>
-          <StateBadge look={STATES[state]} />
+        <Lines below={causesOf(row).map((cause) => <p key={cause} className="line-clamp-3">{cause}</p>)}>
+          <StateBadge look={lookOf(row)} />
         </Lines>
       </div>
     ),
   },
+  { title: "Caller", cell: (row) => <bdi className="block lg:min-w-18">{callerOf(row)}</bdi> },
   {
-    title: "Caller",
-    cell: ({ accessKeyName, workspace }) => (
-      <bdi className="block lg:min-w-24">{accessKeyName ?? workspace ?? "Studio user"}</bdi>
+    title: "Started",
+    cell: (row) => (
+      <Lines below={<span className="whitespace-nowrap">{row.endedAt ? "took" : "for"} {elapsed(row)}</span>}>
+        <Time at={row.createdAt} />
+      </Lines>
     ),
   },
-  { title: "Started", cell: (row) => <Time at={row.createdAt} /> },
-  { title: "Time", end: true, cell: (row) => <span className="whitespace-nowrap">{elapsed(row)}</span> },
-  // A Studio job is paid for by its own account, and we are not told how much.
-  { title: "Spent", end: true, cell: ({ workspace, spent }) => workspace && number(spent) },
+  {
+    title: "Bill",
+    cell: (row) =>
+      billOf(row).length > 0 && (
+        <div className="grid gap-1">
+          {billOf(row).map(([label, amount]) => (
+            <Lines key={label} below={label !== "Billed" && label.toLowerCase()}>
+              <span className="whitespace-nowrap">{amount}</span>
+            </Lines>
+          ))}
+        </div>
+      ),
+  },
+  {
+    cell: (row) => (
+      <RowActions>
+        {canCancel(row) && (
+          <RowAction
+            danger
+            verb="Cancel"
+            subject={row.what}
+            onClick={() => askToCancel(row)}
+          />
+        )}
+        <RowAction verb="Open" subject={row.what} onClick={() => showJob(row)} />
+      </RowActions>
+    ),
+  },
 ];
 
-export function JobsPage(): ReactNode {
-  const shared = { item: job, columns: COLUMNS, everyMs: LIVE_MS };
+export function JobsPage({ status }: { status: Status }): ReactNode {
+  const [state, setState] = useState("");
+  const [caller, setCaller] = useState("");
+  const keys = useLoad(() => readAll("/mcp-keys", accessKey)).data ?? [];
+  const callers = [
+    ALL,
+    ...keys.map(({ id, label }) => ({ value: id, label })).sort((a, b) => a.label.localeCompare(b.label)),
+    { value: "local", label: "stdio" },
+    ...status.toolsets.includes("studio") ? [{ value: "studio", label: "Studio users" }] : [],
+  ];
+  const query = new URLSearchParams({ state, caller });
+  const isFiltered = Boolean(state || caller);
   return (
-    <Page title="Jobs" detail="Slow and paid work, as it happens. Spending is in generations or images.">
-      <Panel title="Under way">
+    <Page title="Jobs" detail="Slow and paid work, as it happens.">
+      <div className="grid max-w-lg grid-cols-2 gap-3">
+        <Select label="State" options={STATE_OPTIONS} value={state} onChange={setState} />
+        <Select label="Caller" options={callers} value={caller} onChange={setCaller} />
+      </div>
+      {!state && (
+        <Panel title="Under way">
+          <RemoteTable
+            key={caller}
+            item={job}
+            columns={COLUMNS}
+            everyMs={LIVE_MS}
+            label="Jobs under way"
+            path={`/jobs?open=true&${query}`}
+            empty="Nothing is running or queued."
+          />
+        </Panel>
+      )}
+      <Panel title="The last 7 days">
         <RemoteTable
-          {...shared}
-          label="Jobs under way"
-          path="/jobs?open=true"
-          empty="Nothing is running or queued."
-        />
-      </Panel>
-      <Panel title="All jobs of the last 7 days">
-        <RemoteTable
-          {...shared}
+          key={String(query)}
+          item={job}
+          columns={COLUMNS}
+          // A filter may read hundreds of jobs, so it is repeated less often.
+          everyMs={isFiltered ? undefined : LIVE_MS}
           label="Recent jobs"
-          path="/jobs"
-          empty="No jobs yet. One appears when a client makes something."
+          path={`/jobs?${query}`}
+          empty={isFiltered ? "No job matches." : "No jobs yet. One appears when a client makes something."}
         />
       </Panel>
     </Page>

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { observable, stored } from "../observable.ts";
+import { inPlainWords } from "../words.ts";
 import { anything, refusal, session } from "./schema.ts";
 
 const BASE = "/api/v1/admin";
 const LARGEST_PAGE = 500;
+const SAVING_MS = 60_000;
 
 /** The half of a session that script holds. The other half is an HttpOnly cookie, and each alone is useless. */
 export const csrfToken = stored("atelier.csrf");
@@ -11,27 +13,50 @@ export const sessionLapsed = observable(false);
 /** Counts changes made from this page, so that everything on show reloads after one. */
 export const changes = observable(0);
 
-async function request<T>(method: string, path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
+function isJson(body: object | undefined): boolean {
+  return body !== undefined && !(body instanceof Blob);
+}
+
+/** A body is sent as JSON, unless it is a file. */
+async function send(method: string, path: string, body?: object): Promise<Response> {
   const sentWith = csrfToken.get();
   const response = await fetch(BASE + path, {
     method,
-    headers: { "x-csrf-token": sentWith, ...body && { "content-type": "application/json" } },
-    body: body && JSON.stringify(body),
+    headers: { "x-csrf-token": sentWith, ...isJson(body) && { "content-type": "application/json" } },
+    body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
     throw new Error("The server cannot be reached. Check that it is running.");
   });
-  const reply: unknown = await response.json().catch(() => undefined);
+  if (response.ok) return response;
   if (response.status === 401 && sentWith && sentWith === csrfToken.get()) {
     sessionLapsed.set(true);
     csrfToken.set("");
   }
-  if (!response.ok) {
-    const message = refusal.safeParse(reply).data?.error.message;
-    throw new Error(message ?? `The server answered HTTP ${response.status}. Try again.`);
-  }
-  const parsed = schema.safeParse(reply);
+  // A download may have been passed on to a link, which explains itself in plain text.
+  const message = response.redirected && response.headers.get("content-type")?.startsWith("text/plain")
+    ? await response.text()
+    : refusal.safeParse(await response.json().catch(() => undefined)).data?.error.message;
+  throw new Error(
+    message ? inPlainWords(message) : `The server answered HTTP ${response.status}. Try again.`,
+  );
+}
+
+async function request<T>(method: string, path: string, schema: z.ZodType<T>, body?: object): Promise<T> {
+  const response = await send(method, path, body);
+  const parsed = schema.safeParse(await response.json().catch(() => undefined));
   if (!parsed.success) throw new Error("The server's reply was not understood. Reload this page.");
   return parsed.data;
+}
+
+/** A plain link could not send the CSRF token, so the file is fetched and then saved. */
+export async function download(path: string): Promise<void> {
+  const response = await send("GET", path);
+  const [, name = ""] = response.headers.get("content-disposition")?.split("UTF-8''") ?? [];
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(await response.blob());
+  link.download = decodeURIComponent(name);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), SAVING_MS);
 }
 
 export function read<T>(path: string, schema: z.ZodType<T>): Promise<T> {
@@ -61,7 +86,7 @@ export async function readAll<T>(path: string, item: z.ZodType<T>): Promise<T[]>
 }
 
 export async function change<T>(
-  method: "POST" | "DELETE",
+  method: "POST" | "PATCH" | "DELETE",
   path: string,
   schema: z.ZodType<T>,
   body?: object,

@@ -13,6 +13,7 @@ const OUTCOMES: Record<Result["outcome"], Look> = {
   added: { label: "Added", color: "success" },
   unchecked: { label: "Added unchecked", color: "warning" },
   duplicate: { label: "Already here", color: "secondary" },
+  skipped: { label: "Skipped", color: "warning" },
   rejected: { label: "Not added", color: "danger" },
 };
 
@@ -34,10 +35,17 @@ export function AddKeys({ providers, onDone, onCancel }: AddKeysProps): ReactNod
   async function add(): Promise<void> {
     setResults([]);
     const reply = await change("POST", "/keys", addedKeys, { provider, keys });
-    // A refused paste stays, since the usual cause is that the other provider was selected.
-    if (reply.results.every(({ outcome }) => outcome !== "rejected")) setKeys("");
+    // The paste stays while any of it is not in, since the reasons refer to its lines.
+    if (reply.results.every(({ outcome }) => outcome !== "rejected" && outcome !== "skipped")) setKeys("");
     if (reply.results.some(({ outcome }) => outcome !== "added")) return setResults(reply.results);
     onDone(`Added ${counted(reply.added, `${name} key`)}.`);
+  }
+
+  /** One provider's keys must not be sent to the other by a slip. */
+  function switchTo(next: string): void {
+    setChosen(next);
+    setKeys("");
+    setResults([]);
   }
 
   return (
@@ -51,7 +59,7 @@ export function AddKeys({ providers, onDone, onCancel }: AddKeysProps): ReactNod
           label="Provider"
           options={providers.map((value) => ({ value, label: PROVIDERS[value].name }))}
           value={provider}
-          onChange={setChosen}
+          onChange={switchTo}
         />
       )}
       <Field

@@ -1,26 +1,28 @@
 import type { ReactNode } from "react";
-import { keyState, type Pool } from "../api/schema.ts";
+import type { Pool, ProviderKey } from "../api/schema.ts";
 import { Panel, Stat, Stats, Time } from "../ui/layout.tsx";
 import { StateBadge } from "../ui/StateBadge.tsx";
 import { money, number, PROVIDERS } from "../words.ts";
-import { KEY_STATES, verdict } from "./states.ts";
+import { KEY_STATES, lookOf, verdict } from "./states.ts";
 
 const COOLDOWNS_LISTED = 3;
 
-function States({ states }: Pool): ReactNode {
-  const present = keyState.options.filter((state) => states[state] > 0);
+function States({ keys }: { keys: ProviderKey[] }): ReactNode {
+  const present = Object.values(KEY_STATES)
+    .map((look) => ({ ...look, count: keys.filter((key) => lookOf(key) === look).length }))
+    .filter(({ count }) => count > 0);
   return (
     <div className="grid gap-2">
       <div aria-hidden="true" className="flex h-2 gap-0.5 overflow-hidden rounded-full">
-        {present.map((state) => (
-          <span key={state} style={{ flexGrow: states[state], background: KEY_STATES[state].fill }} />
+        {present.map(({ label, count, fill }) => (
+          <span key={label} style={{ flexGrow: count, background: fill }} />
         ))}
       </div>
       <ul aria-label="Keys by state" className="flex flex-wrap gap-x-4 gap-y-1 text-xs text-secondary">
-        {present.map((state) => (
-          <li key={state} className="flex items-center gap-1.5">
-            <span className="size-2 rounded-full" style={{ background: KEY_STATES[state].fill }} />
-            {states[state]} {KEY_STATES[state].label.toLowerCase()}
+        {present.map(({ label, count, fill }) => (
+          <li key={label} className="flex items-center gap-1.5">
+            <span className="size-2 rounded-full" style={{ background: fill }} />
+            {count} {label.toLowerCase()}
           </li>
         ))}
       </ul>
@@ -44,12 +46,13 @@ function Cooldowns({ cooldowns }: Pool): ReactNode {
   );
 }
 
-/** With `partial`, some key's balance is not known, so the total is a lower bound. */
-export function PoolHealth({ pool, partial }: { pool: Pool; partial: boolean }): ReactNode {
+export function PoolHealth({ pool, keys }: { pool: Pool; keys: ProviderKey[] }): ReactNode {
+  // While some key's balance is not known, the total is a lower bound.
+  const partial = keys.some(({ balance, state }) => !balance && state === "ready");
   const { name, purpose } = PROVIDERS[pool.provider];
   const { quota, slots, total } = pool;
   return (
-    <Panel title={`${name} pool`} actions={<StateBadge look={verdict(pool)} />}>
+    <Panel title={`${name} pool`} actions={<StateBadge look={verdict(pool, keys)} />}>
       <div className="grid gap-4 px-5 pb-5">
         {total === 0 ? <p className="text-sm text-secondary">Add a key for {purpose.toLowerCase()}.</p> : (
           <>
@@ -61,7 +64,7 @@ export function PoolHealth({ pool, partial }: { pool: Pool; partial: boolean }):
               )}
               {quota && quota.credits > 0 && <Stat label="Credits" value={money(quota.credits, "USD")} />}
             </Stats>
-            <States {...pool} />
+            <States keys={keys} />
             <Cooldowns {...pool} />
           </>
         )}

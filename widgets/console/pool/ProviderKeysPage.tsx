@@ -12,6 +12,7 @@ import {
   providerKey,
   type Status,
 } from "../api/schema.ts";
+import { askToImport } from "../library/Import.tsx";
 import { closeDialog, closeIfShown, confirmFirst, openDialog } from "../ui/Dialog.tsx";
 import { RowAction, RowActions } from "../ui/forms.tsx";
 import { Await, Lines, Page, Panel, Time } from "../ui/layout.tsx";
@@ -20,9 +21,8 @@ import { type Column, Table } from "../ui/Table.tsx";
 import { announce, announceFailure } from "../ui/Toast.tsx";
 import { counted, fromNow, money, PROVIDERS, providersOf } from "../words.ts";
 import { AddKeys } from "./AddKeys.tsx";
-import { askToImport } from "./ImportAssets.tsx";
 import { PoolHealth } from "./PoolHealth.tsx";
-import { KEY_STATES } from "./states.ts";
+import { lookOf } from "./states.ts";
 
 const REFRESH_MS = 5000;
 
@@ -30,16 +30,45 @@ const nameOf = (key: ProviderKey): string => `${PROVIDERS[key.provider].name} ke
 
 async function operate(key: ProviderKey, verb: "enable" | "disable" | "refresh"): Promise<void> {
   const after = await change("POST", `/keys/${key.id}/${verb}`, providerKey);
-  if (after.disabledReason === "rejected") announceFailure(`The provider rejected ${nameOf(key)}.`);
-  else announce(`${nameOf(key)} is ${KEY_STATES[after.state].label.toLowerCase()}.`);
+  const summary = `${nameOf(key)} is ${lookOf(after).label.toLowerCase()}.`;
+  if (verb === "disable" || (after.state === "ready" && !after.unverified)) announce(summary);
+  else announceFailure(`${summary} ${explanation(after) ?? ""}`);
+}
+
+/** What stops when a key is out of service. */
+async function lossesWithout(key: ProviderKey): Promise<string[]> {
+  const [{ resources, slots }, keys] = await Promise.all([
+    read(`/keys/${key.id}`, keyWithDependants),
+    readAll(`/keys?provider=${key.provider}`, providerKey),
+  ]);
+  const working = keys.filter(({ state }) => state === "ready" || state === "busy" || state === "throttled");
+  return [
+    resources > 0 &&
+    `Nobody can animate or change the ${
+        counted(resources, "asset")
+      } made with it, and queued work on them fails. ` +
+      "The library's copies can still be seen and exported.",
+    slots.inUse > 0 && "Work is running on it now.",
+    working.length === 1 && working[0]?.id === key.id &&
+    `It is the only working ${PROVIDERS[key.provider].name} key, so all new and queued ${
+      PROVIDERS[key.provider].name
+    } work fails.`,
+  ].filter((loss) => loss !== false);
+}
+
+async function askToDisable(key: ProviderKey): Promise<void> {
+  const losses = await lossesWithout(key);
+  if (losses.length === 0) return await operate(key, "disable");
+  confirmFirst({
+    title: `Disable ${nameOf(key)}?`,
+    consequence: `${losses.join(" ")} What is being drawn will finish, and you can enable the key again.`,
+    verb: "Disable key",
+    act: () => operate(key, "disable"),
+  });
 }
 
 async function askToRemove(key: ProviderKey): Promise<void> {
-  const { resources, slots } = await read(`/keys/${key.id}`, keyWithDependants);
-  const warnings = [
-    resources > 0 && `Only this key can open the ${counted(resources, "resource")} made with it.`,
-    slots.inUse > 0 && "Work is running on it now.",
-  ].filter(Boolean).join(" ");
+  const warnings = (await lossesWithout(key)).join(" ");
   confirmFirst({
     title: `Remove ${nameOf(key)}?`,
     consequence: warnings
@@ -67,24 +96,23 @@ function askForKeys(providers: Provider[]): void {
   openDialog(dialog);
 }
 
-/** A key from the settings is asked for its balance only when first needed. Ark reports none. */
-function isUnchecked({ provider, balance, state }: ProviderKey): boolean {
-  return provider === "pixellab" && !balance && state === "ready";
-}
-
 function explanation(key: ProviderKey): string | undefined {
   if (key.state === "locked") return "Sealed under another ATELIER_SECRET. Restore it, or add the key again.";
   if (key.state === "retired") return "No longer in the settings. Serves only what it made.";
-  if (key.state === "disabled") {
-    return key.disabledReason === "rejected" ? "The provider rejected it" : undefined;
+  if (key.disabledReason === "admin") return undefined;
+  if (key.disabledReason === "rejected") {
+    return `${
+      key.lastError?.message ?? ""
+    } It is checked about every 10 minutes or sooner, and comes back by itself once it is accepted.`;
   }
+  if (key.unverified) return key.unverified;
   if (key.cooldownUntil) return `Tried again ${fromNow(key.cooldownUntil)}`;
   return key.lastError && `Last error, ${fromNow(key.lastError.at)}: ${key.lastError.message}`;
 }
 
 function Balance({ row }: { row: ProviderKey }): ReactNode {
   const { balance } = row;
-  if (!balance) return isUnchecked(row) && <span className="text-secondary">Not checked yet</span>;
+  if (!balance) return row.provider === "pixellab" && <span className="text-secondary">Not known</span>;
   return (
     <Lines below={balance.credits > 0 ? `and ${money(balance.credits, "USD")} of credits` : balance.plan}>
       <span className="whitespace-nowrap">{counted(balance.generations, "generation")}</span>
@@ -94,23 +122,30 @@ function Balance({ row }: { row: ProviderKey }): ReactNode {
 
 function Operations({ row: key }: { row: ProviderKey }): ReactNode {
   const subject = nameOf(key);
-  const off = key.state === "disabled";
+  const off = key.disabledReason === "admin";
   return (
     <RowActions>
-      {key.provider === "pixellab" && (
+      {key.provider === "pixellab" && key.state !== "disabled" && key.state !== "locked" && (
         <RowAction
           verb="Import"
           subject={`from ${subject}`}
-          onClick={() => askToImport(key.id, subject)}
+          onClick={() => askToImport({ keyId: key.id })}
         />
       )}
       <RowAction verb="Refresh" subject={subject} onClick={() => operate(key, "refresh")} />
       <RowAction
         verb={off ? "Enable" : "Disable"}
         subject={subject}
-        onClick={() => operate(key, off ? "enable" : "disable")}
+        onClick={() => off ? operate(key, "enable") : askToDisable(key)}
       />
-      <RowAction danger verb="Remove" subject={subject} onClick={() => askToRemove(key)} />
+      {!key.inSettings && (
+        <RowAction
+          danger
+          verb="Remove"
+          subject={subject}
+          onClick={() => askToRemove(key)}
+        />
+      )}
     </RowActions>
   );
 }
@@ -128,7 +163,7 @@ const COLUMNS: Column<ProviderKey>[] = [
     title: "State",
     cell: (key) => (
       <Lines below={explanation(key)}>
-        <StateBadge look={KEY_STATES[key.state]} />
+        <StateBadge look={lookOf(key)} />
       </Lines>
     ),
   },
@@ -170,7 +205,11 @@ export function ProviderKeysPage({ status }: { status: Status }): ReactNode {
           <>
             <div className="grid grid-cols-1 gap-5 empty:hidden md:grid-cols-2">
               {pools.map((pool) => (
-                <PoolHealth key={pool.provider} pool={pool} partial={keys.some(isUnchecked)} />
+                <PoolHealth
+                  key={pool.provider}
+                  pool={pool}
+                  keys={keys.filter(({ provider }) => provider === pool.provider)}
+                />
               ))}
             </div>
             <Panel title="All keys">

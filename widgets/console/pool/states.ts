@@ -1,24 +1,34 @@
-import type { KeyState, Pool } from "../api/schema.ts";
+import type { KeyState, Pool, ProviderKey } from "../api/schema.ts";
 import type { Look } from "../ui/StateBadge.tsx";
 
-export const KEY_STATES: Record<KeyState, Look & { fill: string }> = {
+type ShownState = KeyState | "unverified" | "rejected";
+
+export const KEY_STATES: Record<ShownState, Look & { fill: string }> = {
   ready: { label: "Ready", color: "success", fill: "var(--series-2)" },
+  unverified: { label: "Unverified", color: "secondary", fill: "var(--color-border-strong)" },
   busy: { label: "Busy", color: "info", fill: "var(--series-1)" },
   throttled: { label: "Throttled", color: "warning", fill: "var(--series-3)" },
   empty: { label: "Out of quota", color: "danger", fill: "var(--color-background-danger-solid)" },
+  rejected: { label: "Rejected", color: "danger", fill: "var(--color-text-danger-soft)" },
   locked: { label: "Locked", color: "danger", fill: "var(--color-text-secondary)" },
   disabled: { label: "Disabled", color: "secondary", fill: "var(--color-text-tertiary)" },
   retired: { label: "Retired", color: "secondary", fill: "var(--color-border-strong)" },
 };
+
+export function lookOf({ state, unverified, disabledReason }: ProviderKey): Look & { fill: string } {
+  if (state === "disabled" && disabledReason === "rejected") return KEY_STATES.rejected;
+  return KEY_STATES[unverified ? "unverified" : state];
+}
 
 /** Keys that take work now, or will in a moment without anyone's help. */
 export function workingKeys({ states }: Pool): number {
   return states.ready + states.busy + states.throttled;
 }
 
-export function verdict(pool: Pool): Look {
+export function verdict(pool: Pool, keys: ProviderKey[]): Look {
   if (pool.total === 0) return { label: "No keys", color: "secondary" };
-  if (pool.states.ready > 0) return { label: "Taking work", color: "success" };
+  if (keys.some((key) => lookOf(key) === KEY_STATES.ready)) return { label: "Taking work", color: "success" };
+  if (pool.states.ready > 0) return { label: "No key verified", color: "secondary" };
   if (workingKeys(pool) > 0) return { label: "New work waits", color: "warning" };
   return { label: "No usable key", color: "danger" };
 }

@@ -26,11 +26,13 @@ interface Question {
   /** What will follow, in a sentence or two. */
   consequence: string;
   verb: string;
+  /** For a question that "Cancel" would seem to answer with yes. */
+  decline?: string;
   /** The dialog closes afterwards, unless this has put something else in it. */
   act: () => Promise<unknown>;
 }
 
-export function confirmFirst({ title, consequence, verb, act }: Question): void {
+export function confirmFirst({ title, consequence, verb, decline = "Cancel", act }: Question): void {
   async function submit(): Promise<void> {
     await act();
     closeIfShown(question);
@@ -38,7 +40,7 @@ export function confirmFirst({ title, consequence, verb, act }: Question): void 
   const question: Shown = {
     title,
     body: (
-      <Form submit={verb} tone="danger" onSubmit={submit} cancel={{ label: "Cancel", onClick: closeDialog }}>
+      <Form submit={verb} tone="danger" onSubmit={submit} cancel={{ label: decline, onClick: closeDialog }}>
         <p className="text-sm text-secondary">{consequence}</p>
       </Form>
     ),
@@ -57,7 +59,13 @@ export function DialogHost(): ReactNode {
     const first = element.current?.querySelector<HTMLElement>("[data-first]");
     (first ?? document.getElementById(heading))?.focus();
   }, [dialog]);
-  useEffect(() => closeDialog, []);
+  useEffect(() => {
+    addEventListener("popstate", closeDialog);
+    return () => {
+      removeEventListener("popstate", closeDialog);
+      closeDialog();
+    };
+  }, []);
   return (
     <dialog
       ref={element}

@@ -105,22 +105,43 @@ export function Table<T extends object>({ rows, ...table }: TableProps<T> & { ro
   );
 }
 
-/** A list that the server hands out a page at a time. */
-export function RemoteTable<T extends object>(
-  { path, item, everyMs, ...table }: TableProps<T> & { path: string; item: z.ZodType<T>; everyMs?: number },
+interface RemoteProps<T> {
+  path: string;
+  item: z.ZodType<T>;
+  everyMs?: number;
+}
+
+interface RemoteListProps<T> extends RemoteProps<T> {
+  label: string;
+  empty: ReactNode;
+  perPage?: number;
+  children: (items: T[]) => ReactNode;
+}
+
+/** A list that the server hands out a page at a time. Give it a `key` where its path can change. */
+export function RemoteList<T>(
+  { path, item, everyMs, label, empty, perPage = ROWS_A_PAGE, children }: RemoteListProps<T>,
 ): ReactNode {
   const [trail, setTrail] = useState<string[]>([]);
   const load = async (): Promise<{ items: T[]; cursor?: string; trail: string[] }> => ({
-    ...await readPage(path, item, ROWS_A_PAGE, trail.at(-1)),
+    ...await readPage(path, item, perPage, trail.at(-1)),
     trail,
   });
   return (
     <Await loaded={useLoad(load, trail.join(), everyMs)}>
       {({ items, cursor, trail: shown }) => (
         <>
-          <Rows {...table} rows={items} empty={shown.length > 0 ? "There are no more." : table.empty} />
+          {items.length > 0 ? children(items) : (
+            <Empty>
+              {cursor
+                ? "None so far. Next looks further back."
+                : shown.length > 0
+                ? "There are no more."
+                : empty}
+            </Empty>
+          )}
           <Pager
-            label={table.label}
+            label={label}
             page={shown.length}
             more={cursor !== undefined}
             onTurn={(page) => setTrail([...shown, cursor ?? ""].slice(0, page))}
@@ -129,4 +150,8 @@ export function RemoteTable<T extends object>(
       )}
     </Await>
   );
+}
+
+export function RemoteTable<T extends object>(props: TableProps<T> & RemoteProps<T>): ReactNode {
+  return <RemoteList {...props}>{(rows) => <Rows {...props} rows={rows} />}</RemoteList>;
 }

@@ -1,4 +1,5 @@
 import { Button } from "@openai/apps-sdk-ui/components/Button";
+import { Input } from "@openai/apps-sdk-ui/components/Input";
 import { type ReactNode, useId } from "react";
 import { useTask } from "../api/hooks.ts";
 import { announceFailure } from "./Toast.tsx";
@@ -99,5 +100,62 @@ export function RowAction({ verb, subject, danger, onClick }: RowActionProps): R
 }
 
 export function RowActions({ children }: { children: ReactNode }): ReactNode {
-  return <div className="flex gap-1.5 max-lg:flex-wrap max-lg:pt-1.5 lg:justify-end">{children}</div>;
+  return <div className="flex gap-1.5 max-[70rem]:flex-wrap max-lg:pt-1.5 lg:justify-end">{children}</div>;
+}
+
+interface SelectProps {
+  label: string;
+  options: { value: string; label: string }[];
+  value: string;
+  onChange: (value: string) => void;
+}
+
+/** One of many options. The native control needs no script of its own, and suits a phone. */
+export function Select({ label, options, value, onChange }: SelectProps): ReactNode {
+  return (
+    <Field label={label}>
+      {(control) => (
+        <select
+          {...control}
+          className="h-9 w-full appearance-auto truncate rounded-lg border border-default bg-surface px-2 text-sm text-default"
+          value={value}
+          onChange={(event) => onChange(event.target.value)}
+        >
+          {options.map((option) => <option key={option.value} value={option.value}>{option.label}</option>)}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+interface WorkspaceFieldProps {
+  hint: string;
+  /** Those in use, to suggest. */
+  known: string[];
+  /** Without one the field may stay empty. */
+  initial?: string;
+}
+
+export function WorkspaceField({ hint, known, initial }: WorkspaceFieldProps): ReactNode {
+  const list = useId();
+  return (
+    <>
+      <Field label="Workspace" hint={hint}>
+        {(control) => (
+          <Input
+            {...control}
+            name="workspace"
+            size="lg"
+            list={list}
+            autoComplete="off"
+            autoCapitalize="off"
+            required={initial !== undefined}
+            defaultValue={initial}
+            placeholder={initial ? undefined : "One of its own"}
+          />
+        )}
+      </Field>
+      <datalist id={list}>{known.map((name) => <option key={name} value={name} />)}</datalist>
+    </>
+  );
 }

@@ -1,0 +1,110 @@
+/** Everyone's jobs, as the owner sees them. */
+import { z } from "zod";
+import { isoTime } from "../../common/clock.ts";
+import { Failure } from "../../common/errors.ts";
+import type { App } from "../app.ts";
+import { cancelJob } from "../jobs/calls.ts";
+import { assetIdsOf, countOf, isMade, isUnfinished } from "../jobs/item.ts";
+import type { JobKind } from "../jobs/kind.ts";
+import { isOpen, JOB_STATES, type JobRecord } from "../jobs/record.ts";
+import { getJob, listJobs } from "../jobs/records.ts";
+import { getAsset } from "../library/records.ts";
+import { sumOf } from "../spending/amounts.ts";
+import { type Admin, audit, optionalTime } from "./admin.ts";
+import { billOfItem, sumBills } from "./bills.ts";
+import { fields, paging, parseInput } from "./input.ts";
+import { keyNames, type LabelledKeys, labelledKeys } from "./key_names.ts";
+import type { JobView, PageOf } from "./views.ts";
+
+/** Jobs have no index by state or caller, so a filter reads only so many pages before it gives a cursor. */
+const MAX_PAGES_SEARCHED = 25;
+const STATE_FILTERS = [...JOB_STATES, "partial"] as const;
+
+const jobsQuery = fields({
+  ...paging,
+  open: z.stringbool("must be true or false").optional(),
+  state: z.string().toLowerCase().pipe(z.enum(STATE_FILTERS, `must be one of ${STATE_FILTERS.join(", ")}`))
+    .optional(),
+  caller: z.string().toLowerCase().regex(
+    /^([\da-f]{16}|local|studio)$/,
+    "must be an access key's id, local or studio",
+  ).optional(),
+});
+
+function problemsOf({ items }: JobRecord): JobView["problems"] {
+  const errors = items.flatMap((item) => isUnfinished(item) ? [] : item.error ?? []);
+  return [...Map.groupBy(errors, ({ message }) => message).values()]
+    .flatMap((same) => same[0] ? { ...same[0], count: same.length } : []);
+}
+
+function view({ workspaceJobs }: Admin, keys: LabelledKeys, job: JobRecord): JobView {
+  const { id, kind, tool, state, what, progress, cancelled, error, plan, items } = job;
+  const made = items.filter(isMade);
+  return {
+    ...{ id, kind, tool, state, what, progress, cancelled, error },
+    prompt: plan?.prompt,
+    workspace: workspaceJobs.includes(kind) ? job.owner : undefined,
+    ...keyNames(keys, job.accessKeyId),
+    provider: plan?.provider,
+    spent: sumOf(items, (item) => item.state === "waiting" ? 0 : countOf(item)),
+    bill: plan && sumBills(items.map(billOfItem)),
+    asked: items.length,
+    made: made.length,
+    problems: problemsOf(job),
+    assetIds: [...new Set(made.flatMap(assetIdsOf))],
+    createdAt: isoTime(job.createdAt),
+    endedAt: optionalTime(job.endedAt),
+  };
+}
+
+function matches(job: JobView, { state, caller }: { state?: string; caller?: string }): boolean {
+  const isPartial = job.state === "done" && job.made < job.asked;
+  const own = job.accessKeyId ?? job.workspace ?? "studio";
+  return (!caller || caller === own) && (!state || state === job.state || (state === "partial" && isPartial));
+}
+
+export async function list(admin: Admin, input: unknown): Promise<PageOf<JobView>> {
+  const query = parseInput(jobsQuery, input);
+  const open = query.open || query.state === "queued" || query.state === "running";
+  const keys = await labelledKeys(admin.db);
+  const items: JobView[] = [];
+  let { cursor } = query;
+  for (let pages = 0; pages < MAX_PAGES_SEARCHED && items.length < query.limit; pages++) {
+    const page = await listJobs(admin.db, { open, cursor, limit: query.limit - items.length });
+    items.push(...page.items.map((job) => view(admin, keys, job)).filter((job) => matches(job, query)));
+    cursor = page.cursor;
+    if (!cursor) break;
+  }
+  return { items, cursor };
+}
+
+async function requireJob({ db }: Admin, id: string): Promise<JobRecord> {
+  const job = await getJob(db, id.toLowerCase());
+  if (!job) throw new Failure("not_found", "No job has that id. Jobs are kept for 7 days.");
+  return job;
+}
+
+/** A job keeps only the start of its first prompt, while each asset that it was to make has its own, whole. */
+async function wholePrompt({ db }: Admin, { id, plan, items }: JobRecord): Promise<string | undefined> {
+  const assets = await Promise.all(items.flatMap(({ assetId }) => assetId ? getAsset(db, assetId) : []));
+  const prompts = assets.map((asset) => asset?.jobId === id ? asset.description : "(deleted)");
+  if (!plan?.prompt || !prompts[0]?.startsWith(plan.prompt)) return plan?.prompt;
+  const areAlike = assets.every((asset) => !asset || asset.description === prompts[0]);
+  return areAlike ? prompts[0] : prompts.map((prompt, at) => `${at + 1}. ${prompt}`).join("\n");
+}
+
+export async function show(admin: Admin, id: string): Promise<JobView> {
+  const [job, keys] = await Promise.all([requireJob(admin, id), labelledKeys(admin.db)]);
+  return { ...view(admin, keys, job), prompt: await wholePrompt(admin, job) };
+}
+
+/** Drops what is unsent or still waiting upstream. What is being drawn finishes, and is billed. */
+export async function cancel(app: App, admin: Admin, kinds: JobKind[], id: string): Promise<JobView> {
+  const job = await requireJob(admin, id);
+  if (!isOpen(job)) throw new Failure("job_ended", "That job has ended already, so nothing was cancelled.");
+  const kind = kinds.find(({ name }) => name === job.kind);
+  if (!kind) throw new Failure("not_found", "That job's toolset is off. Add it to ATELIER_TOOLSETS first.");
+  await cancelJob(app, kind, job.id);
+  if (!job.cancelled) await audit(admin, "job.cancel", { target: job.id, detail: job.what });
+  return await show(admin, job.id);
+}

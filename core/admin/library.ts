@@ -1,0 +1,113 @@
+/** Every workspace's assets, as the owner sees them. */
+import { z } from "zod";
+import { isoTime } from "../../common/clock.ts";
+import { Failure } from "../../common/errors.ts";
+import type { Database } from "../../store/database.ts";
+import type { App } from "../app.ts";
+import { whyEmpty } from "../export/build.ts";
+import { type Asset, ASSET_KINDS, isFromArk } from "../library/asset.ts";
+import { listRow, lists } from "../library/indexes.ts";
+import { getAsset, listAssets, removeAsset } from "../library/records.ts";
+import { deadlinesOf } from "../library/retention.ts";
+import { summaryOf, titleOf } from "../library/summary.ts";
+import { type Admin, audit, optionalTime } from "./admin.ts";
+import { fields, paging, parseInput, workspaceName } from "./input.ts";
+import { labelledKeys } from "./key_names.ts";
+import type { AssetDetail, AssetView, PageOf, WorkspaceView } from "./views.ts";
+
+const CHILDREN_SHOWN = 24;
+
+const assetsQuery = fields({
+  ...paging,
+  workspace: workspaceName.default("local"),
+  query: z.string().max(200, "must be at most 200 characters").optional(),
+  kind: z.enum(ASSET_KINDS, `must be one of ${ASSET_KINDS.join(", ")}`).optional(),
+  parent: z.string().max(100, "is too long").optional(),
+});
+
+/** Workspaces have no record of their own, so this jumps from the lists of one to those of the next. */
+async function workspacesWithAssets(db: Database): Promise<string[]> {
+  const prefix = lists.all("").slice(0, 1);
+  const names: string[] = [];
+  for (let start = lists.all("");;) {
+    const { items: [row] } = await db.page({ prefix, start }, listRow, { limit: 1 });
+    if (!row) return names;
+    // An asset that was deleted just now has taken its row with it, so the same read goes further.
+    const asset = await getAsset(db, row.id);
+    if (!asset) continue;
+    names.push(asset.workspace);
+    start = [...prefix, asset.workspace, "\uffff"];
+  }
+}
+
+/** The one with the newest asset first. */
+export async function workspaces({ db }: Admin): Promise<PageOf<WorkspaceView>> {
+  const [stocked, labelled] = await Promise.all([workspacesWithAssets(db), labelledKeys(db)]);
+  const keys = [...labelled.values()];
+  const inUse = keys.filter(({ revokedAt }) => revokedAt === undefined).map(({ workspace }) => workspace);
+  const items = await Promise.all([...new Set([...stocked, ...inUse, "local"])].map(async (name) => {
+    const newest = stocked.includes(name) ? (await listAssets(db, name, { limit: 1 })).items[0] : undefined;
+    const accessKeys = keys.filter(({ workspace }) => workspace === name).map(({ label }) => label).sort();
+    return { name, accessKeys, lastAssetAt: optionalTime(newest?.createdAt) };
+  }));
+  return { items: items.sort((a, b) => (b.lastAssetAt ?? "").localeCompare(a.lastAssetAt ?? "")) };
+}
+
+export function viewAsset(asset: Asset): AssetView {
+  const { id, workspace, kind, status, createdAt } = asset;
+  return {
+    id,
+    workspace,
+    kind,
+    status,
+    title: titleOf(asset),
+    size: summaryOf(asset).size,
+    createdAt: isoTime(createdAt),
+  };
+}
+
+export async function list({ db }: Admin, input: unknown): Promise<PageOf<AssetView>> {
+  const { workspace, kind, ...query } = parseInput(assetsQuery, input);
+  const { items, cursor } = await listAssets(db, workspace, { ...query, kinds: kind && [kind] });
+  return { items: items.map(viewAsset), cursor };
+}
+
+export async function requireAsset(db: Database, id: string): Promise<Asset> {
+  const asset = await getAsset(db, id.toLowerCase());
+  if (!asset) throw new Failure("not_found", "That asset is not in the library. It may have been deleted.");
+  return asset;
+}
+
+export async function show({ db }: Admin, id: string): Promise<AssetDetail> {
+  const asset = await requireAsset(db, id);
+  const { description, tags, model, error, cost, upstream } = asset;
+  const [parents, children] = await Promise.all([
+    Promise.all(asset.parents.map((parent) => getAsset(db, parent))),
+    listAssets(db, asset.workspace, { parent: asset.id, limit: CHILDREN_SHOWN }),
+  ]);
+  return {
+    ...viewAsset(asset),
+    ...{ description, tags, model, error },
+    cost: cost && { ...cost, provider: isFromArk(asset) ? "ark" : "pixellab" },
+    keptUntil: optionalTime(deadlinesOf(asset).keepUntil),
+    canDownload: whyEmpty(asset) === undefined,
+    isAtPixelLab: upstream?.provider === "pixellab" && upstream.id !== undefined,
+    parents: parents.flatMap((parent) => parent ? viewAsset(parent) : []),
+    deletedParents: parents.filter((parent) => !parent).length,
+    children: children.items.map(viewAsset),
+    moreChildren: children.more,
+  };
+}
+
+export async function remove(app: App, admin: Admin, id: string): Promise<{ id: string }> {
+  const asset = await requireAsset(app.db, id);
+  if (!await removeAsset(app, asset.id, ({ openJobs }) => openJobs.length === 0)) {
+    throw new Failure(
+      "asset_busy",
+      "A job is still working on it, so it was not deleted. Wait for that job, or cancel it.",
+    );
+  }
+  const detail = `${titleOf(asset)}, in the workspace ${asset.workspace}`;
+  await audit(admin, "asset.delete", { target: asset.id, detail });
+  return { id: asset.id };
+}

@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { unzipSync } from "fflate";
+import { DAY } from "../../common/clock.ts";
+import { readImageHeader } from "../../common/image_header.ts";
+import type { Loose } from "../../dev/harness/client.ts";
+import { startWorld } from "../../dev/harness/world.ts";
+import { adminApi } from "./_api.ts";
+
+const titles = ({ items }: Loose) => items.map(({ title }: Loose) => title);
+
+Deno.test("the owner finds, downloads, imports and deletes the assets of every workspace", async () => {
+  await using world = await startWorld();
+  const admin = adminApi(world.server);
+  const { id: keyId, token } = await admin.call("POST /mcp-keys", { name: "Alice", workspace: "art" });
+  const client = await world.connect({ key: token });
+  const [{ id }] = (await client.call("generate_images", { prompt: "a bay", size: "1K" })).images;
+  const knight = await client.call("create_character", { description: "a knight" });
+  await client.finish(knight.jobId);
+  assert.deepEqual(titles(await admin.call("GET /assets?workspace=art&query=BAY")), ["a bay"]);
+  assert.deepEqual(titles(await admin.call("GET /assets?workspace=art&kind=character")), ["a knight"]);
+  assert.ok(
+    Object.keys(unzipSync(await admin.download(`/assets/${knight.id}/download`))).some((path) =>
+      path.endsWith(".png")
+    ),
+  );
+
+  const bytes = await admin.download(`/assets/${id}/download`);
+  assert.ok(((await readImageHeader(bytes))?.width ?? 0) >= 1024);
+  await admin.call("POST /assets?workspace=art-2&name=bay.jpg", new Blob([bytes]));
+  for (const junk of ["not an image", "PK but no ZIP", ""]) {
+    assert.equal((await admin.fail("POST /assets?workspace=junk", new Blob([junk]))).status, 400, junk);
+  }
+  await admin.call(`PATCH /mcp-keys/${keyId}`, { workspace: "elsewhere" });
+  assert.deepEqual(
+    (await admin.call("GET /workspaces")).items.map(({ name, accessKeys }: Loose) => [name, ...accessKeys]),
+    [["art-2"], ["art"], ["elsewhere", "Alice"], ["local"]],
+  );
+
+  await admin.call(`DELETE /assets/${knight.id}`);
+  assert.equal((await admin.fail(`GET /assets/${knight.id}/thumbnail`)).status, 404);
+  assert.equal((await admin.call("GET /audit")).items[0].detail, "a knight, in the workspace art");
+  world.clock.skip(100 * DAY);
+  assert.deepEqual(await admin.call(`GET /assets/${id}/thumbnail`), {
+    note: "Its picture is no longer kept.",
+  });
+  assert.equal((await admin.fail(`GET /assets/${id}/download`)).status, 410);
+});
+
+Deno.test("an asset that is being made is not deleted, and an ended job is not cancelled", async () => {
+  await using world = await startWorld({ pixellab: { durations: { create: DAY, animate: 0 } } });
+  const admin = adminApi(world.server);
+  const client = await world.connect({ key: await world.accessKey() });
+  const { id } = await client.call("create_character", { description: "a knight" });
+  assert.equal((await admin.fail(`DELETE /assets/${id}`)).code, "asset_busy");
+  const { jobId } = await client.call("generate_images", { prompt: "a bay" });
+  assert.equal((await admin.fail(`POST /jobs/${jobId}/cancel`)).code, "job_ended");
+});
+
+Deno.test("a filter of jobs pages through them with none lost", async () => {
+  await using world = await startWorld();
+  const admin = adminApi(world.server);
+  const keys = [
+    await admin.call("POST /mcp-keys", { name: "a" }),
+    await admin.call("POST /mcp-keys", { name: "b" }),
+  ];
+  const clients = await Promise.all(keys.map(({ token }) => world.connect({ key: token })));
+  for (let n = 0; n < 7; n++) await clients[n % 2]?.call("generate_images", { prompt: `n${n}`, size: "1K" });
+  const path = `GET /jobs?caller=${keys[0].id}&state=done&limit=3`;
+  const first = await admin.call(path);
+  const second = await admin.call(`${path}&cursor=${encodeURIComponent(first.cursor)}`);
+  assert.deepEqual([first, second].map(({ items }) => items.map(({ what }: Loose) => what)), [[
+    "n6",
+    "n4",
+    "n2",
+  ], ["n0"]]);
+  for (const query of ["state=failed", "state=partial", "caller=local"]) {
+    assert.deepEqual((await admin.call(`GET /jobs?${query}`)).items, []);
+  }
+});

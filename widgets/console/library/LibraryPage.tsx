@@ -1,0 +1,131 @@
+import { Button } from "@openai/apps-sdk-ui/components/Button";
+import { Plus } from "@openai/apps-sdk-ui/components/Icon";
+import { Input } from "@openai/apps-sdk-ui/components/Input";
+import { type ReactNode, useEffect, useState } from "react";
+import { read } from "../api/client.ts";
+import { useLoad, useTask } from "../api/hooks.ts";
+import { asset, type Workspace, workspaces } from "../api/schema.ts";
+import { Field, Select } from "../ui/forms.tsx";
+import { Await, Page, Panel } from "../ui/layout.tsx";
+import { RemoteList } from "../ui/Table.tsx";
+import { announceFailure } from "../ui/Toast.tsx";
+import { AssetTiles, kindName } from "./AssetDialog.tsx";
+import { askToImport } from "./Import.tsx";
+
+const TYPING_MS = 250;
+const TILES_A_PAGE = 24;
+const KINDS = [
+  "image",
+  "character",
+  "object",
+  "tileset",
+  "pixel_image",
+  "font",
+  "portrait",
+  "layer",
+  "upload",
+];
+const KIND_OPTIONS = [
+  { value: "", label: "All" },
+  ...KINDS.map((value) => ({ value, label: kindName(value) })),
+];
+
+function optionOf({ name, accessKeys }: Workspace): { value: string; label: string } {
+  const users = [...name === "local" ? ["stdio"] : [], ...accessKeys].join(", ");
+  return { value: name, label: users ? `${users} · ${name}` : name };
+}
+
+interface AssetsProps {
+  known: Workspace[];
+  workspace: string;
+  onWorkspace: (name: string) => void;
+}
+
+function Assets({ known, workspace, onWorkspace }: AssetsProps): ReactNode {
+  const [typed, setTyped] = useState("");
+  const [query, setQuery] = useState("");
+  const [kind, setKind] = useState("");
+  useEffect(() => {
+    const timer = setTimeout(() => setQuery(typed.trim()), TYPING_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const path = `/assets?${new URLSearchParams({ workspace, query, kind })}`;
+  return (
+    <>
+      <div
+        role="search"
+        className="grid grid-cols-2 gap-3 max-md:*:first:col-span-2 md:grid-cols-[2fr_1.5fr_1fr]"
+      >
+        <Field label="Search">
+          {(control) => (
+            <Input
+              {...control}
+              type="search"
+              size="lg"
+              placeholder="Names, prompts and tags"
+              value={typed}
+              onChange={(event) => setTyped(event.target.value)}
+            />
+          )}
+        </Field>
+        <Select label="Workspace" options={known.map(optionOf)} value={workspace} onChange={onWorkspace} />
+        <Select label="Kind" options={KIND_OPTIONS} value={kind} onChange={setKind} />
+      </div>
+      <Panel title="Newest first">
+        <RemoteList
+          key={path}
+          label="Assets"
+          path={path}
+          item={asset}
+          perPage={TILES_A_PAGE}
+          empty={query || kind
+            ? "Nothing in this workspace matches."
+            : "Nothing yet. What its clients make or add appears here."}
+        >
+          {(assets) => (
+            <div className="px-5 pb-5">
+              <AssetTiles label="Assets" assets={assets} />
+            </div>
+          )}
+        </RemoteList>
+      </Panel>
+    </>
+  );
+}
+
+export function LibraryPage(): ReactNode {
+  const loaded = useLoad(() => read("/workspaces", workspaces));
+  const [chosen, setChosen] = useState<string>();
+  const opening = useTask(announceFailure);
+  // It opens on the workspace with the newest asset, and stays there when another gets a newer one.
+  const workspace = chosen ?? loaded.data?.items[0]?.name;
+  useEffect(() => setChosen(workspace), [workspace]);
+  return (
+    <Page
+      title="Library"
+      detail="Everything that was made or added, by workspace."
+      actions={
+        <Button
+          color="info"
+          size="lg"
+          onClick={() => opening.run(() => askToImport({ workspace, onImported: setChosen }))}
+        >
+          <Plus aria-hidden="true" />Import
+        </Button>
+      }
+    >
+      <Await loaded={loaded}>
+        {({ items }) =>
+          workspace && (
+            <Assets
+              known={items.some(({ name }) => name === workspace)
+                ? items
+                : [...items, { name: workspace, accessKeys: [] }]}
+              workspace={workspace}
+              onWorkspace={setChosen}
+            />
+          )}
+      </Await>
+    </Page>
+  );
+}
