@@ -141,12 +141,8 @@ browserTest("an owner looks after budgets, jobs and the library", async (browser
       await visit.press("Check and add");
       await visit.shows("Line 3: its name may be another service's", dialog);
       assert.equal(await dialog.getByText("Added", { exact: true }).count(), 3);
-      assert.ok(
-        !JSON.stringify(
-          world.ark.network.requests,
-          (_, value) => value instanceof Headers ? [...value] : value,
-        ).includes(foreign),
-      );
+      const sent = JSON.stringify(world.ark.network.requests);
+      assert.deepEqual([a, b, c, foreign].map((key) => sent.includes(`${key}`)), [true, true, true, false]);
       await visit.press("Done");
     },
   );

@@ -8,7 +8,7 @@ export default defineTool({
   title: "Get the PixelLab balance",
   description:
     "Call this before a large batch, or after a quota error, for what this server's PixelLab accounts " +
-    "have left in all, and what is left of your own daily limit. Free.",
+    "have left in all, and what is left of your own limit. Free.",
   input: z.object({}),
   output: balanceOutput,
   hints: { readOnly: true, destructive: false, idempotent: true, openWorld: true },

@@ -49,13 +49,13 @@ function Content({ at, server }: { at: string; server: Status }): ReactNode {
 function Navigation({ at }: { at: string }): ReactNode {
   return (
     <nav aria-label="Console" className="max-xl:col-span-2 max-xl:row-start-2">
-      <ul className="grid grid-cols-3 gap-1 md:flex md:flex-wrap xl:flex-col">
+      <ul className="flex flex-wrap gap-1 max-md:*:grow xl:flex-col">
         {PAGES.map(({ href, name, Icon }) => (
           <li key={href}>
             <Link
               href={href}
               aria-current={href === at && "page"}
-              className="flex items-center gap-2.5 rounded-lg py-2 text-sm font-medium whitespace-nowrap text-secondary hover:bg-primary-surface aria-[current=page]:bg-primary-soft-alpha aria-[current=page]:text-default max-md:justify-center md:px-3"
+              className="flex items-center gap-2.5 rounded-lg px-2 py-2 text-sm font-medium whitespace-nowrap text-secondary hover:bg-primary-surface aria-[current=page]:bg-primary-soft-alpha aria-[current=page]:text-default max-md:justify-center md:px-3"
             >
               <Icon aria-hidden="true" className="size-4.5 max-sm:hidden" />
               {name}

@@ -108,7 +108,7 @@ function usageColumn(
       const allowed = key.state === "active" ? providersOf(key.toolsets) : [];
       const shown = ALL_PROVIDERS.filter((provider) => allowed.includes(provider) || key[used][provider] > 0);
       return shown.length > 0 && (
-        <div className="grid w-36 min-w-0 grid-cols-1 gap-1.5 py-0.5">
+        <div className="grid w-44 min-w-0 grid-cols-1 gap-1.5 py-0.5 lg:w-auto lg:min-w-32">
           {shown.map((provider) => (
             <Allowance
               key={provider}

@@ -125,6 +125,16 @@ function Details({ asset }: { asset: AssetDetail }): ReactNode {
         <Button color="danger" variant="soft" onClick={() => askToDelete(asset)}>Delete</Button>
       </div>
       {saving.error && <Notice tone="danger">{saving.error}</Notice>}
+      <Relatives
+        title="Made from"
+        assets={asset.parents}
+        note={deletedParents > 0 && `${counted(deletedParents, "asset")} no longer in the library.`}
+      />
+      <Relatives
+        title="Used to make"
+        assets={asset.children}
+        note={asset.moreChildren && "Only the newest are shown."}
+      />
       <Facts
         facts={[
           ["Kind", kindName(asset.kind)],
@@ -138,16 +148,6 @@ function Details({ asset }: { asset: AssetDetail }): ReactNode {
           ["Kept until", keptUntil && dateAndTime(keptUntil)],
           ["Id", <code key="id" className="text-xs select-all">{id}</code>],
         ]}
-      />
-      <Relatives
-        title="Made from"
-        assets={asset.parents}
-        note={deletedParents > 0 && `${counted(deletedParents, "asset")} no longer in the library.`}
-      />
-      <Relatives
-        title="Used to make"
-        assets={asset.children}
-        note={asset.moreChildren && "Only the newest are shown."}
       />
     </>
   );

@@ -101,9 +101,8 @@ function explanation(key: ProviderKey): string | undefined {
   if (key.state === "retired") return "No longer in the settings. Serves only what it made.";
   if (key.disabledReason === "admin") return undefined;
   if (key.disabledReason === "rejected") {
-    return `${
-      key.lastError?.message ?? ""
-    } It is checked about every 10 minutes or sooner, and comes back by itself once it is accepted.`;
+    const why = key.lastError?.message ?? "";
+    return `${why} It is checked again regularly, and comes back by itself once it is accepted.`;
   }
   if (key.unverified) return key.unverified;
   if (key.cooldownUntil) return `Tried again ${fromNow(key.cooldownUntil)}`;
@@ -172,10 +171,13 @@ const COLUMNS: Column<ProviderKey>[] = [
     cell: (key) => <Balance row={key} />,
   },
   {
-    title: "Slots",
-    cell: ({ slots }) => <span className="whitespace-nowrap">{slots.inUse} of {slots.limit}</span>,
+    title: "Last used",
+    cell: ({ lastUsedAt, slots }) => (
+      <Lines below={<span className="whitespace-nowrap">{slots.inUse} of {slots.limit} slots</span>}>
+        <Time at={lastUsedAt} />
+      </Lines>
+    ),
   },
-  { title: "Last used", cell: (key) => <Time at={key.lastUsedAt} /> },
   { cell: (key) => <Operations row={key} /> },
 ];
 
