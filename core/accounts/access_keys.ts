@@ -50,15 +50,10 @@ function newToken(id: string): string {
 export async function createAccessKey(db: Database, options: NewAccessKey): Promise<IssuedKey> {
   const id = randomBytes(ID_LENGTH / 2).toString("hex");
   const token = newToken(id);
-  const key = accessKey.parse({
-    ...options,
-    id,
-    workspace: options.workspace ?? `ws_${id}`,
-    toolsets: options.toolsets ?? PAID_TOOLSETS,
-    dailyLimits: options.dailyLimits ?? {},
-    createdAt: db.clock.now(),
-    tokenHash: digest(token),
-  });
+  const { name, workspace = `ws_${id}`, toolsets = [...PAID_TOOLSETS], expiresAt } = options;
+  const { dailyLimits = {}, monthlyLimits = {} } = options;
+  const terms = { name, workspace, toolsets, dailyLimits, monthlyLimits, expiresAt };
+  const key = { id, ...terms, createdAt: db.clock.now(), tokenHash: digest(token) };
   await db.set(["access_key", id], key);
   return { key, token };
 }

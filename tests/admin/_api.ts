@@ -22,7 +22,7 @@ export function adminApi(server: { url: string }, headers: Record<string, string
       assert.ok(reply.status < 300, `${route} gave ${reply.status}: ${reply.body.error?.message}`);
       return reply.body;
     },
-    async download(path: string): Promise<Uint8Array> {
+    async download(path: string): Promise<Uint8Array<ArrayBuffer>> {
       const response = await fetch(`${server.url}/api/v1/admin${path}`, { headers });
       assert.equal(response.status, 200);
       return await response.bytes();

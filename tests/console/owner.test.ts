@@ -17,7 +17,7 @@ browserTest("an owner looks after budgets, jobs and the library", async (browser
   const terms = { name: "Alice", workspace: "art", dailyLimits: { ark: 1 }, expiresInDays: 30 };
   const alice = await adminPost(world, "/mcp-keys", terms);
   const namesake = await adminPost(world, "/mcp-keys", { name: "Alice" });
-  const [label, otherLabel] = [alice, namesake].map(({ id }) => `Alice (${id.slice(0, 6)})`);
+  const [label = "", otherLabel = ""] = [alice, namesake].map(({ id }) => `Alice (${id.slice(0, 6)})`);
   const client = await world.connect({ key: alice.token });
   const visit = await Visit.open(browser, world);
   const { page, dialog } = visit;
