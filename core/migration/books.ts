@@ -7,11 +7,11 @@ import { DAY, utcDay } from "../../common/clock.ts";
 import type { Transaction } from "../../store/database.ts";
 import { format1Key } from "../../store/format.ts";
 import { type Converter, NOT_YET } from "../../store/migration/converter.ts";
-import { copy, isTakenOver } from "../../store/migration/defaults.ts";
+import { copy, copyCount, isTakenOver } from "../../store/migration/defaults.ts";
 import { timeLeft } from "../../store/migration/format_1.ts";
 import { PROVIDERS } from "../keys/providers.ts";
 import { roundAmount } from "../spending/amounts.ts";
-import { ledgerRow, replaceLedgerRow } from "../spending/ledger.ts";
+import { ledgerRow, replaceLedgerRow, usage } from "../spending/ledger.ts";
 import { DAYS_KEPT_MS, getSpending, spendingKey } from "../spending/limits.ts";
 import * as released from "./released.ts";
 
@@ -36,6 +36,30 @@ export const convertAllowance: Converter = ({ key, value, previous }, tx) => {
   return addToDay(tx, { accessKeyId, provider, day, amount: count.parse(value) - count.parse(previous) });
 };
 
+/**
+ * The older release counted only for keys with a limit, and only for a few days. A monthly limit needs the rest too,
+ * so where there is no such count it follows from the totals.
+ */
+async function addUncounted(
+  tx: Transaction,
+  share: Omit<Share, "accessKeyId"> & { accessKeyId?: string },
+  now: number,
+): Promise<void> {
+  const { accessKeyId, provider, day } = share;
+  if (!accessKeyId || day < utcDay(now - DAYS_KEPT_MS)) return;
+  const key = ["allowance", accessKeyId, provider, day];
+  const counted = await tx.get(format1Key(key), z.unknown());
+  if (counted !== undefined && (timeLeft(key, counted, now) ?? 0) > 0) return;
+  await addToDay(tx, { ...share, accessKeyId });
+}
+
+export const convertUsage: Converter = async (entry, tx) => {
+  await copyCount(entry, tx);
+  const [total, previous] = [usage.parse(entry.value), usage.optional().parse(entry.previous)];
+  const amount = total.count + total.unknownCount - (previous ? previous.count + previous.unknownCount : 0);
+  await addUncounted(tx, { ...total, amount }, entry.now);
+};
+
 export async function takeOutReservation(
   tx: Transaction,
   { reservation }: released.ReleasedJob,
@@ -54,6 +78,8 @@ export const convertLedgerRow: Converter = async (entry, tx) => {
   if (isTakenOver(job)) {
     // The totals were copied with this row in them.
     const previous = ledgerRow.optional().parse(entry.previous);
+    const amount = (previous?.count ?? 0) - row.count;
+    await addUncounted(tx, { ...row, day: utcDay(row.at), amount }, entry.now);
     return await replaceLedgerRow(released.ignoring("ledger", tx), row, previous);
   }
   const hasExpired = (timeLeft(jobKey, job, entry.now) ?? 0) <= 0;

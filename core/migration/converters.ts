@@ -4,7 +4,7 @@ import { type Converter, type Converters, drop } from "../../store/migration/con
 import { copy, takingOverJob } from "../../store/migration/defaults.ts";
 import { JOB_KEPT_MS } from "../jobs/records.ts";
 import { convertImage, convertResource } from "./assets.ts";
-import { convertAllowance, convertLedgerRow } from "./books.ts";
+import { convertAllowance, convertLedgerRow, convertUsage } from "./books.ts";
 import { convertJob } from "./jobs.ts";
 import type { Upgrade } from "./released.ts";
 
@@ -35,6 +35,7 @@ export function converters(upgrade: Upgrade): Converters {
     provider_key: convertProviderKey,
     blob: convertBlob,
     allowance: convertAllowance,
+    usage: convertUsage,
     // A job needs the assets that it names, and a ledger row needs to know who has its job.
     resource: convertResource,
     image: convertImage(upgrade),

@@ -37,7 +37,7 @@ export const ledgerRow = charge.extend({
   accessKeyId: z.string().optional(),
 });
 
-const usage = z.object({
+export const usage = z.object({
   day: z.string(),
   workspace: z.string(),
   accessKeyId: z.string().optional(),

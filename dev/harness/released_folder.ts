@@ -222,7 +222,8 @@ export async function makeReleasedFolder(world: World) {
   await using server = await spawnRelease(world);
   const issued = await callAdmin(server, "POST /mcp-keys", {
     name: "artist",
-    dailyLimits: { pixellab: 500, ark: 50 },
+    // With no limit for Ark, the release keeps no count of it.
+    dailyLimits: { pixellab: 500 },
   });
   const key: string = issued.token;
   const client = await world.connect({ server, key });

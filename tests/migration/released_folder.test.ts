@@ -57,8 +57,10 @@ Deno.test("a data folder of release 0.1 opens whole", { ignore: !hasRelease }, a
       const own = (rows: Loose[]) => rows.filter(({ jobId }) => jobId === was.id);
       assert.deepEqual(own(ledger), own(made.lists.ledger));
     }
-    assert.deepEqual(await list(world, "audit"), made.lists.audit);
-    assert.deepEqual(await list(world, "grants"), made.lists.grants);
+    const unlabelled = async (path: string) =>
+      (await list(world, path)).map(({ accessKeyLabel: _, ...row }) => row);
+    assert.deepEqual(await unlabelled("audit"), made.lists.audit);
+    assert.deepEqual(await unlabelled("grants"), made.lists.grants);
     const limits = ({ id, workspace, dailyLimits }: Loose) => [id, workspace, dailyLimits];
     assert.deepEqual((await list(world, "mcp-keys")).map(limits), made.lists.accessKeys.map(limits));
     const masked = ({ id, masked }: Loose) => [id, masked];
