@@ -9,8 +9,9 @@ import { changeJob, type JobEdit, readJob } from "./records.ts";
 
 export interface Suspension extends Pick<JobRecord, "progress"> {
   state?: "queued" | "running";
-  /** Without one, any process may carry the job on at once. */
   reason?: JobRecord["suspendedFor"];
+  /** At most a minute. With neither this nor a reason, any process may carry the job on at once. */
+  wakeInMs?: number;
 }
 
 /** Thrown by a job to wait without holding a lease. It is no `Failure`, so let it pass through. */

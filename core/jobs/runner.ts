@@ -1,4 +1,4 @@
-import { HOUR, isAhead, SECOND, sleep } from "../../common/clock.ts";
+import { HOUR, isAhead, MINUTE, SECOND, sleep } from "../../common/clock.ts";
 import { StorageFailure } from "../../common/errors.ts";
 import { type App, service } from "../app.ts";
 import { asFailure } from "../failures.ts";
@@ -13,8 +13,7 @@ import { jobExpired, JobRun, Suspended } from "./run.ts";
 /** A stdio job may name that machine's paths and keys, so for this long it is left to a process of its own sort. */
 const OWN_SORT_MS = HOUR;
 
-/** How long a job waits after a fault of ours, before it runs again. */
-const FAULT_PAUSE_MS = SECOND;
+const LONGEST_PAUSE_MS = MINUTE;
 
 /** Plain data, so that it can be passed to a delegate. */
 export interface ResumeOptions {
@@ -157,7 +156,7 @@ export class JobRunner {
   }
 
   #isPausing({ wakeAt }: JobRecord): boolean {
-    return isAhead(wakeAt, this.app.clock.now(), FAULT_PAUSE_MS);
+    return isAhead(wakeAt, this.app.clock.now(), LONGEST_PAUSE_MS);
   }
 
   async #claim(kind: JobKind, seen: JobRecord, options: ResumeOptions): Promise<void> {
@@ -198,11 +197,16 @@ export class JobRunner {
     }
     await this.expire(job);
     if (job.suspendedFor || job.lease || this.#stopped) return;
-    // Timers can fire a moment before the clock agrees.
-    while (this.#isPausing(job) && !app.closing.aborted) {
-      await sleep(app.clock, (job.wakeAt ?? 0) - app.clock.now(), app.closing);
-    }
-    if (!app.closing.aborted) await this.resume(kind, job, { credential });
+    const wake = async (): Promise<void> => {
+      // Timers can fire a moment before the clock agrees.
+      while (this.#isPausing(job) && !app.closing.aborted) {
+        await sleep(app.clock, (job.wakeAt ?? 0) - app.clock.now(), app.closing);
+      }
+      if (!app.closing.aborted) await this.resume(kind, job, { credential });
+    };
+    // A short wait keeps a process that would end when idle.
+    if ((job.wakeAt ?? 0) - app.clock.now() <= SECOND) await wake();
+    else app.background("job_wake", wake);
   }
 
   /** True if a reply came in which this run could not act on. */
@@ -217,7 +221,7 @@ export class JobRunner {
       : asFailure(this.app, thrown);
     // A read that failed says nothing about the work, and only its items can end an operation's job.
     const startsAgain = failure instanceof StorageFailure || (failure && run.record.plan);
-    const suspension = thrown instanceof Suspended ? thrown.options : startsAgain && {};
+    const suspension = thrown instanceof Suspended ? thrown.options : startsAgain && { wakeInMs: SECOND };
     if (!run.holds(run.record)) return run.record.lateReplies !== lateReplies;
     await run.change((job) => {
       if (!run.holds(job)) return false;
@@ -225,8 +229,8 @@ export class JobRunner {
       if (job.lateReplies !== lateReplies || job.state === "done" || job.state === "failed") return;
       if (!suspension) return job.plan ? undefined : endRun(job, failure);
       if (!isOpen(job)) return;
-      const { state = job.state, progress = job.progress, reason } = suspension;
-      const wakeAt = startsAgain ? this.app.clock.now() + FAULT_PAUSE_MS : undefined;
+      const { state = job.state, progress = job.progress, reason, wakeInMs } = suspension;
+      const wakeAt = wakeInMs === undefined ? undefined : this.app.clock.now() + wakeInMs;
       Object.assign(job, { state, progress, suspendedFor: reason, wakeAt });
     });
     return run.record.lateReplies !== lateReplies;
