@@ -2,8 +2,9 @@ import { existsSync, linkSync, mkdirSync, mkdtempSync, readFileSync, rmSync, wri
 import { dirname, join } from "node:path";
 import { backup, DatabaseSync } from "node:sqlite";
 import { Failure, StorageFailure } from "../common/errors.ts";
+import { IS_DENO } from "../common/runtime/deno.ts";
 import { randomToken } from "../common/secrets.ts";
-import type { Snapshot } from "./engine.ts";
+import type { Engine, Snapshot } from "./engine.ts";
 import { openKv } from "./engines/kv.ts";
 
 /** Linking a finished file into place lets two first starts agree on one. */
@@ -39,6 +40,11 @@ export function openSqlite(file: string): DatabaseSync {
   return new DatabaseSync(file, { timeout: 10_000 });
 }
 
+/** Both engines read and write the same file. */
+export async function openFileEngine(file: string): Promise<Engine> {
+  return IS_DENO ? await openKv(file) : await (await import("./engines/sqlite.ts")).openSqliteEngine(file);
+}
+
 /** Copies the file as it stands at one moment, while others may be writing to it. */
 async function copyDatabase(file: string, target: string): Promise<void> {
   using sqlite = openSqlite(file);
@@ -51,7 +57,7 @@ export async function snapshotOf(file: string): Promise<Snapshot> {
   const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   try {
     await copyDatabase(file, join(folder, "copy.sqlite"));
-    const copy = await openKv(join(folder, "copy.sqlite"));
+    const copy = await openFileEngine(join(folder, "copy.sqlite"));
     return { list: (range, options) => copy.list(range, options), close: () => copy.close().then(remove) };
   } catch (error) {
     remove();
@@ -59,7 +65,15 @@ export async function snapshotOf(file: string): Promise<Snapshot> {
   }
 }
 
+/** Comes before the first write of a migration. Only Deno, which wrote format 1, begins one. */
 export async function backUpFormat1(file: string): Promise<void> {
+  if (!IS_DENO) {
+    throw new Failure(
+      "migration_needed",
+      `${dirname(file)} holds the data of Atelier 0.1.0, and was left as it is. To upgrade it, run ` +
+        "`deno task atelier jobs` once in a clone of this version, with ATELIER_DATA_DIR set to that folder.",
+    );
+  }
   try {
     await createOnce(format1Backup(file), (draft) => copyDatabase(file, draft));
   } catch (error) {

@@ -43,6 +43,29 @@ export function keyBytes(key: Key): Buffer {
   return Buffer.concat(key.map(partBytes));
 }
 
+/** The key whose `keyBytes` these are. */
+export function keyFromBytes(stored: Uint8Array): Key {
+  const bytes = Buffer.from(stored.buffer, stored.byteOffset, stored.length);
+  const key: (string | number)[] = [];
+  for (let at = 0; at < bytes.length;) {
+    if (bytes[at] === 0x21) {
+      const [bits, number] = [bytes.readBigUInt64BE(at + 1), Buffer.alloc(8)];
+      number.writeBigUInt64BE(bits ^ (bits >> 63n ? 2n ** 63n : 2n ** 64n - 1n));
+      key.push(number.readDoubleBE());
+      at += 9;
+      continue;
+    }
+    let end = bytes.indexOf(0, at);
+    while (end >= 0 && bytes[end + 1] === 0xff) end = bytes.indexOf(0, end + 1);
+    if (bytes[at] !== 0x02 || end < 0) throw new Error("A stored key is malformed");
+    key.push(
+      Buffer.from(bytes.toString("latin1", at + 1, end).replaceAll("\0\xff", "\0"), "latin1").toString(),
+    );
+    at = end + 1;
+  }
+  return key;
+}
+
 export function compareKeys(a: Key, b: Key): number {
   return Buffer.compare(keyBytes(a), keyBytes(b));
 }

@@ -1,9 +1,10 @@
 import type { Clock } from "../common/clock.ts";
 import { Failure, StorageFailure } from "../common/errors.ts";
 import type { Log } from "../common/log.ts";
+import { IS_DENO } from "../common/runtime/deno.ts";
 import { randomToken, Secrets } from "../common/secrets.ts";
 import type { Settings } from "../common/settings.ts";
-import { backUpFormat1, databaseFile, generatedSecret, snapshotOf } from "./data_folder.ts";
+import { backUpFormat1, databaseFile, generatedSecret, openFileEngine, snapshotOf } from "./data_folder.ts";
 import { Database } from "./database.ts";
 import { type Engine, type EngineWrapper, failureDetail, overriding } from "./engine.ts";
 import { openKv } from "./engines/kv.ts";
@@ -26,6 +27,8 @@ export interface Store {
 
 export interface StoreOptions {
   wrapEngine?: EngineWrapper;
+  /** Lets a test open the data folder's file with the other runtime's engine. */
+  openFile?: typeof openFileEngine;
   /** Called only when there is something of format 1 to convert, so it can load its code then. */
   converters?(store: Pick<Store, "db" | "secrets">): Promise<Converters>;
   log?: Log;
@@ -91,7 +94,7 @@ function sharedSecrets(settings: Settings, setting: string): Pick<Connection, "s
   );
 }
 
-async function connect(settings: Settings): Promise<Connection> {
+async function connect(settings: Settings, openFile = openFileEngine): Promise<Connection> {
   const { ATELIER_DATABASE_URL: postgresUrl, ATELIER_KV_URL: kvUrl, ATELIER_DATA_DIR: folder } = settings;
   if (postgresUrl && kvUrl) {
     throw new Failure("bad_setting", "Set ATELIER_DATABASE_URL or ATELIER_KV_URL, not both.");
@@ -103,13 +106,16 @@ async function connect(settings: Settings): Promise<Connection> {
   }
   if (settings.DENO_DEPLOY) return await connectOnDeploy(settings);
   if (kvUrl) {
+    if (!IS_DENO) {
+      throw new Failure("bad_setting", "ATELIER_KV_URL needs Deno. Under Node, use ATELIER_DATABASE_URL.");
+    }
     const secrets = sharedSecrets(settings, "ATELIER_KV_URL");
     return { ...secrets, engine: await openKv(kvUrl).catch(doesNotOpen("ATELIER_KV_URL and its token")) };
   }
   const file = await databaseFile(folder);
   const secret = settings.ATELIER_SECRET ?? await generatedSecret(folder, "secret");
   const adminToken = settings.ATELIER_ADMIN_TOKEN ?? await generatedSecret(folder, "admin-token");
-  const engine = await openKv(file).catch(doesNotOpen("ATELIER_DATA_DIR"));
+  const engine = await openFile(file).catch(doesNotOpen("ATELIER_DATA_DIR"));
   return { file, secret, adminToken, engine: overriding(engine, { snapshot: () => snapshotOf(file) }) };
 }
 
@@ -120,7 +126,7 @@ export async function openStore(
   options: StoreOptions = {},
 ): Promise<Store> {
   const { wrapEngine = (engine) => engine, converters = () => Promise.resolve({}), log = () => {} } = options;
-  const { engine: bare, secret, file, adminToken, notReady } = await connect(settings);
+  const { engine: bare, secret, file, adminToken, notReady } = await connect(settings, options.openFile);
   const engine = wrapEngine(bare);
   const secrets = new Secrets(secret);
   const secretCheck = secretCheckOf(secrets);

@@ -1,26 +1,11 @@
-import { systemClock } from "../../common/clock.ts";
-import { retry } from "../../common/retry.ts";
-import { type Kv, type KvEntry, type KvKey, openDenoKv } from "../../common/runtime/deno.ts";
-import { type Commit, databaseBusy, type Engine, type Entry, type ListOptions } from "../engine.ts";
-import { format1Key, isFormat1 } from "../format.ts";
+import { type Kv, type KvEntry, openDenoKv } from "../../common/runtime/deno.ts";
+import type { Commit, Engine, Entry, ListOptions } from "../engine.ts";
+import { isFormat1 } from "../format.ts";
 import { type Key, keySchema, type Range } from "../keys.ts";
 import { decode, serialize } from "../values.ts";
+import { fromKvKey, kvKey, whenUnlocked } from "./kv_layout.ts";
 
-/** Format 2 lives under this first key part. Every key of format 1 starts with a text, so the two never meet. */
-const PREFIX = 2;
 const KEYS_PER_READ = 10;
-
-/** Two processes on one file contend for its lock, and the loser's operation has had no effect. */
-function whenUnlocked<T>(action: () => Promise<T>): Promise<T> {
-  return retry(systemClock, () =>
-    action().catch((error: unknown) => {
-      throw error instanceof Error && error.message.includes("database is locked") ? databaseBusy() : error;
-    }), { attempts: 400, baseMs: 1, maxMs: 40 });
-}
-
-function kvKey(key: Key): KvKey {
-  return isFormat1(key) ? key.slice(1) : [PREFIX, ...key];
-}
 
 /** Format 1 holds V8's own serialization, which is translated here so that the migration is plain transactions. */
 function entryOf(key: Key, { value, versionstamp: version }: KvEntry): Entry {
@@ -51,10 +36,7 @@ class KvEngine implements Engine {
     const range = { start: kvKey(start), end: kvKey(end) };
     const options = { limit, reverse, batchSize: Math.min(limit, 500) };
     const found = await whenUnlocked(() => Array.fromAsync(this.kv.list(range, options)));
-    return found.map((entry) => {
-      const parts = keySchema.parse(entry.key);
-      return entryOf(parts[0] === PREFIX ? parts.slice(1) : format1Key(parts), entry);
-    });
+    return found.map((entry) => entryOf(fromKvKey(keySchema.parse(entry.key)), entry));
   }
 
   async commit({ checks, writes }: Commit): Promise<string | undefined> {

@@ -3,7 +3,8 @@ import { EngineProbe } from "../../dev/harness/engine_probe.ts";
 import { postgresEnv, skipPostgres } from "../../dev/harness/postgres.ts";
 import { readSettings } from "../../common/settings.ts";
 import type { Database } from "../../store/database.ts";
-import { openStore } from "../../store/open.ts";
+import { openSqliteEngine } from "../../store/engines/sqlite.ts";
+import { openStore, type StoreOptions } from "../../store/open.ts";
 
 export interface Bench {
   db: Database;
@@ -16,11 +17,11 @@ export interface Bench {
 
 /** Runs a test once on each engine. */
 export function storeTest(name: string, test: (bench: Bench) => Promise<void>): void {
-  const on = (env: () => object) => async () => {
+  const on = (env: () => object, options: StoreOptions = {}) => async () => {
     const folder = Deno.makeTempDirSync();
     const settings = readSettings({ ATELIER_DATA_DIR: folder, ...env() });
     const [probe, clock] = [new EngineProbe(), new TestClock()];
-    const { db } = await openStore(settings, clock, { wrapEngine: probe.wrap });
+    const { db } = await openStore(settings, clock, { ...options, wrapEngine: probe.wrap });
     const { db: other } = await openStore(settings, clock);
     probe.reset();
     try {
@@ -31,5 +32,7 @@ export function storeTest(name: string, test: (bench: Bench) => Promise<void>): 
     }
   };
   Deno.test(`Deno KV: ${name}`, on(() => ({})));
+  // `other` stays on Deno KV, so this also shows that the two runtimes can share a file.
+  Deno.test(`SQLite: ${name}`, on(() => ({}), { openFile: openSqliteEngine }));
   Deno.test(`PostgreSQL: ${name}`, { ignore: skipPostgres }, on(postgresEnv));
 }
