@@ -40,8 +40,8 @@ function localServer(settings: Settings): Local {
     DENO_CERT: settings.DENO_CERT && resolve(settings.DENO_CERT),
     DENO_TLS_CA_STORE: settings.DENO_TLS_CA_STORE,
   }).flatMap(([name, value]) => value ? [[name, value] as const] : []);
-  const env = carried.length > 0 ? Object.fromEntries(carried) : undefined;
-  return { ...stdioLaunch(), env };
+  const launch = stdioLaunch();
+  return carried.length > 0 ? { ...launch, env: { ...launch.env, ...Object.fromEntries(carried) } } : launch;
 }
 
 function endpointUrl(given: string): URL {
@@ -72,5 +72,7 @@ export async function config(clientName: string, options: Options): Promise<Outp
     isRemote ? await remoteServer(settings, options) : localServer(settings),
   );
   const fillIn = made.text.includes(PLACEHOLDER) ? ` First replace ${PLACEHOLDER} with an access key.` : "";
-  return { json: made, text: made.text, note: made.where + fillIn };
+  const isCached = !isRemote && /[\\/]_npx[\\/]/.test(stdioLaunch().args.join());
+  const keep = isCached ? " It names a copy in npx's cache: for one that lasts, use `npm install -g`." : "";
+  return { json: made, text: made.text, note: made.where + fillIn + keep };
 }

@@ -1,14 +1,16 @@
 import type { Command } from "commander";
+import { COMMAND, DEMO_COMMAND } from "../common/runtime/launch.ts";
 import { CLIENT_NAMES } from "../server/admin/configurations.ts";
 import { NAME, VERSION } from "../server/version.ts";
 import type { Output } from "./output.ts";
 
 const SERVING = `Atelier is an MCP server for Dreambooth Studio, PixelLab and Seedream.
 
-Usage: deno task atelier [COMMAND] [OPTIONS]
+Usage: ${COMMAND} [COMMAND] [OPTIONS]
 
 With no command it serves MCP and the console over HTTP, or MCP alone with --stdio.
 Settings come from the environment and .env. Commands work on the database that they name.
+To try every tool with no account, run: ${DEMO_COMMAND}
 `;
 
 const FOOTER = `CLIENT is one of ${CLIENT_NAMES.join(", ")}.

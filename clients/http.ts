@@ -1,5 +1,6 @@
 import type { Clock } from "../common/clock.ts";
 import { Failure, Refusal, UnknownOutcome, Unreachable } from "../common/errors.ts";
+import { connectProblem, fetchOnce, type RequestBody } from "../common/runtime/fetch.ts";
 
 const MEGABYTE = 1024 * 1024;
 const MAX_REPLY_BYTES = 16 * MEGABYTE;
@@ -10,7 +11,7 @@ export interface UpstreamRequest {
   url: string | URL;
   method?: "GET" | "POST" | "PATCH" | "DELETE";
   headers?: Record<string, string>;
-  body?: BodyInit;
+  body?: RequestBody;
   /** Covers the whole exchange, the body included. */
   timeoutMs: number;
   /** The most that the reply may hold once decompressed, whether read whole or as a stream. Default 16 MB. */
@@ -28,34 +29,29 @@ export interface TextReply {
   text: string;
 }
 
-function wordsOf(error: unknown): string {
-  return error instanceof Error ? `${error.message}\n${wordsOf(error.cause)}` : "";
-}
-
 function untrusted(message: string): Refusal {
   return new Refusal("certificate_untrusted", message);
 }
 
-/** The failures that come before anything is sent, which the runtime reports only in words. */
+/** The failures that come before anything is sent. */
 function failureToConnect(service: string, error: unknown): Refusal | undefined {
-  const words = wordsOf(error);
-  if (/^(Failed opening CA file|Unable to add pem file|Unknown certificate store)/m.test(words)) {
+  const problem = connectProblem(error);
+  if (!problem) return undefined;
+  if (problem === "bad_trust_store") {
     return untrusted(
       `The certificates to trust could not be loaded, so nothing was sent to ${service}. Correct or remove ` +
         "DENO_CERT (the full path of a PEM file) and DENO_TLS_CA_STORE, and restart the server.",
     );
   }
-  const cause = /client error \(Connect\)(.*)/.exec(words)?.[1];
-  if (cause === undefined) return undefined;
-  if (!cause.includes("invalid peer certificate")) {
+  if (problem === "unreachable") {
     return new Unreachable(`${service} could not be reached, so nothing was sent. Try again shortly.`);
   }
-  if (/expired|not ?valid ?yet/i.test(cause)) {
+  if (problem === "certificate_dates") {
     return untrusted(
       `${service}'s certificate has expired or is not valid yet, so nothing was sent. Check the server's clock.`,
     );
   }
-  if (/not ?valid ?for ?name/i.test(cause)) {
+  if (problem === "certificate_name") {
     return untrusted(
       `${service}'s certificate is for another host name, so nothing was sent. Check its URL in the server's ` +
         "settings, and whether the network wants a sign-in first.",
@@ -106,7 +102,7 @@ export async function exchange<T>(
   const signal = request.signal ? AbortSignal.any([request.signal, controller.signal]) : controller.signal;
   try {
     return await read(
-      capped(await fetch(url, { method, headers, body, redirect: "manual", signal }), request, signal),
+      capped(await fetchOnce(url, { method, headers, body, signal }), request, signal),
     );
   } catch (error) {
     const timedOut = controller.signal.aborted;

@@ -112,11 +112,14 @@ export const settingsSchema = z.object({
   ARK_MAX_IMAGES: whole(1, 100).optional().describe(
     "The most images that one call may make. Unset, a call may ask for 15 by num_images, 50 by prompts, or 99 layers.",
   ),
+  ATELIER_ENV_FILE: z.string().optional().describe(
+    "Under Node, the file of settings to read in place of .env. A stdio server there reads no other.",
+  ),
   DENO_CERT: z.string().optional().describe(
-    "The full path of a PEM file of further root certificates to trust, as behind a company proxy. Deno reads it.",
+    "The full path of a PEM file of further root certificates to trust, as behind a company proxy.",
   ),
   DENO_TLS_CA_STORE: z.string().optional().describe(
-    "With system, the operating system's root certificates are trusted in place of Deno's own. Deno reads it.",
+    "With system, the operating system's root certificates are trusted in place of the built-in ones.",
   ),
   MCP_ENABLED: flag.prefault("on").describe("Off makes every MCP path answer 404."),
   MCP_SSE_RESPONSES: flag.prefault("off").describe("Answer every POST as an event stream."),

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { DEMO_COMMAND } from "../common/runtime/launch.ts";
 import type { App } from "../core/app.ts";
 import type { Toolset } from "../tools/_toolset.ts";
 import { enabledToolsets } from "../tools/_toolsets.ts";
@@ -27,7 +28,7 @@ export async function banner(app: App, url: string): Promise<string> {
   ];
   const next = app.notReady ??
     "Next: open the console to add provider keys and make an access key for your client,\n" +
-      "or run `deno task demo` to try every tool with no account.";
+      `or run \`${DEMO_COMMAND}\` to try every tool with no account.`;
   const table = rows.map(([name = "", value]) => `  ${name.padEnd(10)}${value}`).join("\n");
   return `Atelier ${VERSION} is listening on ${url}\n\n${table}\n\n${next}\n\n`;
 }

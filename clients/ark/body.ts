@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import type { RequestBody } from "../../common/runtime/fetch.ts";
 import type { Reference } from "./references.ts";
 
 /** JSON in parts: text, and bytes that are sent as base64. */
@@ -26,7 +27,7 @@ function* pieces(body: Body): Generator<Uint8Array> {
  * A body of the usual size goes whole, with its length stated. A large one is encoded while it is sent, so that
  * parallel requests share one copy of its images.
  */
-export function encodeBody(body: Body): BodyInit {
+export function encodeBody(body: Body): RequestBody {
   const isLarge = body.reduce((sum, part) => sum + part.length, 0) > WHOLE_BODY_BYTES;
   return isLarge ? ReadableStream.from(pieces(body)) : Buffer.concat([...pieces(body)]);
 }

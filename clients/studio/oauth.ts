@@ -3,6 +3,7 @@ import * as oauth from "oauth4webapi";
 import { z } from "zod";
 import { SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
+import type { RequestBody } from "../../common/runtime/fetch.ts";
 import { send } from "../http.ts";
 import { SERVICE, type StudioClient } from "./client.ts";
 import { asSentence } from "./refusals.ts";
@@ -53,7 +54,7 @@ async function withTokenType(response: Response): Promise<Response> {
 }
 
 export class StudioOAuth {
-  #options: oauth.HttpRequestOptions<"GET" | "POST", BodyInit | undefined>;
+  #options: oauth.HttpRequestOptions<"GET" | "POST", RequestBody | undefined>;
   #server;
 
   constructor(private client: StudioClient) {

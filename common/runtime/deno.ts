@@ -3,7 +3,6 @@
 export const IS_DENO: boolean = "Deno" in globalThis;
 
 export type Kv = Deno.Kv;
-export type KvKey = Deno.KvKey;
 export type KvEntry = Deno.KvEntryMaybe<unknown>;
 
 /** With no location, the database that Deploy assigns. */

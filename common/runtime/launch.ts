@@ -6,6 +6,7 @@ import { IS_DENO } from "./deno.ts";
 export interface Launch {
   command: string;
   args: string[];
+  env?: Record<string, string>;
 }
 
 /** The `atelier` permission set, less `run`, as a worker starts nothing. */
@@ -13,6 +14,11 @@ export const WORKER_PERMISSIONS = ["net", "env", "read", "write", "sys", "ffi"] 
 
 /** What a person types before a command's name. */
 export const COMMAND: string = IS_DENO ? "deno task atelier" : "atelier";
+
+export const DEMO_COMMAND: string = IS_DENO ? "deno task demo" : "atelier demo";
+
+/** Inside Claude Desktop's built-in Node, the executable is the app itself, which runs no script. */
+export const CAN_START_WORKER: boolean = !process.versions.electron;
 
 /** The project's folder under Deno, unless it runs from a URL. Node runs a bundle, which has no such folder. */
 export const SOURCE_FOLDER: string | undefined = IS_DENO && import.meta.dirname
@@ -28,7 +34,8 @@ function bundleEntry(): string {
 export function stdioLaunch(): Launch {
   const command = process.execPath;
   if (!IS_DENO) {
-    return { command, args: [`--env-file-if-exists=${resolve(".env")}`, bundleEntry(), "--stdio"] };
+    const env = { ATELIER_ENV_FILE: resolve(process.env.ATELIER_ENV_FILE || ".env") };
+    return { command, args: [bundleEntry(), "--stdio"], env };
   }
   const launch = SOURCE_FOLDER
     ? [

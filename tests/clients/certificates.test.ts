@@ -7,35 +7,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { connectStdio, type Loose } from "../../dev/harness/client.ts";
 import { baseEnv, ROOT } from "../../dev/harness/process.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
-
-/** A root that nobody trusts, and its certificate and key for 127.0.0.1. They are good for a hundred years. */
-const ROOT_CERTIFICATE = `-----BEGIN CERTIFICATE-----
-MIIBizCCATGgAwIBAgIUDgA5mxE859IUmyN6s8sLfzawwHUwCgYIKoZIzj0EAwIw
-GjEYMBYGA1UEAwwPVGVzdCBwcm94eSByb290MCAXDTI3MDEwNDE1MTUwNloYDzIx
-MjYxMjExMTUxNTA2WjAaMRgwFgYDVQQDDA9UZXN0IHByb3h5IHJvb3QwWTATBgcq
-hkjOPQIBBggqhkjOPQMBBwNCAAQzQVsj3Ds+TCsg6b8DfBTrdZ9wEpbH9zhLkiZe
-Lvp4cfISDrTm5cbH5fgY+YBS7Ch7kuI6AdRmcAHQkE+kgqd0o1MwUTAdBgNVHQ4E
-FgQU0pZD++e62pBMPQKJoOPcZdfdJV8wHwYDVR0jBBgwFoAU0pZD++e62pBMPQKJ
-oOPcZdfdJV8wDwYDVR0TAQH/BAUwAwEB/zAKBggqhkjOPQQDAgNIADBFAiBAMQTk
-osQhtLo0aOwxUy5ghz2wz/PrNsWG1viQsg7q5gIhAMWT38cSFCwhmWtVvT/ZF04w
-yUJPAoiAkpjBXsmuzc18
------END CERTIFICATE-----`;
-const cert = `-----BEGIN CERTIFICATE-----
-MIIBkTCCATagAwIBAgIUK+FRRf4z83Nz7r27xE9M0HhKTDYwCgYIKoZIzj0EAwIw
-GjEYMBYGA1UEAwwPVGVzdCBwcm94eSByb290MCAXDTI3MDEwNDE1MTUwNloYDzIx
-MjYxMjExMTUxNTA2WjAUMRIwEAYDVQQDDAkxMjcuMC4wLjEwWTATBgcqhkjOPQIB
-BggqhkjOPQMBBwNCAARvMJ+agwya7rdzgPiH1dnZhin9SbQHWEGNYa53hrELJsgY
-qvgqnVzPQbF8ObqQvJlihJcr2xde3GLpLpJDuvUIo14wXDAdBgNVHQ4EFgQU96Uf
-EeTnBe+MJwD2uirQH/8LgNcwHwYDVR0jBBgwFoAU0pZD++e62pBMPQKJoOPcZdfd
-JV8wCQYDVR0TBAIwADAPBgNVHREECDAGhwR/AAABMAoGCCqGSM49BAMCA0kAMEYC
-IQDHOihymej/KjB0Ihu1ilynBiY/fZq7wUKj+RjKZvRfqAIhAMv/YFY6ZiNRs0Pv
-r+vrj0x0YeZ+kigXaS+GfA82C6n9
------END CERTIFICATE-----`;
-const key = `-----BEGIN PRIVATE KEY-----
-MIGHAgEAMBMGByqGSM49AgEGCCqGSM49AwEHBG0wawIBAQQglayttnkRv/or3jJd
-EJ+sBajfSpKOJVFlHQAb4Is9o5KhRANCAARvMJ+agwya7rdzgPiH1dnZhin9SbQH
-WEGNYa53hrELJsgYqvgqnVzPQbF8ObqQvJlihJcr2xde3GLpLpJDuvUI
------END PRIVATE KEY-----`;
+import { cert, key, ROOT_CERTIFICATE } from "./_certificates.ts";
 
 const SEARCH = ["search_docs", { query: "printer" }] as const;
 

@@ -1,0 +1,81 @@
+/** `fetch`, and what each runtime says of a request that never left. */
+import { IS_DENO } from "./deno.ts";
+
+export type RequestBody = string | URLSearchParams | Uint8Array<ArrayBuffer> | ReadableStream<Uint8Array>;
+
+interface FetchOptions {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: RequestBody;
+  signal: AbortSignal;
+}
+
+export type ConnectProblem =
+  | "unreachable"
+  | "bad_trust_store"
+  | "certificate_dates"
+  | "certificate_name"
+  | "certificate_untrusted";
+
+/** The errors that Node's client has reported as failures to connect. */
+const connectErrors = new WeakSet<Error>();
+let nodeClient: ReturnType<typeof loadNodeClient> | undefined;
+
+/** Node's own `fetch` gives up after 5 silent minutes, which a paid request may take, and ignores HTTPS_PROXY. */
+async function loadNodeClient(): Promise<(url: string | URL, options: FetchOptions) => Promise<Response>> {
+  const [{ subscribe }, { default: undici }] = await Promise.all([
+    import("node:diagnostics_channel"),
+    import("undici"),
+  ]);
+  subscribe("undici:client:connectError", (message) => {
+    const error = typeof message === "object" && message && "error" in message && message.error;
+    if (error instanceof Error) connectErrors.add(error);
+  });
+  const dispatcher = new undici.EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0, allowH2: false });
+  return async (url, options) => {
+    const { body, status, headers } = await undici.fetch(url, {
+      ...options,
+      redirect: "manual",
+      duplex: "half",
+      dispatcher,
+    });
+    return new Response(body, { status, headers: [...headers] });
+  };
+}
+
+/** Follows no redirect, and has no time limit but the signal. */
+export async function fetchOnce(url: string | URL, options: FetchOptions): Promise<Response> {
+  if (IS_DENO) return await fetch(url, { ...options, redirect: "manual" });
+  return await (await (nodeClient ??= loadNodeClient()))(url, options);
+}
+
+function causesOf(error: unknown): Error[] {
+  return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
+}
+
+/** Deno reports these only in words. */
+function problemOnDeno(error: unknown): ConnectProblem | undefined {
+  const words = causesOf(error).map(({ message }) => message).join("\n");
+  if (/^(Failed opening CA file|Unable to add pem file|Unknown certificate store)/m.test(words)) {
+    return "bad_trust_store";
+  }
+  const cause = /client error \(Connect\)(.*)/.exec(words)?.[1];
+  if (cause === undefined) return undefined;
+  if (!cause.includes("invalid peer certificate")) return "unreachable";
+  if (/expired|not ?valid ?yet/i.test(cause)) return "certificate_dates";
+  return /not ?valid ?for ?name/i.test(cause) ? "certificate_name" : "certificate_untrusted";
+}
+
+function problemOnNode(error: unknown): ConnectProblem | undefined {
+  const cause = causesOf(error).find((cause) => connectErrors.has(cause));
+  if (!cause) return undefined;
+  const code = "code" in cause ? String(cause.code) : "";
+  if (code === "CERT_HAS_EXPIRED" || code === "CERT_NOT_YET_VALID") return "certificate_dates";
+  if (code === "ERR_TLS_CERT_ALTNAME_INVALID") return "certificate_name";
+  return /CERT|UNABLE_TO_VERIFY|INVALID_CA/.test(code) ? "certificate_untrusted" : "unreachable";
+}
+
+/** Why `fetchOnce` failed, if it did so before anything was sent. */
+export function connectProblem(error: unknown): ConnectProblem | undefined {
+  return IS_DENO ? problemOnDeno(error) : problemOnNode(error);
+}
