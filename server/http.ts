@@ -10,6 +10,7 @@ import { HOST_REFUSED, Hosts } from "./hosts.ts";
 import { admitting } from "./mcp/admission.ts";
 import { serveSse } from "./mcp/legacy_sse.ts";
 import { serveMcp } from "./mcp/streamable_http.ts";
+import { whyNotReady } from "./readiness.ts";
 import { lazyRoutes, type RouteContext, type RouteEnv, type Routes } from "./routes.ts";
 import { NAME, VERSION } from "./version.ts";
 
@@ -90,6 +91,10 @@ export function httpHandler(app: App, catalogue: Catalogue): ServeHandler {
     const host = context.env.url.hostname;
     const health = { status: "ok", name: NAME, version: VERSION, host, hostAllowed: hosts.allows(host) };
     return context.json({ ...health, ready: !app.notReady }, 200, { "cache-control": "no-store" });
+  });
+  routes.get("/ready", async (context) => {
+    const reason = await whyNotReady(app);
+    return context.json({ ready: !reason, reason }, reason ? 503 : 200, { "cache-control": "no-store" });
   });
   routes.notFound((context) => {
     const { path, method } = context.req;

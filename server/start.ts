@@ -1,5 +1,6 @@
-import { SECOND } from "../common/clock.ts";
+import { MINUTE, SECOND } from "../common/clock.ts";
 import { Failure } from "../common/errors.ts";
+import { CAN_START_WORKER } from "../common/runtime/launch.ts";
 import { isAddressInUse, listen, type Listener } from "../common/runtime/serve.ts";
 import type { Settings } from "../common/settings.ts";
 import { type Delegate, jobRunner } from "../core/jobs/runner.ts";
@@ -8,12 +9,14 @@ import { Catalogue } from "./catalogue/catalogue.ts";
 import type { LoadedTool } from "./catalogue/load.ts";
 
 /** Deploy kills an instance 5 s after asking it to stop. */
-const HAND_OVER_MS = 4 * SECOND;
+const DEPLOY_DRAIN_MS = 4 * SECOND;
+/** Longer than any paid request is given. A drain ends as soon as the last one has. */
+const DRAIN_MS = 16 * MINUTE;
 
 export interface HttpServer {
   app: Host;
   url: string;
-  /** Hands jobs over to other processes, then waits for replies that are still on their way. */
+  /** Sends nothing new, records the replies that are on their way, and leaves other jobs to other processes. */
   stop(): Promise<void>;
 }
 
@@ -45,10 +48,11 @@ export async function startHttp(
     : hostname.includes(":")
     ? `[${hostname}]`
     : hostname;
+  const drainMs = settings.DENO_DEPLOY ? DEPLOY_DRAIN_MS : DRAIN_MS;
   let stopped: Promise<void> | undefined;
   const stop = async (): Promise<void> => {
     app.beginClosing();
-    await Promise.all([jobRunner(app).handOver(HAND_OVER_MS), server.shutdown()]);
+    await Promise.all([jobRunner(app).handOver(drainMs), server.shutdown()]);
     await app.close();
   };
   return { app, url: `http://${shown}:${server.port}`, stop: () => stopped ??= stop() };
@@ -65,7 +69,7 @@ export function delegateToWorker(app: Host, entry?: string[]): void {
   });
 }
 
-/** Serves until stdin closes or `stop` aborts. The worker carries on with what is under way. */
+/** Serves until stdin closes or `stop` aborts. The worker carries on with what is under way, where there is one. */
 export async function runStdio(
   settings: Settings,
   tools: LoadedTool[],
@@ -77,9 +81,11 @@ export async function runStdio(
     openApp(settings, "stdio", options),
     import("./mcp/stdio.ts"),
   ]);
-  delegateToWorker(app, options?.workerEntry);
+  if (CAN_START_WORKER) delegateToWorker(app, options?.workerEntry);
   const catalogue = new Catalogue(tools, settings);
   startBackground(app);
   await Promise.race([serveLocal(app, catalogue.whole, app.beginClosing), stopped]);
+  app.beginClosing();
+  if (!CAN_START_WORKER) await jobRunner(app).handOver(DRAIN_MS);
   await app.close();
 }
