@@ -26,7 +26,7 @@ export const SOURCE_FOLDER: string | undefined = IS_DENO && import.meta.dirname
   : undefined;
 
 /** `deno task pack` puts every file of the bundle in one folder, so this holds wherever this code lands. */
-function bundleEntry(): string {
+export function bundleEntry(): string {
   return join(import.meta.dirname ?? "", "atelier.js");
 }
 

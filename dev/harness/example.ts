@@ -1,10 +1,24 @@
 /** The example game, built in a copy of its folder and served on loopback. */
+import { execFile } from "node:child_process";
 import fs from "node:fs";
 import { dirname, extname, join } from "node:path";
+import { promisify } from "node:util";
+import { IS_DENO } from "../../common/runtime/deno.ts";
+import { listen, type Listener } from "../../common/runtime/serve.ts";
 import { outsideModule } from "./outside.ts";
-import { launch, ROOT } from "./process.ts";
+import { launchAtelier, ROOT } from "./process.ts";
 
 const TYPES: Record<string, string> = { ".html": "text/html", ".js": "text/javascript" };
+
+/** Under Node this runs in the packed build, which has the example and its engine beside `dist/`. */
+const PACKED = join(import.meta.dirname ?? "", "../example");
+
+export const EXAMPLE_FOLDER = IS_DENO ? `${ROOT}examples/forest` : PACKED;
+export const EXAMPLE_FILES = ["art.yaml", "index.html", "game.js"];
+
+async function phaserScript(): Promise<string> {
+  return join(IS_DENO ? join(dirname(await outsideModule("phaser")), "../dist") : PACKED, "phaser.min.js");
+}
 
 /** Runs the `build` command on a copy in `folder`. `env` must name simulators. */
 export async function buildExample(
@@ -13,30 +27,21 @@ export async function buildExample(
   signal?: AbortSignal,
 ): Promise<void> {
   fs.mkdirSync(folder, { recursive: true });
-  for (const file of ["art.yaml", "index.html", "game.js"]) {
-    fs.copyFileSync(`${ROOT}examples/forest/${file}`, join(folder, file));
-  }
-  const { command, ...options } = launch("main.ts", [
-    "build",
-    join(folder, "art.yaml"),
-    "--max-generations",
-    "60",
-  ], env);
-  const { success, stdout, stderr } = await new Deno.Command(command, { ...options, clearEnv: true, signal })
-    .output();
-  const decoder = new TextDecoder();
-  if (!success) {
-    throw new Error(`The example was not built: ${decoder.decode(stdout)}${decoder.decode(stderr)}`);
-  }
+  for (const file of EXAMPLE_FILES) fs.copyFileSync(join(EXAMPLE_FOLDER, file), join(folder, file));
+  const build = launchAtelier(["build", join(folder, "art.yaml"), "--max-generations", "60"], env);
+  const building = promisify(execFile)(build.command, build.args, { env: build.env, cwd: folder });
+  // Not the `signal` option, which would return before the command has let go of the folder.
+  signal?.addEventListener("abort", () => building.child.kill());
+  await building.catch(({ stdout, stderr }) => {
+    throw new Error(`The example was not built: ${stdout}${stderr}`);
+  });
 }
 
-export function serveExample(folder: string): Deno.HttpServer<Deno.NetAddr> {
-  return Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async ({ url }) => {
+export function serveExample(folder: string): Promise<Listener> {
+  return listen({ hostname: "127.0.0.1", port: 0 }, async ({ url }) => {
     const name = new URL(url).pathname.replace(/\/$/, "/index.html");
-    const path = name === "/phaser.min.js"
-      ? join(dirname(await outsideModule("phaser")), "../dist/phaser.min.js")
-      : join(folder, name);
-    const bytes = await Deno.readFile(path).catch(() => undefined);
+    const path = name === "/phaser.min.js" ? await phaserScript() : join(folder, name);
+    const bytes = await fs.promises.readFile(path).catch(() => undefined);
     const headers = { "content-type": TYPES[extname(path)] ?? "application/octet-stream" };
     return new Response(bytes, { status: bytes ? 200 : 404, headers });
   });

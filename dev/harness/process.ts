@@ -1,7 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import process from "node:process";
 import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
+import { IS_DENO } from "../../common/runtime/deno.ts";
+import { bundleEntry } from "../../common/runtime/launch.ts";
 import type { Launch, Loose } from "./client.ts";
 
 const MAX_LOG_CHARACTERS = 5_000_000;
@@ -12,7 +15,9 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export function baseEnv(): Record<string, string> {
   const kept = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|LOCALAPPDATA|XDG_CACHE_HOME|DENO_DIR|TMPDIR)$/i;
   return {
-    ...Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => kept.test(name))),
+    ...Object.fromEntries(
+      Object.entries(process.env).flatMap(([name, value = ""]) => kept.test(name) ? [[name, value]] : []),
+    ),
     NO_COLOR: "1",
   };
 }
@@ -37,6 +42,12 @@ export async function atelier(env: Record<string, string>, line: string, stdin =
     once(child, "exit"),
   ]);
   return { code, stdout, stderr, json: (): Loose => JSON.parse(stdout) };
+}
+
+/** Atelier itself: from the source, or under Node the packed build that this code is part of. */
+export function launchAtelier(args: string[], env: Record<string, string>): Launch {
+  if (IS_DENO) return launch("main.ts", args, env);
+  return { command: process.execPath, args: [bundleEntry(), ...args], env: { ...baseEnv(), ...env } };
 }
 
 export interface ServerProcess {

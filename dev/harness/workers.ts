@@ -1,12 +1,13 @@
 /** The background workers of stdio servers, which outlive them on purpose. They are found by their log. */
 import { existsSync, readFileSync } from "node:fs";
+import process from "node:process";
 import { parseJson } from "../../common/json.ts";
 import { workerLogPath } from "../../server/worker/log_file.ts";
 import type { Loose } from "./client.ts";
 
 export function isRunning(pid: number): boolean {
   try {
-    Deno.kill(pid, 0);
+    process.kill(pid, 0);
     // Where nothing reaps orphans, as in some containers, a process that has ended stays listed.
     return !existsSync("/proc/self") || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
   } catch {
@@ -31,7 +32,7 @@ export function runningWorkers(dataFolder: string): number[] {
 export async function killWorkers(dataFolder: string): Promise<void> {
   for (const pid of runningWorkers(dataFolder)) {
     try {
-      Deno.kill(pid, "SIGKILL");
+      process.kill(pid, "SIGKILL");
     } catch {
       // It has just ended by itself.
     }

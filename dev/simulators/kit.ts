@@ -33,11 +33,18 @@ interface Rule {
   apply(request: SeenRequest, run: () => Promise<Response>): Promise<Response>;
 }
 
+interface Server {
+  port: number;
+  shutdown(): Promise<void>;
+}
+
 export interface SimulatorOptions {
   now?: () => number;
   port?: number;
   /** Off for the benchmark and long runs, where the log would only grow. */
   recordRequests?: boolean;
+  /** In place of Deno's server, for the demo, which runs under Node too. */
+  serve?: (handler: (request: Request) => Promise<Response>) => Server;
 }
 
 function matches(match: Match, request: SeenRequest): boolean {
@@ -51,6 +58,11 @@ export function brokenReply(start = "{", type = "application/json"): Response {
   return new Response(ReadableStream.from([bytes]), { headers });
 }
 
+function serveOnDeno(port: number, handler: (request: Request) => Promise<Response>): Server {
+  const server = Deno.serve({ hostname: "127.0.0.1", port, onListen() {} }, handler);
+  return { port: server.addr.port, shutdown: () => server.shutdown() };
+}
+
 export class Network {
   readonly url: string;
   readonly requests: SeenRequest[] = [];
@@ -58,15 +70,15 @@ export class Network {
   chaos?: (request: SeenRequest) => NetworkFault | undefined;
   #rules: Rule[] = [];
   #closing = Promise.withResolvers<void>();
-  #server: Deno.HttpServer<Deno.NetAddr>;
+  #server: Server;
 
   constructor(
     private handler: (request: Request) => Response | Promise<Response>,
     private options: SimulatorOptions = {},
   ) {
-    const address = { hostname: "127.0.0.1", port: options.port ?? 0, onListen() {} };
-    this.#server = Deno.serve(address, (request) => this.#handle(request));
-    this.url = `http://127.0.0.1:${this.#server.addr.port}`;
+    const handle = (request: Request) => this.#handle(request);
+    this.#server = options.serve?.(handle) ?? serveOnDeno(options.port ?? 0, handle);
+    this.url = `http://127.0.0.1:${this.#server.port}`;
   }
 
   /** Resolves when the simulator closes, for handlers that hang on purpose. */

@@ -10,12 +10,13 @@ browserTest(
     await using world = await startWorld();
     const folder = join(world.folder, "forest");
     await buildExample(folder, world.env);
-    await using server = serveExample(folder);
+    const server = await serveExample(folder);
+    await using _ = { [Symbol.asyncDispose]: server.shutdown };
     await using page = await browser.newPage({ viewport: { width: 800, height: 490 } });
     const complaints: string[] = [];
     page.on("console", (line) => /warning|error/.test(line.type()) && complaints.push(line.text()));
     page.on("pageerror", ({ message }) => complaints.push(message));
-    await page.goto(`http://127.0.0.1:${server.addr.port}/`);
+    await page.goto(`http://127.0.0.1:${server.port}/`);
     await page.getByText("arrow keys").waitFor();
     await page.evaluate(`import("./game.js").then(({ game }) => {
     globalThis.hero = game.scene.scenes[0].hero;
