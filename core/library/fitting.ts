@@ -15,6 +15,8 @@ const MAX_JPEG_PIXELS = 210_000_000;
 const HEIC = ["heic", "heif"];
 const DECODED = ["png", "jpeg", "webp", "gif", "tiff", "avif", ...HEIC];
 const PNG_PICTURE_CHUNKS = "IHDR PLTE tRNS IDAT IEND sRGB gAMA cHRM sBIT bKGD pHYs".split(" ");
+const WEBP_PICTURE_CHUNKS = ["VP8 ", "VP8L", "VP8X", "ALPH"];
+const JPEG_END = 0xd9;
 const MAX_PALETTE = 256;
 
 export type FittedImage = ImageBytes & { note?: string; original?: Size };
@@ -66,11 +68,24 @@ export function fitsAsItIs(image: Size & { format: string }, bytes: number, fit:
     sizeText(sizeToFit(image, fit)) === sizeText(image);
 }
 
-/** Any segment before the pixels but JFIF's and Adobe's, which only say how to decode them. */
+/**
+ * Any segment but JFIF's and Adobe's, which only say how to decode the pixels, and anything after their end. Phones
+ * put a video there, with the place where it was taken.
+ */
 function hasJpegNotes(file: Buffer): boolean {
-  for (let at = 2; at + 4 <= file.length && file[at + 1] !== 0xda; at += 2 + file.readUInt16BE(at + 2)) {
+  for (let at = file.indexOf(0xff, 2); at >= 0 && at + 2 <= file.length; at = file.indexOf(0xff, at)) {
     const marker = file.readUInt8(at + 1);
-    if (marker > 0xe0 && marker !== 0xee) return true;
+    if (marker === JPEG_END) return at + 2 < file.length;
+    const isSegment = marker >= 0xc0 && marker !== 0xff && (marker < 0xd0 || marker > 0xd8);
+    if (isSegment && marker > 0xe0 && marker !== 0xee) return true;
+    at += isSegment ? 2 + file.readUInt16BE(at + 2) : 1;
+  }
+  return true;
+}
+
+function hasWebpNotes(file: Buffer): boolean {
+  for (let at = 12; at < file.length; at += 8 + 2 * Math.ceil(file.readUInt32LE(at + 4) / 2)) {
+    if (!WEBP_PICTURE_CHUNKS.includes(file.toString("latin1", at, at + 4))) return true;
   }
   return false;
 }
@@ -87,9 +102,8 @@ async function isBare({ bytes, format }: ImageBytes): Promise<boolean> {
   const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   if (!["jpeg", "png", "webp"].includes(format)) return false;
   // It throws for a damaged header.
-  const { exif, xmp, icc, pages = 1 } = await (await openImage(bytes, { limitInputPixels: false }))
-    .metadata();
-  if (format === "webp") return !exif && !xmp && !icc && pages === 1;
+  await (await openImage(bytes, { limitInputPixels: false })).metadata();
+  if (format === "webp") return !hasWebpNotes(file);
   return format === "png" ? !hasPngNotes(file) : !hasJpegNotes(file);
 }
 

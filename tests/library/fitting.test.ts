@@ -50,6 +50,22 @@ Deno.test("metadata goes even from an image that fits, and a clean one is left u
   assert.ok(!Buffer.from((await fitImage("It", notedLast, fit)).bytes).includes("SecretCam"));
 });
 
+Deno.test("what follows the pixels goes too, such as a motion photo's video", async () => {
+  const fit = { formats: ["png", "jpeg", "webp"] };
+  const noise = sharp(randomBytes(96 * 96 * 3), { raw: { width: 96, height: 96, channels: 3 } });
+  const progressive = await noise.clone().jpeg({ progressive: true }).toBuffer();
+  const comment = Buffer.from("\xff\xfe\0\x0bSecretCam\xff\xd9", "latin1");
+  const files = [Buffer.concat([progressive.subarray(0, -2), comment])];
+  const others = (["png", "jpeg", "webp"] as const).map((as) => noise.clone().toFormat(as).toBuffer());
+  for (const clean of [progressive, ...await Promise.all(others)]) {
+    assert.equal((await fitImage("It", clean, fit)).bytes, clean);
+    files.push(Buffer.concat([clean, Buffer.from("ftypmp42 SecretCam \xff\xd9", "latin1")]));
+  }
+  for (const file of files) {
+    assert.ok(!Buffer.from((await fitImage("It", file, fit)).bytes).includes("SecretCam"));
+  }
+});
+
 Deno.test("WebP, HEIC, AVIF, GIF and TIFF are converted, keeping any transparency", async () => {
   const files = await Promise.all(
     (["webp", "avif", "gif", "tiff"] as const).map((format) => halves().toFormat(format).toBuffer()),
