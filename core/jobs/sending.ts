@@ -155,7 +155,7 @@ async function transmit<Input>(
 /** Work that needs no upstream is safe to repeat, so it takes no key and no mark. */
 function compute<Input>(execution: Execution<Input>, items: Item[], sources: Asset[]): Promise<void> {
   const { app, run, plan, operation, job } = execution;
-  return withInputs(app, run.id, plan.images, async (images) => {
+  return withInputs(app, run.record, plan.images, async (images) => {
     for (const item of items) {
       const yields = await operation.compute?.({ app, job, sources, images }, item);
       const outcome = { state: "made", bill: { count: 0 }, yields } as const;
@@ -202,7 +202,7 @@ async function sendOnce<Input>(
   let isAnswered = false;
   try {
     const chosen = plan.batching === "fit" ? names.slice(0, permit.slots) : names;
-    isAnswered = await withInputs(app, run.id, plan.images, async (images) => {
+    isAnswered = await withInputs(app, run.record, plan.images, async (images) => {
       const batch = {
         app,
         job: execution.job,

@@ -16,6 +16,8 @@ import { fileStorage, temporaryStorage } from "./storage.ts";
 
 /** Two of the largest calls, which leaves the process well inside Deno Deploy's 768 MB. */
 const MAX_HELD_BYTES = 90 * MB;
+/** Two thirds, so that one workspace's largest calls leave enough for another's usual ones. */
+const WORKSPACE_BYTES = 60 * MB;
 /** What is set aside for an image that has not been measured yet. */
 const PENDING_BYTES = 4 * MB;
 /** Longer than any call takes between storing its inputs and recording its job. */
@@ -45,7 +47,7 @@ type Loaded = Record<string, LoadedImage>;
 
 const marker = z.object({ jobId: z.string(), digests: z.array(z.string()), storedAt: z.number() });
 
-const budget = service(() => new MemoryBudget(MAX_HELD_BYTES));
+const budget = service(() => new MemoryBudget(MAX_HELD_BYTES, WORKSPACE_BYTES));
 /** The inputs that are in memory, by job, with how many requests are using them. */
 const held = service(() =>
   new Map<string, { users: number; images: Promise<Loaded>; release: Promise<() => void> }>()
@@ -145,13 +147,13 @@ function bytesNeeded(stored: StoredImages): number {
 /** Waits until there is memory for a job's images, and holds them while `use` runs. Requests of one job share them. */
 export async function withInputs<T>(
   app: App,
-  jobId: string,
+  { id: jobId, owner }: { id: string; owner: string },
   stored: StoredImages,
   use: (images: Loaded) => Promise<T>,
 ): Promise<T> {
   let shared = held(app).get(jobId);
   if (!shared) {
-    const release = budget(app).reserve(bytesNeeded(stored));
+    const release = budget(app).reserve(owner, bytesNeeded(stored));
     shared = { users: 0, release, images: release.then(() => loadImages(app, jobId, stored)) };
     held(app).set(jobId, shared);
   }
