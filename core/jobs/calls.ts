@@ -6,6 +6,7 @@ import { isRecord } from "../../common/json.ts";
 import { digest } from "../../common/secrets.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
+import { HEARTBEAT_MS, waitUpTo } from "../waiting.ts";
 import { type Admission, admit, type Admitted, repeatedJob } from "./admission.ts";
 import { abandon } from "./ending.ts";
 import { isMade } from "./item.ts";
@@ -20,7 +21,6 @@ export const MAX_WAIT_SECONDS = 45;
 const WHAT_CHARACTERS = 60;
 /** How often a job that another process runs is read. One that runs here announces its changes. */
 const POLL_MS = 100;
-const HEARTBEAT_MS = 4 * SECOND;
 /** For a write that a caller waits for. */
 const WRITE_ATTEMPTS = 4;
 
@@ -210,7 +210,7 @@ export interface WaitOptions<Data> {
 }
 
 /** Returns the moment the job ends, or as it stands after `seconds`. Carries it on if nobody else does. */
-export async function waitForJob<Data>(
+export function waitForJob<Data>(
   context: ToolContext,
   kind: JobKind<Data>,
   seen: Started<Data>,
@@ -218,14 +218,9 @@ export async function waitForJob<Data>(
 ): Promise<Started<Data>> {
   const { app } = context;
   const runner = jobRunner(app);
-  const timeUp = new AbortController();
-  if (seconds === 0) timeUp.abort();
-  const cancel = app.clock.after(seconds * SECOND, () => timeUp.abort());
-  const signal = AbortSignal.any([timeUp.signal, context.signal, app.closing]);
   const pollMs = (): number => runner.isRunning(seen.id) ? HEARTBEAT_MS : POLL_MS;
-  let job: Job<Data> = seen;
-  let told = { line: "", at: 0 };
-  try {
+  return waitUpTo(context, seconds, async ({ signal, report }) => {
+    let job: Job<Data> = seen;
     if (access.drive) await runner.resume(kind, seen, access);
     for await (
       const record of watchJob(app.db, seen.id, { pollMs, signal, cached: runner.isRunning(seen.id) })
@@ -236,15 +231,10 @@ export async function waitForJob<Data>(
       if ((!isActive(job) && !isRechecking) || job.suspendedFor || until?.(job)) break;
       if (access.drive) await runner.resume(kind, job, access);
       else await runner.expire(job);
-      const [line, at] = [progressOf(job) ?? job.state, app.clock.now()];
-      if (signal.aborted || (line === told.line && at - told.at < HEARTBEAT_MS)) continue;
-      told = { line, at };
-      context.progress(line);
+      report(progressOf(job) ?? job.state);
     }
-  } finally {
-    cancel();
-  }
-  return { ...job, repeated: seen.repeated };
+    return { ...job, repeated: seen.repeated };
+  });
 }
 
 function openNote({ createdAt, cancelled }: JobRecord, now: number): string {

@@ -9,6 +9,7 @@ import { getJob } from "../jobs/records.ts";
 import { jobRunner } from "../jobs/runner.ts";
 import type { Asset } from "../library/asset.ts";
 import { assetNotFound, getAsset, watchAsset } from "../library/records.ts";
+import { waitUpTo } from "../waiting.ts";
 import { SPRITE_OPERATIONS } from "./operations/all.ts";
 import { freshSprite } from "./refresh.ts";
 
@@ -63,26 +64,18 @@ export async function currentSprite(context: ToolContext, known: Asset): Promise
 }
 
 /** Returns once the sprite is done, or as it stands after `seconds`. */
-export async function waitForSprite(context: ToolContext, known: Asset, seconds: number): Promise<Asset> {
+export function waitForSprite(context: ToolContext, known: Asset, seconds: number): Promise<Asset> {
   const { app } = context;
-  const timeUp = new AbortController();
-  const cancel = app.clock.after(seconds * SECOND, () => timeUp.abort());
-  try {
+  return waitUpTo(context, seconds, async ({ signal, report }) => {
     let sprite = await currentSprite(context, known);
     if (seconds === 0 || isDone(sprite)) return sprite;
-    const signal = AbortSignal.any([timeUp.signal, context.signal, app.closing]);
-    let toldAt = 0;
     for await (const stored of watchAsset(app.db, known.id, { pollMs: () => WATCH_MS, signal })) {
       if (!stored) throw assetNotFound(known.id, known.kind);
       // One that no job of ours follows shows its end only when PixelLab is asked.
       sprite = stored.status === "processing" && !signal.aborted ? await freshSprite(app, stored) : stored;
       if (isDone(sprite)) break;
-      if (app.clock.now() - toldAt < 4 * WATCH_MS) continue;
-      toldAt = app.clock.now();
-      context.progress(sprite.status === "processing" ? "Drawing" : "Animating");
+      report(sprite.status === "processing" ? "Drawing" : "Animating");
     }
     return sprite;
-  } finally {
-    cancel();
-  }
+  });
 }
