@@ -61,7 +61,7 @@ function ledgerRowsOf(job: JobRecord, plan: StoredPlan, items: Item[]): Map<stri
         tokens: sumOf(items, ({ bill }) => bill?.tokens) || undefined,
         cost: sumMoney(items.map(({ bill, price }) => (bill ?? price).money)),
         unknownCost: sumMoney(unread.map(({ price }) => price.money)),
-        prompt: plan.prompt,
+        prompt: items[0]?.prompt ?? plan.prompt,
         durationMs: Math.max(0, ...items.map(({ endedAt = 0 }) => endedAt - sentAt)),
         errorCode: items.find(({ error }) => error)?.error?.code,
       }];

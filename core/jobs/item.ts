@@ -10,6 +10,8 @@ export const bill = z.object({ count: z.number(), money: money.optional(), token
 export const item = z.object({
   /** Unique within its job. */
   name: z.string(),
+  /** For the ledger, where the job's items differ in it. */
+  prompt: z.string().optional(),
   /** The asset that it makes or adds to. */
   assetId: z.string().optional(),
   /** Further assets that come of it, such as a set of icons. */

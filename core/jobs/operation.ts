@@ -33,7 +33,7 @@ export interface Plan<Input> {
   what: string;
   /** With the images, what makes two calls identical. It must hold no fresh id. */
   identity: unknown;
-  items: Pick<Item, "name" | "assetId" | "others" | "price">[];
+  items: Pick<Item, "name" | "prompt" | "assetId" | "others" | "price">[];
   /**
    * How items share requests: `each` has its own, side by side (the default); `all` go in one, on one slot; `fit`
    * sends as many as the key has free slots, one request at a time.

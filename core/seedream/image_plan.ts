@@ -22,6 +22,10 @@ const SHAPE_IN_PROMPT =
 
 /** They are stored in the job's record, which must keep space for what becomes of each image. */
 const MAX_PROMPTS_BYTES = 48_000;
+/** Enough of one of those to tell it from the others. */
+const LEDGER_CHARACTERS = 200;
+const UNMEASURED =
+  "Image 1 is a link, which Ark reads and we do not, so the model chooses the shape. To keep it, give aspect_ratio, or add_asset it first.";
 
 export const imageInput = z.object({
   settings: z.object({
@@ -94,13 +98,17 @@ function checkedRegion(box: Rectangle, reference: ResolvedImage | undefined): Im
   return { box, image };
 }
 
+function isShapeOpen({ aspect_ratio, size }: ImageArguments): boolean {
+  return !aspect_ratio && isPreset(size);
+}
+
 /** The shape that an edit keeps: that of its references, if they have one and the call asks for no other. */
 function shapeToKeep(
   args: ImageArguments,
   prompts: string[],
   references: ResolvedImage[],
 ): Dimensions | undefined {
-  if (args.aspect_ratio || !isPreset(args.size)) return undefined;
+  if (!isShapeOpen(args)) return undefined;
   const [first, ...others] = references.map(dimensionsOf);
   if (!first || args.region) return first;
   const isAlike = (other?: Dimensions): boolean =>
@@ -178,12 +186,20 @@ export async function planDrawing(args: ImageArguments, planning: Planning): Pro
     input: { settings, prompts: args.prompts, region, pixels },
     what: prompts[0] ?? prompt,
     identity: [drawing, args.prompts, args.region, name, folder],
-    items: creates.map(({ id }, at) => ({ name: String(at + 1), assetId: id, price })),
+    items: creates.map(({ id }, at) => ({
+      name: String(at + 1),
+      prompt: args.prompts?.[at]?.slice(0, LEDGER_CHARACTERS).toWellFormed(),
+      assetId: id,
+      price,
+    })),
     batching: series ? "all" : "each",
     creates,
     images: byPosition(references),
     notes: [
       ...notesOn(references),
+      ...isShapeOpen(args) && references[0] && "url" in references[0] && !dimensionsOf(references[0])
+        ? [UNMEASURED]
+        : [],
       ...family && !isServed(family, platform) ? [`This model ${absence}.`] : [],
     ],
   };

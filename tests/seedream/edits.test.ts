@@ -7,7 +7,7 @@ import { getAsset } from "../../core/library/records.ts";
 import type { Args } from "../../dev/harness/client.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 import { serveLinks } from "../library/support.ts";
-import { dataUrl, FOX, picture, remote, sentBodies, statusOf } from "./support.ts";
+import { dataUrl, FOX, ledgerRows, picture, remote, sentBodies, statusOf } from "./support.ts";
 
 Deno.test("an edit keeps its picture's shape unless the call or the prompt asks for another", async () => {
   await using world = await startWorld();
@@ -214,4 +214,19 @@ Deno.test("ChatGPT's attachments are declared as file arguments, and read as ref
   for (const args of [{}, { file, image: link }]) {
     assert.match((await client.fail("describe_image", args)).message, /either image or file/);
   }
+});
+
+Deno.test("an edit of a link says that its shape is not kept, unless the call gives one", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const edit = { ...FOX, images: ["https://images.example/tall.png"], dry_run: true };
+  assert.match((await client.call("generate_images", edit)).note, /give aspect_ratio/);
+  assert.doesNotMatch((await client.call("generate_images", { ...edit, aspect_ratio: "3:4" })).note, /link/);
+});
+
+Deno.test("the ledger has each prompt of a list in its own row", async () => {
+  await using world = await startWorld();
+  const prompts = ["a mug", "一把水壶"];
+  const { jobId } = await (await remote(world)).call("generate_images", { prompts, size: "1K" });
+  assert.deepEqual((await ledgerRows(world, jobId)).map(({ prompt }) => prompt).sort(), prompts);
 });
