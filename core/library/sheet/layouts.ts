@@ -73,6 +73,13 @@ async function stills(asset: Asset, materials: Materials): Promise<Section[]> {
   return [grid(cells, first ? `${first.width}x${first.height} ${titleOf(asset)}` : titleOf(asset))];
 }
 
+/** It starts with the animation's place in the result's list, since the font may lack the letters of its name. */
+function stripTitle(asset: Asset, group: string, direction: string): string {
+  const all = animationsOf(asset);
+  const at = all.findIndex((animation) => animation.group === group);
+  return `#${at + 1} ${all[at]?.name} ${direction.replace("unknown", "")}`;
+}
+
 async function strip(asset: Asset, title: string, file: AssetFile, materials: Materials): Promise<Section> {
   const frames = await materials.frames(asset, file);
   const cells = frames.length > 0
@@ -97,9 +104,9 @@ export async function animationStrips(asset: Asset, materials: Materials): Promi
   }
   const { direction } = materials;
   const holders = chosen.filter(({ files }) => direction === undefined || files.has(partName(direction)));
-  const strips = (holders.length > 0 ? holders : chosen).flatMap(({ name, files }) =>
+  const strips = (holders.length > 0 ? holders : chosen).flatMap(({ name, group, files }) =>
     facing(files, direction, name).map(([direction, file]) => ({
-      title: `${name} ${direction.replace("unknown", "")}`,
+      title: stripTitle(asset, group, direction),
       file,
     }))
   );
@@ -123,11 +130,11 @@ async function sprite(asset: Asset, materials: Materials): Promise<Section[]> {
       }. Give one as animation.`,
     );
   }
-  const strips = shown.flatMap(({ name, files }) => {
+  const strips = shown.flatMap(({ group, files }) => {
     const direction = wanted || (files.has("south") ? "south" : files.keys().next().value ?? "");
     const file = files.get(direction);
     const others = files.size > 1 ? ` (1 of ${files.size} directions)` : "";
-    return file ? strip(asset, `${name} ${direction.replace("unknown", "")}${others}`, file, materials) : [];
+    return file ? strip(asset, `${stripTitle(asset, group, direction)}${others}`, file, materials) : [];
   });
   const [rotations, ...rest] = await Promise.all([stills(asset, materials), ...strips]);
   const inOneRow = (section: Section): Section => ({

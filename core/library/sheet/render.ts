@@ -47,9 +47,22 @@ function textWidth(text: string): number {
   return printable(text).length * GLYPH_WIDTH * TEXT_SCALE;
 }
 
+/** A row of sprites that is too long to enlarge is broken into even rows. */
+function columnsFor({ cells, columns, maxCell }: Section, sheetSide: number, cellSide: number): number {
+  const sides = cells.map(({ picture }) =>
+    picture && !picture.isPhoto ? Math.max(picture.width, picture.height) : 0
+  );
+  const doubled = 2 * Math.max(0, ...sides);
+  const fitting = Math.floor((sheetSide - GAP) / (doubled + GAP));
+  if (doubled > Math.min(maxCell, cellSide) || fitting >= columns || fitting === 0) return columns;
+  return Math.ceil(cells.length / Math.ceil(cells.length / fitting));
+}
+
 function arrange(sections: Section[], sheetSide: number, cellSide: number): Arrangement {
   const sheet: Arrangement = { width: 0, height: GAP, titles: [], cells: [] };
-  for (const { title, cells, columns, maxCell } of sections) {
+  for (const section of sections) {
+    const { title, cells, maxCell } = section;
+    const columns = columnsFor(section, sheetSide, cellSide);
     if (title) {
       sheet.titles.push({ text: title, y: sheet.height });
       sheet.width = Math.max(sheet.width, Math.min(sheetSide, textWidth(title) + 2 * GAP));
