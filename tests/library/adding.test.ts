@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { DAY, HOUR } from "../../common/clock.ts";
+import { DAY, HOUR, utcDay } from "../../common/clock.ts";
 import { launch } from "../../dev/harness/process.ts";
 import { ADMIN_TOKEN, startWorld } from "../../dev/harness/world.ts";
 import { dataUrl, fetchBytes, FOX, remote, sentBodies } from "../seedream/support.ts";
@@ -164,4 +164,30 @@ Deno.test("the owner imports one id, or a whole key, into a chosen workspace", a
     skipped: 0,
   });
   assert.equal((await idsFound(await remote(world, { workspace: "team" }))).length, 3);
+});
+
+Deno.test("a workspace that has added its day's files is refused until the next, and no other is", async () => {
+  await using world = await startWorld();
+  const client = await world.connect({ key: await world.accessKey({ workspace: "full" }) });
+  const other = await world.connect({ key: await world.accessKey() });
+  await world.server.app.db.set(["uploaded_bytes", "full", utcDay(world.clock.now())], 999_400_000);
+  const { upload_url } = await client.call("add_asset");
+  assert.match((await put(upload_url, await halves().png().toBuffer())).text, /after midnight/);
+  assert.equal((await client.fail("add_asset")).code, "upload_limit");
+  await other.call("add_asset");
+  world.clock.skip(DAY);
+  await client.call("add_asset");
+});
+
+Deno.test("a search that cannot catch up in time says so, and finds everything when it is repeated", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const source = dataUrl(await halves().png().toBuffer());
+  const { id } = await client.call("add_asset", { source, name: "jazz" });
+  const now = performance.now;
+  let elapsed = now.call(performance);
+  performance.now = () => elapsed += HOUR;
+  const refusal = await client.fail("list_assets", { query: "jazz" }).finally(() => performance.now = now);
+  assert.equal(refusal.code, "server_busy");
+  assert.deepEqual(await idsFound(client, { query: "jazz" }), [id]);
 });
