@@ -35,6 +35,12 @@ function failedOutcome({ reason = "it gave no reason." }: BackgroundJob, bill: B
   return { state: "failed", failure: new Failure("upstream_error", message), bill };
 }
 
+/** A getter answers 410 for work that has failed for good. Any other error is a failure to look. */
+function failureIfGone(error: unknown): Failure {
+  if (!(error instanceof Failure) || error.status !== 410) throw error;
+  return new Failure("upstream_error", `PixelLab could not draw it: ${oneLine(error.message)}`);
+}
+
 /** One look at the work behind `item.receipt`. It cancels work that is no longer wanted and has not begun. */
 export async function followJob(
   { app, job: { cancelled }, key }: Batch<unknown>,
@@ -57,7 +63,7 @@ export async function followJob(
   const bill = billOf(job?.usage, item);
   if (job?.state === "failed") return failedOutcome(job, bill);
 
-  const result = !job || job.state === "completed" ? await collect(job) : undefined;
+  const result = !job || job.state === "completed" ? await collect(job).catch(failureIfGone) : undefined;
   if (result instanceof Failure) return { state: "failed", failure: result, bill };
   if (result) {
     return {

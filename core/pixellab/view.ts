@@ -13,6 +13,8 @@ import { pixelLab } from "./upstream.ts";
 import { isDone, type SpriteJob } from "./waiting.ts";
 
 const DESCRIPTION_SHOWN = 200;
+const MAY_YET_SHOW =
+  "Those under unknown may be paid for and still being drawn. Look again in a few minutes before you ask for them again.";
 
 const strings = z.array(z.string());
 const part = { animation: z.string().optional(), direction: z.string().optional() };
@@ -49,6 +51,7 @@ export const spriteOutput = z.object({
   })).optional(),
   pending: z.array(z.object({ ...part, progress: z.number().optional() })).optional(),
   failed: z.array(z.object({ ...part, reason: z.string().optional() })).optional(),
+  unknown: z.array(z.object(part)).optional().describe("Their reply was lost, so they may yet be drawn."),
   queued_jobs: strings.optional().describe("Jobs on this asset that are waiting to be sent."),
   candidates: z.array(z.object({ index: z.number(), url: z.string().optional() })).optional(),
   next: z.string().optional(),
@@ -123,7 +126,7 @@ function workOf(asset: Asset, jobs: SpriteJob[]): Pick<SpriteView, "progress" | 
 }
 
 function failedOf(asset: Asset): SpriteView["failed"] {
-  const failures = failuresOf(asset);
+  const failures = failuresOf(asset).filter(({ mayExist }) => !mayExist);
   // Directions that failed together have one reason, which is given once.
   return unlessEmpty(failures.map(({ what, item, reason }, i) => {
     const isRepeat = failures[i - 1]?.what === what && failures[i - 1]?.reason === reason;
@@ -162,15 +165,21 @@ export function viewSprite(
   const candidates = details.candidates.filter(({ id }) => files.has(id))
     .map(({ id, index }) => ({ index, url: isFull ? linkTo(context, asset, files.get(id)) : undefined }));
   const done = isDone(asset);
+  const unknown = failuresOf(asset).filter(({ mayExist }) => mayExist)
+    .map(({ what, item }) => ({ animation: what, direction: item || undefined }));
+  const next = done && asset.files.length > 0 ? "See view_asset." : undefined;
   return {
     ...{ kind: spriteKind.parse(asset.kind), id, status, done, error },
     ...factsOf(asset),
+    // The candidates of a review take up nearly all of its kilobyte.
+    ...status === "review" && !isFull && { name: undefined, tags: undefined },
     state_name: parents.length > 0 ? details.state_name : undefined,
     ...workOf(asset, jobs),
     animations: unlessEmpty(animationsOf(asset).map((animation) => viewAnimation(asset, animation, isFull))),
     failed: failedOf(asset),
+    unknown: unlessEmpty(unknown),
     candidates: unlessEmpty(candidates),
-    next: done && asset.files.length > 0 ? "See view_asset." : undefined,
+    next: unknown.length > 0 ? MAY_YET_SHOW : next,
     ...isFull && detailsInFull(context, asset),
   };
 }

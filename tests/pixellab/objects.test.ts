@@ -196,3 +196,25 @@ Deno.test("if PixelLab counts by position and keeps its links, the right candida
   assert.equal((await t.client.call("list_objects")).total, t.lab.assets.size);
   for (const [index, picture] of await candidatesOf(t, object_id)) assert.equal(picture, shown.get(index));
 });
+
+Deno.test("a neighbour that PixelLab kept by mistake is named", async () => {
+  await using t = await startLab([{}], { switches: { renumberCandidates: "positions" } });
+  const object_id = await t.object("create_1_direction_object", { ...POTIONS, size: 64 });
+  const first = await t.client.call("select_object_frames", { object_id, indices: [0] });
+  await t.client.call("get_object", { object_id });
+  const { also_kept } = await t.client.call("select_object_frames", { object_id, indices: [1] });
+  assert.deepEqual([first.also_kept, also_kept.length], [undefined, 1]);
+  assert.equal((await t.client.call("get_object", { object_id: also_kept[0] })).status, "completed");
+});
+
+Deno.test("a review of 64 candidates is under a kilobyte, whatever its name", async () => {
+  await using t = await startLab();
+  const object_id = await t.object("create_1_direction_object", {
+    ...POTIONS,
+    size: 32,
+    name: "药".repeat(100),
+  });
+  const review = await t.client.call("get_object", { object_id });
+  assert.equal(review.candidates.length, 64);
+  assert.ok(new Blob([JSON.stringify(review)]).size <= 1000);
+});

@@ -32,7 +32,11 @@ const USUAL_SIDES = { image: 64, icons: 32, ui: 256, font: 16, portrait: 64 };
 const ASSET_KINDS = { font: "font", portrait: "portrait", image: "pixel_image", ui: "pixel_image" } as const;
 const SHEET_ROUTE = "create-1-direction-object";
 
-const icon = z.object({ name: z.string().trim().min(1).max(60), description: words(200) });
+/** Models often give the names alone. */
+const icon = z.preprocess(
+  (given) => typeof given === "string" ? { name: given } : given,
+  z.object({ name: z.string().trim().min(1).max(60), description: words(200) }),
+);
 
 const args = z.object({
   kind: z.enum(["image", "icons", "ui", "font", "portrait"]).optional(),

@@ -48,7 +48,7 @@ export async function finishedPng(
   if (padding && sizeText(bitmap) === sizeText(padding.canvas)) {
     bitmap = cut(bitmap, centred(padding.size, bitmap));
   }
-  return await encodePng(palette ? snap(bitmap, palette) : bitmap);
+  return await encodePng(palette ? await snap(bitmap, palette) : bitmap);
 }
 
 export async function stillFile(

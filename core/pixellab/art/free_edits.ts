@@ -1,5 +1,4 @@
 /** The edits that are made here, on one picture or on every picture and frame of an asset. */
-import { setImmediate } from "node:timers/promises";
 import { digest } from "../../../common/secrets.ts";
 import { invalidArgument } from "../../../common/errors.ts";
 import { service } from "../../app.ts";
@@ -175,7 +174,7 @@ async function frameEdit(
   settings: EditSettings,
   parts: Part[],
   main: Size,
-): Promise<(frame: Bitmap) => Bitmap> {
+): Promise<(frame: Bitmap) => Bitmap | Promise<Bitmap>> {
   const { operation, palette = [] } = settings;
   if (operation === "recolor") return (frame) => snap(frame, palette);
   if (operation === "mirror") return mirror;
@@ -200,10 +199,9 @@ async function editParts(settings: EditSettings, inputs: Inputs): Promise<Yield[
   const edit = await frameEdit(settings, parts, main);
   const files: NewFile[] = [];
   for (const { path, frames, read } of parts) {
-    const bytes = await Promise.all((await read()).map((frame) => encodePng(edit(frame))));
+    const bytes: Uint8Array[] = [];
+    for (const frame of await read()) bytes.push(await encodePng(await edit(frame)));
     files.push({ path: settings.operation === "mirror" ? mirroredPath(path) : path, frames, bytes });
-    // Editing holds the thread, so other calls get a turn between files.
-    await setImmediate();
   }
   const [source] = inputs.sources;
   return [yieldOf(inputs.item.assetId, files, source && detailsOf(settings, source))];

@@ -75,6 +75,13 @@ export interface Art<Args extends z.ZodObject, Settings> {
 
 type Collect<Settings> = Art<z.ZodObject, Settings>["collect"];
 
+/** Work that was found after a lost reply has no job to read, and its failure shows only in its list. */
+async function isListedAsFailed({ app, key }: Batch<unknown>, item: Item, id?: string): Promise<boolean> {
+  const { listed } = sentNote.parse(item.note);
+  const page = listed && await pixelLabArt(app).list(key.secret, listed.list, 0);
+  return page?.rows.some((row) => row.id === id && row.hasFailed) ?? false;
+}
+
 async function follow<Settings>(
   collect: Collect<Settings>,
   batch: Batch<ArtInput<Settings>>,
@@ -84,6 +91,9 @@ async function follow<Settings>(
   const work = receipt.parse(item.receipt);
   const isFinal = work.looks >= PATIENT_LOOKS;
   const outcome = await followJob(batch, item, work, async (job) => {
+    if (!job && await isListedAsFailed(batch, item, work.id)) {
+      return new Failure("upstream_error", "PixelLab could not draw it, and gave no reason. Ask again.");
+    }
     const drawn = {
       ...jobPictures.parse(job?.result ?? {}),
       app,

@@ -1,5 +1,9 @@
 /** Exact changes to pixels. None blends, so no new colour appears. */
+import { setImmediate } from "node:timers/promises";
 import { type Bitmap, blank, crop, paste, type Size } from "../../library/bitmaps.ts";
+
+/** A few milliseconds of work with the largest palette, after which other calls get a turn. */
+const PIXELS_PER_TURN = 8192;
 
 export type Box = Size & { x: number; y: number };
 
@@ -29,17 +33,18 @@ function nearest(palette: [number, number, number][], [red = 0, green = 0, blue 
 }
 
 /** Gives each visible pixel the nearest of the `#rrggbb` colours, and keeps its alpha. */
-export function snap(bitmap: Bitmap, colours: string[]): Bitmap {
+export async function snap(bitmap: Bitmap, colours: string[]): Promise<Bitmap> {
   const palette = colours.map(channelsOf);
   const data = new Uint8Array(bitmap.data);
   const pixels = new Uint32Array(data.buffer);
   const known = new Map<number, number[]>();
-  pixels.forEach((pixel, index) => {
-    if (data[index * 4 + 3] === 0) return;
+  for (const [index, pixel] of pixels.entries()) {
+    if ((index + 1) % PIXELS_PER_TURN === 0) await setImmediate();
+    if (data[index * 4 + 3] === 0) continue;
     const colour = known.get(pixel) ?? nearest(palette, data.subarray(index * 4, index * 4 + 3));
     known.set(pixel, colour);
     data.set(colour, index * 4);
-  });
+  }
   return { ...bitmap, data };
 }
 

@@ -35,8 +35,8 @@ export function directions(meaning: string): z.ZodOptional<z.ZodArray<typeof dir
   return z.array(direction).min(1, "name at least one, or leave the list out").optional().describe(meaning);
 }
 
-const colour = z.string().trim().regex(/^#?[0-9a-fA-F]{6}$/, "must be a hex colour such as #081820")
-  .overwrite((hex) => hex.replace(/^#?/, "#"));
+const colour = z.string().trim().regex(/^#?([0-9a-fA-F]{3}){1,2}$/, "must be a hex colour such as #081820")
+  .overwrite((hex) => hex.replace(/^#?/, "#").replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3"));
 
 export const palette = {
   palette: z.array(colour).min(2).max(256).optional().describe("Hex colours to keep to, such as #081820."),

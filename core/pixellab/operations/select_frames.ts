@@ -136,7 +136,8 @@ async function keep(
   await keep(
     batch,
     { ...choice, offered: choice.offered.filter(({ id }) => !objects.has(id)), wanted },
-    report,
+    (name, outcome) =>
+      report(name, outcome.state === "made" ? { ...outcome, value: strays.map(([, id]) => id) } : outcome),
     true,
   );
 }
@@ -233,6 +234,9 @@ export const selectFrames = defineOperation({
   output: z.object({
     id: z.string().optional(),
     created_ids: z.array(z.string()).optional().describe("The new objects."),
+    also_kept: z.array(z.string()).optional().describe(
+      "Neighbours that PixelLab kept by mistake, at no cost.",
+    ),
     next: z.string(),
   }),
   view({ data, items }) {
@@ -240,6 +244,7 @@ export const selectFrames = defineOperation({
     const next = kept.length > 0
       ? "The rest stay in review. Call get_object on it before choosing again."
       : "Call check_generation with this jobId for the new ids.";
-    return { id: data.reviewId, created_ids: unlessEmpty(kept), next };
+    const strays = new Set(items.flatMap(({ value = [] }) => z.array(z.string()).parse(value)));
+    return { id: data.reviewId, created_ids: unlessEmpty(kept), also_kept: unlessEmpty([...strays]), next };
   },
 });

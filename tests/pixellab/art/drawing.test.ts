@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { MINUTE } from "../../../common/clock.ts";
+import { getJob } from "../../../core/jobs/records.ts";
+import { eventually } from "../../../dev/harness/world.ts";
 import type { Args, Loose } from "../../../dev/harness/client.ts";
 import { SWITCH_VALUES, toolCall } from "../../../dev/simulators/pixellab/mod.ts";
 import { coloursOf, decode, jsonOf, PALETTE, picture, startStudio } from "./support.ts";
@@ -147,23 +150,24 @@ Deno.test("what cannot be drawn is refused before paying, by a dry run too", asy
   assert.deepEqual(studio.lab.calls, []);
 });
 
+const LISTED: [tool: string, upstream: string, Args][] = [
+  [TOOL, "create_1_direction_object", { items: icons(3) }],
+  [TOOL, "create_ui_asset", { kind: "ui", ...CHEST }],
+  ["create_tileset", "create_topdown_tileset", { lower: "water", upper: "sand" }],
+  ["create_tileset", "create_sidescroller_tileset", { type: "sidescroller", lower: "stone" }],
+  ["create_tileset", "create_isometric_tile", { type: "isometric", description: "grass" }],
+  ["create_tileset", "create_tiles_pro", { type: "paths", description: "dirt" }],
+];
+
 Deno.test("what stays in the account is found again when its receipt is lost", async () => {
   await using studio = await startStudio();
-  const cases: [tool: string, upstream: string, Args][] = [
-    [TOOL, "create_1_direction_object", { items: icons(3) }],
-    [TOOL, "create_ui_asset", { kind: "ui", ...CHEST }],
-    ["create_tileset", "create_topdown_tileset", { lower: "water", upper: "sand" }],
-    ["create_tileset", "create_sidescroller_tileset", { type: "sidescroller", lower: "stone" }],
-    ["create_tileset", "create_isometric_tile", { type: "isometric", description: "grass" }],
-    ["create_tileset", "create_tiles_pro", { type: "paths", description: "dirt" }],
-  ];
   studio.lab.durations = { ...studio.lab.durations, create: 5000 };
-  for (const [tool, upstream, args] of cases) {
+  for (const [tool, upstream, args] of LISTED) {
     studio.lab.network.inject(toolCall(upstream), { kind: "lose-reply" });
     const { jobId } = await studio.client.call(tool, { ...args, wait_seconds: 0 });
     assert.equal((await studio.finish(jobId)).status, "completed", upstream);
   }
-  assert.equal(studio.lab.ledger.length, cases.length);
+  assert.equal(studio.lab.ledger.length, LISTED.length);
 });
 
 Deno.test("two lost sheets of one set are never taken for each other", async () => {
@@ -174,4 +178,58 @@ Deno.test("two lost sheets of one set are never taken for each other", async () 
   const { assets } = await studio.finish(jobId);
   assert.ok(assets.slice(4).every(({ status }: Loose) => status === "unknown"), JSON.stringify(assets));
   assert.equal(studio.lab.ledger.length, 1);
+});
+
+Deno.test("work that is found again and then fails ends as failed, with no long wait", async () => {
+  await using studio = await startStudio();
+  const { lab, world, client } = studio;
+  lab.durations = { ...lab.durations, create: 30 * MINUTE };
+  for (const [tool, upstream, args] of LISTED) {
+    lab.failNext("billed-failure");
+    lab.network.inject(toolCall(upstream), { kind: "lose-reply" });
+    const { jobId } = await client.call(tool, { ...args, wait_seconds: 0 });
+    await studio.until(async () =>
+      (await getJob(world.server.app.db, jobId))?.items[0]?.state === "accepted"
+    );
+    lab.finishJobs();
+    assert.equal((await client.finish(jobId)).state, "failed", upstream);
+  }
+  assert.equal(lab.ledger.length, LISTED.length);
+});
+
+Deno.test("cancelling drops the sheets that are unsent, and keeps the one being drawn", async () => {
+  await using studio = await startStudio({}, [{ slots: 1 }]);
+  const { lab, client } = studio;
+  lab.durations = { ...lab.durations, create: 30 * MINUTE };
+  const { jobId } = await client.call(TOOL, { items: icons(12), width: 96, wait_seconds: 0 });
+  await eventually(() => lab.ledger.length === 1);
+  studio.world.clock.skip(20 * MINUTE);
+  await client.call("cancel_generation", { jobId });
+  lab.finishJobs();
+  const { status, assets } = await studio.finish(jobId);
+  const made = assets.filter(({ status }: Loose) => !status);
+  assert.deepEqual([status, made.length, lab.ledger.length], ["partial", 4, 1]);
+});
+
+Deno.test("icons whose process is killed are finished by another, and paid for once", async () => {
+  await using studio = await startStudio();
+  const { lab, world, key } = studio;
+  const doomed = await world.spawn();
+  const receipt = lab.network.hold(toolCall("create_1_direction_object"));
+  const client = await world.connect({ server: doomed, key });
+  const { jobId } = await client.call(TOOL, {
+    items: ["axe", "rope"],
+    palette: ["#000", "fff"],
+    wait_seconds: 0,
+  });
+  await receipt.reached;
+  await doomed.kill();
+  world.clock.skip(5 * MINUTE);
+  const { status, assets } = await studio.finish(jobId);
+  assert.deepEqual([status, assets.map(({ name }: Loose) => name), lab.ledger.length], ["completed", [
+    "axe",
+    "rope",
+  ], 1]);
+  const colours = await coloursOf((await studio.exported({ id: assets[0].id }))["art.png"]);
+  assert.deepEqual(colours, new Set(["#000000", "#ffffff"]));
 });

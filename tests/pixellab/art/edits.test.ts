@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
+import { snap } from "../../../core/pixellab/art/pixels.ts";
 import * as fc from "fast-check";
 import sharp from "sharp";
 import { centred, cut, mirror, pad, resize, snap } from "../../../core/pixellab/art/pixels.ts";
@@ -215,4 +218,13 @@ Deno.test("mirroring, padding and enlarging can be undone, and snapping twice ch
     }),
     { seed: 1 },
   );
+});
+
+Deno.test("recolouring a large picture lets other work run meanwhile", async () => {
+  const bitmap = { width: 512, height: 512, data: randomBytes(512 * 512 * 4) };
+  let [turns, isDone] = [0, false];
+  const snapping = snap(bitmap, PALETTE).finally(() => isDone = true);
+  for (; !isDone; turns++) await setImmediate();
+  await snapping;
+  assert.ok(turns >= 16, `${turns} turns`);
 });
