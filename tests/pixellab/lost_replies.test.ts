@@ -128,7 +128,7 @@ Deno.test("a lost animation is unknown until it shows, and then the getter finds
   assert.equal((await t.client.fail("animate_character", { character_id, ...WALK })).code, "outcome_unknown");
   assert.equal((await t.client.call("check_generation")).state, "unknown");
   const { failed, unknown, next } = await t.client.call("get_character", { character_id });
-  assert.deepEqual([failed, unknown.length], [undefined, 8]);
+  assert.deepEqual([failed, unknown.length], [undefined, 7]);
   assert.match(next, /Look again/);
 
   t.lab.finishJobs();

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
-import { snap } from "../../../core/pixellab/art/pixels.ts";
 import * as fc from "fast-check";
 import sharp from "sharp";
 import { centred, cut, mirror, pad, resize, snap } from "../../../core/pixellab/art/pixels.ts";
@@ -198,14 +197,14 @@ Deno.test("an edit that cannot work is refused before paying, by a dry run too",
   assert.deepEqual(studio.lab.calls, []);
 });
 
-Deno.test("mirroring, padding and enlarging can be undone, and snapping twice changes nothing", () => {
+Deno.test("mirroring, padding and enlarging can be undone, and snapping twice changes nothing", async () => {
   const side = fc.integer({ min: 1, max: 9 });
   const bitmaps = fc.tuple(side, side).chain(([width, height]) =>
     fc.uint8Array({ minLength: width * height * 4, maxLength: width * height * 4 })
       .map((data) => ({ width, height, data }))
   );
-  fc.assert(
-    fc.property(bitmaps, side, side, (bitmap, across, down) => {
+  await fc.assert(
+    fc.asyncProperty(bitmaps, side, side, async (bitmap, across, down) => {
       const { width, height } = bitmap;
       const padded = pad(bitmap, { width: width + across, height: height + down });
       assert.deepEqual(cut(padded, centred(bitmap, padded)), bitmap);
@@ -214,7 +213,8 @@ Deno.test("mirroring, padding and enlarging can be undone, and snapping twice ch
         resize(resize(bitmap, { width: width * across, height: height * down }), bitmap),
         bitmap,
       );
-      assert.deepEqual(snap(snap(bitmap, PALETTE), PALETTE), snap(bitmap, PALETTE));
+      const snapped = await snap(bitmap, PALETTE);
+      assert.deepEqual(await snap(snapped, PALETTE), snapped);
     }),
     { seed: 1 },
   );

@@ -114,6 +114,7 @@ mount(sprite, ({ data: initial }) => {
       />
       {body()}
       <Setbacks title={words.missing} items={data.failed.map((part) => [partName(part), part.reason])} />
+      <Setbacks title={common.unknown} items={data.unknown.map((part) => [partName(part)])} />
       {unfinished ? <Progress following={following} line={progressLine(data)} /> : (
         <Actions>
           <LinkButton href={drawn ? data.download_url : undefined} label={say(words.download)} />

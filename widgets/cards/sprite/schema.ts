@@ -23,6 +23,7 @@ export const sprite = z.object({
   animations: list(z.object({ name: z.string(), directions: list(run) })),
   pending: list(z.object(part)),
   failed: list(z.object({ ...part, reason: text })),
+  unknown: list(z.object(part)),
   candidates: list(z.object({ index: z.number(), url })),
   download_url: url,
   directions: list(z.string()),
