@@ -147,6 +147,7 @@ Deno.test("the library comes first wherever art is made, and /mcp/art has at mos
   const list = async (path: string) => await (await world.connect({ path, key })).tools();
   const first = [
     "add_asset",
+    "build_pack",
     "delete_asset",
     "export_asset",
     "list_assets",
