@@ -1,8 +1,8 @@
 /** The `build` command. As over stdio, the work is done by the worker, so killing the command loses nothing. */
 import { resolve } from "node:path";
 import process from "node:process";
+import { Failure } from "../common/errors.ts";
 import type { ToolContext } from "../core/context.ts";
-import { jobConflict } from "../core/jobs/admission.ts";
 import { cancelJob, MAX_WAIT_SECONDS, viewJob, waitForJob } from "../core/jobs/calls.ts";
 import type { Job } from "../core/jobs/kind.ts";
 import { isOpen } from "../core/jobs/record.ts";
@@ -118,7 +118,12 @@ export function build({ path, output_dir, ...given }: BuildRequest & { path: str
       if ("quote" in outcome) return showQuote(outcome.quote, Boolean(request.check));
       if ("job" in outcome) return await showJob(context, await follow(context, outcome.job));
       // Carrying an earlier build on spends money, which a quote or a check never does.
-      if (request.check || !hasBudget) throw jobConflict(outcome.busyWith);
+      if (request.check || !hasBudget) {
+        throw new Failure(
+          "job_conflict",
+          "A build of this pack is under way. To wait for it, add --max-generations 0.",
+        );
+      }
       process.stderr.write("An earlier build of this pack is under way, and goes first.\n");
       const earlier = await follow(context, outcome.busyWith);
       if (earlier.cancelled || isOpen(earlier)) return await showJob(context, earlier);

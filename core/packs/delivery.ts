@@ -54,9 +54,9 @@ export class Delivery {
       const texts = Array.from(names, ([path, bytes]): [string, string] => [path, strFromU8(bytes)]);
       return await putJson(app.db, { folders: this.folders, texts });
     }
-    // A folder that could not be written may be a renamed one, whose old files are then the only ones.
+    // An entry that was not exported may be a renamed one, whose old files are then the only ones.
     const folders = new Set(entries.keys().map((entry) => folderName(entry).toLowerCase()));
-    const gone = this.problems.length > 0
+    const gone = this.folders.length < entries.size
       ? []
       : Object.keys(this.#stamps).filter((one) => !folders.has(one.toLowerCase()));
     for (const one of gone) {

@@ -126,7 +126,7 @@ function itemsOf(source: Source, whole: Node, list: string): Node[] {
 function nodesOf(source: Source, entry: string, value: unknown, style: PackStyle): Node[] {
   const path = ["assets", entry];
   const mapping = mappingAt(source, path, value);
-  const kind = ENTRIES.get(nodeName(String(mapping.kind)));
+  const kind = typeof mapping.kind === "string" ? ENTRIES.get(nodeName(mapping.kind)) : undefined;
   const whole: Node = { name: nodeName(entry), kind: kind?.name ?? "", entry, path, fields: {}, needs: [] };
   if (!kind) {
     source.report([...path, "kind"], `must be one of ${[...ENTRIES.keys()].join(", ")}.`);

@@ -64,7 +64,10 @@ export class Source {
 
   constructor(text: string) {
     if (Buffer.byteLength(text) > MAX_MANIFEST_BYTES) throw manifestTooLarge();
-    this.#text = text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
+    // As it comes from a chat or a web page. The lines of a code fence are kept, empty, so that the rest keep theirs.
+    this.#text = text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ")
+      .replace(/^```\w* *$/gm, "");
+    if (!this.#text.trim()) throw invalidArgument("The manifest is empty. Give it a name and assets.");
     try {
       this.data = load(this.#text, { schema: SCHEMA, maxDepth: MAX_DEPTH });
     } catch (error) {

@@ -4,14 +4,16 @@ import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { type Args, connectStdio, type Loose, type TestClient } from "../harness/client.ts";
 import { Chance } from "../soak/chance.ts";
-import { figure, heading, median, row, timed } from "./measure.ts";
+import { figure, heading, median, QUICK, row, timed } from "./measure.ts";
 import { atelier, benchWorld } from "./servers.ts";
 
 /** Job times and the pause between polls are both this fraction of the real ones. */
-const SCALE = 1 / 10;
+const SCALE = QUICK ? 1 / 20 : 1 / 5;
 const [CREATE_MS, ANIMATE_MS, POLL_SECONDS] = [120_000 * SCALE, 45_000 * SCALE, 5 * SCALE];
-const [CHARACTERS, ANIMATIONS, OBJECTS] = [12, 2, 24];
-const DIRECTIONS = 4;
+/** A cast that idles, walks and attacks in every direction. */
+const CAST = { characters: 12, animations: 3, directions: 8, objects: 12 };
+/** Little work for its longest chain, so slots stand idle near the end, whatever the order. */
+const PROPS = { characters: 12, animations: 2, directions: 4, objects: 24 };
 const SLOTS = 8;
 const WAVE = 8;
 const LARGEST = 2000;
@@ -25,26 +27,28 @@ interface Timed {
 }
 
 /** Each job takes from half to one and a half times the usual. */
-function unevenPack(): { assets: Args; nodes: Timed[] } {
+function unevenPack(
+  { characters, animations: moves, directions, objects }: typeof CAST,
+): { assets: Args; nodes: Timed[] } {
   const chance = new Chance("packs", "times");
   const nodes: Timed[] = [];
   const add = (description: string, parent?: Timed): Timed => {
     const ms = (parent ? ANIMATE_MS : CREATE_MS) * chance.between(50, 150) / 100;
-    const node = { description, ms, requests: parent ? DIRECTIONS : 1, parent };
+    const node = { description, ms, requests: parent ? directions : 1, parent };
     nodes.push(node);
     return node;
   };
   const assets: Args = {};
-  for (let n = 0; n < CHARACTERS; n++) {
+  for (let n = 0; n < characters; n++) {
     const hero = add(`knight ${n}`);
-    const animations = Array.from({ length: ANIMATIONS }, (_, move) => [
+    const animations = Array.from({ length: moves }, (_, move) => [
       `move${move}`,
       { description: add(`knight ${n} move ${move}`, hero).description },
     ]);
-    const look = { mode: "standard", size: 32, directions: DIRECTIONS, description: hero.description };
+    const look = { mode: "standard", size: 32, directions, description: hero.description };
     assets[`knight${n}`] = { kind: "character", ...look, animations: Object.fromEntries(animations) };
   }
-  for (let n = 0; n < OBJECTS; n++) {
+  for (let n = 0; n < objects; n++) {
     assets[`rock${n}`] = { kind: "map_object", description: add(`rock ${n}`).description };
   }
   return { assets, nodes };
@@ -72,11 +76,11 @@ async function finish(client: Pick<TestClient, "call">, args: Args): Promise<Loo
   return job;
 }
 
-async function build(keys: number): Promise<{ ms: number; calls: number; bytes: number }> {
+async function buildRow(name: string, shape: typeof CAST, keys: number): Promise<string[]> {
   await using world = await benchWorld();
   await world.server.stop();
   const { pixellab } = world;
-  const { assets, nodes } = unevenPack();
+  const { assets, nodes } = unevenPack(shape);
   // The simulator shows each call to this just before it makes its jobs.
   pixellab.setChaos(({ args }) => {
     const node = nodes.find(({ description }) =>
@@ -105,7 +109,14 @@ async function build(keys: number): Promise<{ ms: number; calls: number; bytes: 
     assert.deepEqual(job.counts, { made: nodes.length });
   });
   await client.close();
-  return { ms, calls, bytes };
+  const seconds = (ms: number): string => `${figure(ms / 1000)} s`;
+  const [bound, waves] = [lowerBoundMs(nodes, keys), wavesMs(nodes)];
+  return [
+    `${name} of ${nodes.length} nodes on ${keys} x ${SLOTS} slots, exported`,
+    `${seconds(ms)}: ${figure(ms / bound)}x the lower bound of ${seconds(bound)}, and ` +
+    `${figure(waves / ms)}x sooner than waves of ${WAVE} on one key (${seconds(waves)}). ` +
+    `${calls} calls besides waits, and ${figure(bytes / 1000)} KB of results`,
+  ];
 }
 
 /** One picture is drawn and the rest are free edits of it, each with a folder of its own. */
@@ -145,26 +156,19 @@ async function planningMs(): Promise<{ first: number; later: number }> {
 }
 
 export async function benchPacks(): Promise<void> {
-  const { nodes } = unevenPack();
-  const seconds = (ms: number): string => `${figure(ms / 1000)} s`;
   heading("Packs", ["Measure", "Result"]);
+  // The build on one key mostly waits, so the others run beside it.
+  const onFour = async (): Promise<void> => {
+    row(await buildRow("A cast", CAST, 4));
+    row(await buildRow("Mostly props", PROPS, 4));
+  };
+  const [onOne] = await Promise.all([buildRow("A cast", CAST, 1), onFour()]);
+  row(onOne);
   const { first, later } = await planningMs();
   row([
     `Quoting ${figure(LARGEST)} nodes, all but one current`,
     `${figure(later)} ms (${figure(first)} ms in a new process)`,
   ]);
-  for (const keys of [4, 1]) {
-    const { ms, calls, bytes } = await build(keys);
-    const bound = lowerBoundMs(nodes, keys);
-    row([
-      `${nodes.length} nodes on ${keys} x ${SLOTS} slots, exported`,
-      `${seconds(ms)}: ${figure(ms / bound)}x the lower bound of ${seconds(bound)}, and ` +
-      `${figure(wavesMs(nodes) / ms)}x sooner than waves of ${WAVE} on one key (${
-        seconds(wavesMs(nodes))
-      }). ` +
-      `${calls} calls besides waits, and ${figure(bytes / 1000)} KB of results`,
-    ]);
-  }
 }
 
 if (import.meta.main) await benchPacks();

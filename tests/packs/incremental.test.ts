@@ -159,3 +159,14 @@ Deno.test("the lock file that is checked out decides which version is in use", a
   const { drawings: [one, two] } = JSON.parse(game.text("art.lock.json"));
   assert.deepEqual([one.version, one.rank > two.rank, game.billed()], [1, true, 2]);
 });
+
+Deno.test("the files of a renamed asset stay until it has new ones", async () => {
+  await using game = await startProject();
+  game.write({ hero: knight("a knight") });
+  await game.build();
+  game.write({ ranger: knight("a ranger") });
+  await game.build({ max_generations: 0 });
+  assert.ok(game.list().includes("hero"));
+  await game.build();
+  assert.deepEqual(game.list(), ["game.gd", "game.ts", "ranger"]);
+});

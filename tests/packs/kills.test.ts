@@ -4,10 +4,12 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { LEASE_MS } from "../../core/jobs/leases.ts";
+import { listJobs } from "../../core/jobs/records.ts";
 import { billedParts, tracedPack } from "../../dev/harness/packs.ts";
 import { launch } from "../../dev/harness/process.ts";
 import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
 import { Chance } from "../../dev/soak/chance.ts";
+import { billed, knight, manifestOf, SLOW, WALKS } from "./support.ts";
 
 const BRIEF = { pixellab: { durations: { create: 300, animate: 200 } } };
 
@@ -53,12 +55,12 @@ Deno.test("a pack whose server is killed at random is billed once for each part"
   const client = await world.connect({ server: await world.start(), key });
   const job = await client.finish(jobId ?? "");
   const again = await client.finish((await client.call("build_pack", args)).jobId);
-  const billed = billedParts(world, "kills");
-  assert.deepEqual(billed, [...new Set(billed)]);
+  const paid = billedParts(world, "kills");
+  assert.deepEqual(paid, [...new Set(paid)]);
   assert.equal(job.state, "done");
   // Only a request that a kill cut off may be missing, and the build says so.
   for (const problem of again.problems ?? []) assert.match(problem, /may have been billed/);
-  if (!again.problems) assert.deepEqual([billed.sort(), again.counts], [parts.sort(), { current: nodes }]);
+  if (!again.problems) assert.deepEqual([paid.sort(), again.counts], [parts.sort(), { current: nodes }]);
   assert.ok(again.counts.current >= nodes / 3, JSON.stringify(again));
 });
 
@@ -85,4 +87,21 @@ Deno.test("the command quotes, checks and builds, and a kill loses nothing", asy
   fs.rmSync(join(world.folder, "assets/knight1/knight1.png"));
   const stale = await run(world, "--check");
   assert.deepEqual([stale.code, stale.text.split("\n")[0]], [1, "Stale files: knight1"]);
+});
+
+Deno.test("Ctrl-C cancels what the command has not sent, and keeps what is being drawn", async () => {
+  await using world = await startWorld(SLOW);
+  fs.writeFileSync(join(world.folder, "art.json"), manifestOf({ hero: knight("a knight", WALKS) }));
+  const building = command(world, "--max-generations", "5");
+  await eventually(() => world.pixellab.ledger.length > 0);
+  building.kill("SIGINT");
+  await eventually(async () => {
+    const { items } = await listJobs(world.server.app.db, { limit: 5, open: true });
+    return items.some(({ kind, cancelled }) => kind === "pack" && cancelled);
+  });
+  world.pixellab.finishJobs();
+  const { code, stdout } = await building.output();
+  assert.deepEqual([code, billed(world)], [1, 1]);
+  assert.match(new TextDecoder().decode(stdout), /1 made, 1 skipped/);
+  assert.ok(fs.existsSync(join(world.folder, "assets/hero/hero.png")));
 });

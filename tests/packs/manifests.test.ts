@@ -137,6 +137,7 @@ Deno.test("a manifest as people save and type it is the same manifest", () => {
     const text of [
       `\ufeff${FOREST.replaceAll("\n", "\r\n")}`,
       JSON.stringify(load(FOREST), null, "\t"),
+      "```yaml\n" + FOREST.replaceAll(" ", "\u00a0") + "```\n",
       dump(load(FOREST), { sortKeys: true }),
       FOREST.replace("directions: 8", 'Directions: "8"').replace("kind: icons", "kind: Icons")
         .replace("low top-down", "Low Top-Down").replace("style_of: hero", "style_of: ' Hero'"),
