@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { z } from "zod";
 import { DAY } from "../../common/clock.ts";
+import { createAccessKey } from "../../core/accounts/access_keys.ts";
 import { OPERATIONS } from "../../core/packs/kinds.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { sweepToolsets } from "../../server/app.ts";
@@ -211,4 +212,23 @@ Deno.test("over HTTP a pack goes by its name in its workspace, comes as a ZIP, a
     /needs the seedream tools.*\n.*add_asset/,
   );
   assert.equal((await other.fail("build_pack", { path: join(world.folder, "art.yaml") })).code, "local_only");
+});
+
+Deno.test("a build stops paying once its access key is revoked", async () => {
+  await using world = await startWorld(SLOW);
+  const { db } = world.server.app;
+  const { key, token } = await createAccessKey(db, { name: "artist", workspace: "team" });
+  const artist = await world.connect({ key: token });
+  const { jobId } = await artist.call("build_pack", {
+    manifest: manifestOf({ a: knight("a", WALKS) }),
+    ...NO_WAIT,
+  });
+  await eventually(() => world.pixellab.ledger.length > 0);
+  await db.set(["access_key", key.id], { ...key, revokedAt: world.clock.now() });
+  world.pixellab.finishJobs();
+  const job = await (await world.connect({ key: await world.accessKey({ workspace: "team" }) })).finish(
+    jobId,
+  );
+  assert.deepEqual([job.counts, billed(world)], [{ made: 1, failed: 1 }, 1]);
+  assert.match(job.problems[0], /^a.walk: .*revoked/);
 });
