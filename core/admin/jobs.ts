@@ -5,10 +5,11 @@ import { Failure } from "../../common/errors.ts";
 import type { App } from "../app.ts";
 import { cancelJob } from "../jobs/calls.ts";
 import { assetIdsOf, countOf, isMade, isUnfinished } from "../jobs/item.ts";
-import type { JobKind } from "../jobs/kind.ts";
+import { type JobKind, parseJob } from "../jobs/kind.ts";
 import { isOpen, JOB_STATES, type JobRecord } from "../jobs/record.ts";
 import { getJob, listJobs } from "../jobs/records.ts";
 import { getAsset } from "../library/records.ts";
+import { packJob } from "../packs/job.ts";
 import { sumOf } from "../spending/amounts.ts";
 import { type Admin, audit, optionalTime } from "./admin.ts";
 import { billOfItem, sumBills } from "./bills.ts";
@@ -37,9 +38,28 @@ function problemsOf({ items }: JobRecord): JobView["problems"] {
     .flatMap((same) => same[0] ? { ...same[0], count: same.length } : []);
 }
 
+type Results = Pick<JobView, "asked" | "made" | "problems" | "assetIds">;
+
+function resultsOfItems(job: JobRecord): Results {
+  const made = job.items.filter(isMade);
+  const assetIds = [...new Set(made.flatMap(assetIdsOf))];
+  return { asked: job.items.length, made: made.length, problems: problemsOf(job), assetIds };
+}
+
+/** A pack has nodes in place of items, and each of its problems names its own. Its steps are billed as jobs. */
+function resultsOfPack(job: JobRecord): Results {
+  const { counts: { made = 0, running = 0, waiting = 0, failed = 0, skipped = 0 }, problems, result } =
+    parseJob(packJob, job).data;
+  return {
+    asked: made + running + waiting + failed + skipped,
+    made,
+    problems: problems.map((message) => ({ code: "pack_problem", message })),
+    assetIds: result?.shown ?? [],
+  };
+}
+
 function view({ workspaceJobs }: Admin, keys: LabelledKeys, job: JobRecord): JobView {
   const { id, kind, tool, state, what, progress, cancelled, error, plan, items } = job;
-  const made = items.filter(isMade);
   return {
     ...{ id, kind, tool, state, what, progress, cancelled, error },
     prompt: plan?.prompt,
@@ -48,10 +68,7 @@ function view({ workspaceJobs }: Admin, keys: LabelledKeys, job: JobRecord): Job
     provider: plan?.provider,
     spent: sumOf(items, (item) => item.state === "waiting" ? 0 : countOf(item)),
     bill: plan && sumBills(items.map(billOfItem)),
-    asked: items.length,
-    made: made.length,
-    problems: problemsOf(job),
-    assetIds: [...new Set(made.flatMap(assetIdsOf))],
+    ...kind === packJob.name ? resultsOfPack(job) : resultsOfItems(job),
     createdAt: isoTime(job.createdAt),
     endedAt: optionalTime(job.endedAt),
   };

@@ -13,7 +13,8 @@ import { summaryOf, titleOf } from "../library/summary.ts";
 import { type Admin, audit, optionalTime } from "./admin.ts";
 import { fields, paging, parseInput, workspaceName } from "./input.ts";
 import { labelledKeys } from "./key_names.ts";
-import type { AssetDetail, AssetView, PageOf, WorkspaceView } from "./views.ts";
+import type { AssetDetail, AssetView, WorkspaceView } from "./library_views.ts";
+import type { PageOf } from "./views.ts";
 
 const CHILDREN_SHOWN = 24;
 
@@ -26,18 +27,13 @@ const assetsQuery = fields({
 });
 
 /** Workspaces have no record of their own, so this jumps from the lists of one to those of the next. */
-async function workspacesWithAssets(db: Database): Promise<string[]> {
-  const prefix = lists.all("").slice(0, 1);
-  const names: string[] = [];
-  for (let start = lists.all("");;) {
-    const { items: [row] } = await db.page({ prefix, start }, listRow, { limit: 1 });
-    if (!row) return names;
-    // An asset that was deleted just now has taken its row with it, so the same read goes further.
-    const asset = await getAsset(db, row.id);
-    if (!asset) continue;
-    names.push(asset.workspace);
-    start = [...prefix, asset.workspace, "\uffff"];
+async function workspacesWithAssets(db: Database, after = ""): Promise<string[]> {
+  const prefix = lists.all(after).slice(0, 1);
+  for await (const { id } of db.scan({ prefix, start: [...prefix, after, "\uffff"] }, listRow, false, 1)) {
+    const asset = await getAsset(db, id);
+    if (asset) return [asset.workspace, ...await workspacesWithAssets(db, asset.workspace)];
   }
+  return [];
 }
 
 /** The one with the newest asset first. */

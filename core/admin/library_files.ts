@@ -21,7 +21,7 @@ import type { Admin } from "./admin.ts";
 import { auditImport } from "./assets.ts";
 import { fields, parseInput, workspaceName } from "./input.ts";
 import { requireAsset, viewAsset } from "./library.ts";
-import type { AssetView, PictureView } from "./views.ts";
+import type { AssetView, PictureView } from "./library_views.ts";
 
 const THUMBNAIL_SIDE = 384;
 const PREVIEW_SIDE = 1280;

@@ -122,8 +122,9 @@ export class Scheduler {
     } catch (error) {
       if (!(error instanceof Failure) || error instanceof StorageFailure) throw error;
       entry.problem = error.message;
-      if (error.code === "daily_limit_reached") entry.refusedAt = this.#endings;
-      else if (error.retryable && (entry.retries = (entry.retries ?? 0) + 1) <= MAX_RETRIES) {
+      if (["daily_limit_reached", "monthly_limit_reached"].includes(error.code)) {
+        entry.refusedAt = this.#endings;
+      } else if (error.retryable && (entry.retries = (entry.retries ?? 0) + 1) <= MAX_RETRIES) {
         this.#retryLater(entry);
       } else entry.state = "failed";
     }

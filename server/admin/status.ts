@@ -4,6 +4,7 @@ import type { Admin } from "../../core/admin/admin.ts";
 import { anyLocked } from "../../core/admin/provider_keys.ts";
 import type { StatusView } from "../../core/admin/views.ts";
 import type { App } from "../../core/app.ts";
+import { ASSET_KINDS } from "../../core/library/asset.ts";
 import { VERSION } from "../version.ts";
 
 export async function status(app: App, admin: Admin, origin: string): Promise<StatusView> {
@@ -18,6 +19,7 @@ export async function status(app: App, admin: Admin, origin: string): Promise<St
     origin,
     now: isoTime(app.clock.now()),
     toolsets: settings.ATELIER_TOOLSETS,
+    assetKinds: [...ASSET_KINDS],
     readOnly: settings.ATELIER_READ_ONLY,
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };

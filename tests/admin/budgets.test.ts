@@ -266,3 +266,18 @@ Deno.test("access-keys edit sets and removes limits, and names the option that i
   assert.match(wrong?.stderr ?? "", /^--pixellab-monthly-limit must be a whole number/m);
   assert.deepEqual([wrong?.code, empty?.code], [2, 2]);
 });
+
+Deno.test("what PixelLab bills to credits is shown as money", async () => {
+  await using world = await startWorld({
+    env: ({ pixellab }) => ({ PIXELLAB_API_KEYS: pixellab.addAccount({ generations: 0, usd: 5 }).key }),
+  });
+  skipToNextMonth(world);
+  const admin = adminApi(world.server);
+  const client = await world.connect({ key: await world.accessKey() });
+  await client.finish((await client.call("create_character", { description: "a knight" })).jobId);
+  const [{ id }] = (await admin.call("GET /keys?provider=pixellab")).items;
+  const { credits } = (await admin.call(`POST /keys/${id}/refresh`)).balance;
+  const [{ billedCost }] = (await admin.call("GET /usage/summary")).totals;
+  assert.ok(credits < 5);
+  assert.deepEqual(billedCost, { USD: Number((5 - credits).toFixed(6)) });
+});

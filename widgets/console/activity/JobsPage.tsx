@@ -10,6 +10,8 @@ import { type Column, RemoteTable } from "../ui/Table.tsx";
 import { askToCancel, showJob } from "./JobDialog.tsx";
 import { billOf, callerOf, canCancel, causesOf, elapsed, JOB_STATES, lookOf } from "./jobs.ts";
 
+/** The rest are in the job's dialog. */
+const CAUSES_LISTED = 2;
 const ALL = { value: "", label: "All" };
 const STATE_OPTIONS = [
   ALL,
@@ -37,7 +39,11 @@ const COLUMNS: Column<Job>[] = [
     title: "State",
     cell: (row) => (
       <div className="lg:w-44">
-        <Lines below={causesOf(row).map((cause) => <p key={cause} className="line-clamp-3">{cause}</p>)}>
+        <Lines
+          below={causesOf(row).slice(0, CAUSES_LISTED).map((cause) => (
+            <p key={cause} className="line-clamp-3">{cause}</p>
+          ))}
+        >
           <StateBadge look={lookOf(row)} />
         </Lines>
       </div>

@@ -25,7 +25,7 @@ export function canCancel({ endedAt, cancelled }: Job): boolean {
 /** Why it waits, and why any of it was not made. */
 export function causesOf({ problems, error, progress, asked, endedAt }: Job): string[] {
   const causes = problems.map(({ count, message }) =>
-    count < asked ? `${count} not made: ${message}` : message
+    count && count < asked ? `${count} not made: ${message}` : message
   );
   if (causes.length === 0 && error) causes.push(error.message);
   return progress && !endedAt ? [progress, ...causes] : causes;

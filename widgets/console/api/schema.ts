@@ -22,6 +22,7 @@ export const status = z.object({
   origin: z.string(),
   now: z.string(),
   toolsets: z.array(z.string()),
+  assetKinds: z.array(z.string()),
   readOnly: z.boolean(),
   warnings: z.array(z.string()),
 });
@@ -124,7 +125,7 @@ export const job = z.object({
   bill: bill.optional(),
   asked: z.number(),
   made: z.number(),
-  problems: z.array(problem.extend({ count: z.number() })),
+  problems: z.array(problem.extend({ count: z.number().optional() })),
   assetIds: z.array(z.string()),
   error: problem.optional(),
   createdAt: z.string(),

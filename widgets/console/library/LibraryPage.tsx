@@ -4,7 +4,7 @@ import { Input } from "@openai/apps-sdk-ui/components/Input";
 import { type ReactNode, useEffect, useState } from "react";
 import { read } from "../api/client.ts";
 import { useLoad, useTask } from "../api/hooks.ts";
-import { asset, type Workspace, workspaces } from "../api/schema.ts";
+import { asset, type Status, type Workspace, workspaces } from "../api/schema.ts";
 import { Field, Select } from "../ui/forms.tsx";
 import { Await, Page, Panel } from "../ui/layout.tsx";
 import { RemoteList } from "../ui/Table.tsx";
@@ -14,21 +14,6 @@ import { askToImport } from "./Import.tsx";
 
 const TYPING_MS = 250;
 const TILES_A_PAGE = 24;
-const KINDS = [
-  "image",
-  "character",
-  "object",
-  "tileset",
-  "pixel_image",
-  "font",
-  "portrait",
-  "layer",
-  "upload",
-];
-const KIND_OPTIONS = [
-  { value: "", label: "All" },
-  ...KINDS.map((value) => ({ value, label: kindName(value) })),
-];
 
 function optionOf({ name, accessKeys }: Workspace): { value: string; label: string } {
   const users = [...name === "local" ? ["stdio"] : [], ...accessKeys].join(", ");
@@ -36,12 +21,13 @@ function optionOf({ name, accessKeys }: Workspace): { value: string; label: stri
 }
 
 interface AssetsProps {
+  kinds: string[];
   known: Workspace[];
   workspace: string;
   onWorkspace: (name: string) => void;
 }
 
-function Assets({ known, workspace, onWorkspace }: AssetsProps): ReactNode {
+function Assets({ kinds, known, workspace, onWorkspace }: AssetsProps): ReactNode {
   const [typed, setTyped] = useState("");
   const [query, setQuery] = useState("");
   const [kind, setKind] = useState("");
@@ -69,7 +55,15 @@ function Assets({ known, workspace, onWorkspace }: AssetsProps): ReactNode {
           )}
         </Field>
         <Select label="Workspace" options={known.map(optionOf)} value={workspace} onChange={onWorkspace} />
-        <Select label="Kind" options={KIND_OPTIONS} value={kind} onChange={setKind} />
+        <Select
+          label="Kind"
+          options={[
+            { value: "", label: "All" },
+            ...kinds.map((value) => ({ value, label: kindName(value) })),
+          ]}
+          value={kind}
+          onChange={setKind}
+        />
       </div>
       <Panel title="Newest first">
         <RemoteList
@@ -93,7 +87,7 @@ function Assets({ known, workspace, onWorkspace }: AssetsProps): ReactNode {
   );
 }
 
-export function LibraryPage(): ReactNode {
+export function LibraryPage({ status }: { status: Status }): ReactNode {
   const loaded = useLoad(() => read("/workspaces", workspaces));
   const [chosen, setChosen] = useState<string>();
   const opening = useTask(announceFailure);
@@ -118,6 +112,7 @@ export function LibraryPage(): ReactNode {
         {({ items }) =>
           workspace && (
             <Assets
+              kinds={status.assetKinds}
               known={items.some(({ name }) => name === workspace)
                 ? items
                 : [...items, { name: workspace, accessKeys: [] }]}

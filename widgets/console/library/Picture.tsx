@@ -26,7 +26,9 @@ export function Picture({ id, size, version, alt = "", className }: PictureProps
   }, [id, size, version]);
   return (
     <span
-      className={`@container relative block shrink-0 overflow-hidden bg-primary-surface ${className}`}
+      className={`@container relative block shrink-0 overflow-hidden bg-primary-surface ${
+        shown ? "" : "animate-pulse"
+      } ${className}`}
       title={shown?.note}
     >
       {shown?.image && (
