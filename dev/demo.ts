@@ -30,7 +30,7 @@ async function onPorts(count: number): Promise<SimulatorOptions> {
       (_, index) =>
         listen(
           { hostname: "127.0.0.1", port: 0 },
-          (...call) => handlers[index]?.(...call) ?? Response.error(),
+          (request, connection) => handlers[index]?.(request, connection) ?? Response.error(),
         ),
     ),
   );
