@@ -129,11 +129,17 @@ Deno.test("jobs wait for memory to load their inputs, share them, and leave none
   const stored = describeInputs(images);
   for (const job of ["one", "two"]) await storeInputs(app, job, images);
   const [seen, sent] = [[] as unknown[], Promise.withResolvers<void>()];
-  const use = (job: string) => withInputs(app, job, stored, ({ a }) => (seen.push(a), sent.promise));
+  const use = (id: string) =>
+    withInputs(app, { id, owner: id }, stored, ({ a }) => (seen.push(a), sent.promise));
   const uses = [use("one"), use("two"), use("one")];
   await eventually(() => seen.length === 2);
   assert.equal(seen[0], seen[1]);
-  await withInputs(app, "links", { a: { url: "https://art.example/a" } }, () => Promise.resolve());
+  await withInputs(
+    app,
+    { id: "links", owner: "two" },
+    { a: { url: "https://art.example/a" } },
+    () => Promise.resolve(),
+  );
   assert.equal(seen.length, 2);
   sent.resolve();
   await Promise.all(uses);
