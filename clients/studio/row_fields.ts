@@ -21,6 +21,8 @@ const CONTACT = has(
   "e?mail|phone|telephone|tel|telp|telepon|mobile|msisdn|hp|nomor|wa|whatsapp|whats app|telegram|instagram|ig|" +
     "line id|tiktok|handle|username",
 );
+/** A name such as `paidBy` or `refundTo` holds no figure, and may hold anyone's number. */
+const PARTY = endsWith("by|to|from|destination|account|iban");
 const FIGURE = has(`${COUNTED}|cost|payout|paid|refund|commission|credit|subtotal|earning|income|saldo`);
 const COUNT = endsWith(COUNTED);
 const MOMENT = endsWith("at|date|time|timestamp");
@@ -62,11 +64,10 @@ function isCode(value: string): boolean {
 }
 
 /** Whether text that needs no masking may pass under `name`. */
-function textShapes(name: string): (value: string) => boolean {
+function textShapes(name: string, isContact: boolean): (value: string) => boolean {
   if (CATEGORY.test(name)) return isLabel;
-  if (CONTACT.test(name)) return (value) => ISO_TIME.test(value);
-  if (RECORD_ID.test(name)) return isCode;
-  if (REFERENCE.test(name)) return (value) => isCode(value) && (OPAQUE_ID.test(value) || isLabel(value));
+  if (!isContact && RECORD_ID.test(name)) return isCode;
+  if (!isContact && REFERENCE.test(name)) return (value) => isCode(value) && isLabel(value);
   return (value) => ISO_TIME.test(value) || OPAQUE_ID.test(value);
 }
 
@@ -95,7 +96,7 @@ export function ruleFor(name: string, keepsDescriptions: boolean): FieldRule {
     const text = (value: string): string | undefined => isId && OPAQUE_ID.test(value) ? value : undefined;
     return { maxNumber: COUNT.test(name) ? Infinity : -1, text, opens: false };
   }
-  const isContact = CONTACT.test(name);
+  const isContact = CONTACT.test(name) || PARTY.test(name);
   const isNamed = isContact
     ? COUNT.test(name)
     : [FIGURE, MOMENT, RECORD_ID].some((names) => names.test(name));
@@ -108,7 +109,7 @@ export function ruleFor(name: string, keepsDescriptions: boolean): FieldRule {
   if (!isContact && keepsDescriptions && DESCRIPTION.test(name)) {
     return { ...rule, text: (value) => value.length <= MAX_TEXT ? maskContacts(value) : undefined };
   }
-  const fits = textShapes(name);
+  const fits = textShapes(name, isContact);
   const text = (value: string): string | undefined =>
     fits(value) || DECIMAL.test(value) && Math.abs(Number(value)) <= maxNumber ? value : undefined;
   return { ...rule, text: CATEGORY.test(name) ? remembering(text) : text };

@@ -70,6 +70,7 @@ Deno.test("cells are what Excel reads unchanged, and none is a formula", async (
     _id: "123456789012345678901e23",
     projectId: { _id: booth._id },
     orderId: "0042",
+    packageName: "August 17",
     amount: { $numberDecimal: "-35000.50" },
     description: "+Refund to guest@guest.example",
     settled: false,
@@ -79,8 +80,8 @@ Deno.test("cells are what Excel reads unchanged, and none is a formula", async (
   t.studio.faults.drift = (body, path) => path.includes("wallet") ? { transactions: [row] } : body;
   assert.equal(
     (await download(t.client, { report: "wallet" })).csv,
-    "boothName,_id,projectId._id,orderId,amount,description,settled,createdAt (UTC),fees.1.amount\r\n" +
-      `"'=HYPERLINK(""x""), Café",'123456789012345678901e23,${booth._id},'0042,-35000.5,'+Refund to [hidden],` +
+    "boothName,_id,projectId._id,orderId,packageName,amount,description,settled,createdAt (UTC),fees.1.amount\r\n" +
+      `"'=HYPERLINK(""x""), Café",'123456789012345678901e23,${booth._id},'0042,'August 17,-35000.5,'+Refund to [hidden],` +
       "FALSE,2026-08-17 00:00:00,-5\r\n",
   );
 });

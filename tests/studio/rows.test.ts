@@ -17,6 +17,8 @@ Deno.test("rows keep their business fields and lose guests' details, under any k
     balanceAfter: 1250000000,
     totalPrints: 4,
     copies: 2,
+    validTo: "2026-09-01",
+    externalId: "123456789012345678901234",
     voucherCode: "MERDEKA-17",
     failureReason: "card_declined",
     emailSentAt: "2026-08-01T10:05:00Z",
@@ -47,6 +49,8 @@ Deno.test("rows keep their business fields and lose guests' details, under any k
       "628123456789": true,
       downloadCode: "X7K2",
       postalCode: 40111,
+      paidBy: 628123456789,
+      payoutAccount: "1234567890",
       externalId: "0812-3456-7890",
     },
   };
@@ -55,7 +59,8 @@ Deno.test("rows keep their business fields and lose guests' details, under any k
     leftOut:
       ("name pemesan nomor email guest_phone customerName customerType birthDate customer payment.sender " +
         "payment.name payment.method delivery.to delivery.backup remark photos (other) accountNumber description " +
-        "extra.value extra.ktp.age extra.(other) extra.downloadCode extra.postalCode extra.externalId").split(
+        "extra.value extra.ktp.age extra.(other) extra.downloadCode extra.postalCode extra.paidBy extra.payoutAccount extra.externalId")
+        .split(
           " ",
         ),
   });

@@ -54,6 +54,7 @@ export const prompts = [
     [
       "For earnings use get_revenue_summary. Give AI effect revenue as a line of its own, since revenue excludes it.",
       "For payouts, refunds and fees use get_wallet_transactions. It has no cash or vouchers, so it is not earnings.",
+      "For a spreadsheet use export_report, and pass on its path or link.",
       "For credits use get_credits. They buy AI effects and are not money.",
       "Report Studio's figures as they are, one currency at a time. An absent figure is unknown.",
       "No tool moves money: send me to the dashboard to withdraw or refund.",

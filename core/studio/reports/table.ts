@@ -6,6 +6,8 @@ import { isRecord } from "../../../common/json.ts";
 
 /** Text that Excel would turn into a number or a date, such as `0042`, `12e345` or `1-2`. */
 const NUMBER_LIKE = /^[\d\s.,:/%()-]+$|^\d+e\d+$/i;
+const MONTH_AND_NUMBER =
+  /^(?=.*\d)[\d ,/-]*(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|(sept?|nov|dec)(ember)?|oct(ober)?)[\d ,/-]*$/i;
 /** Excel keeps 15 digits of a number. */
 const MAX_EXACT = 1e15;
 
@@ -28,7 +30,7 @@ function cellOf(value: unknown, isIdentifier: boolean): CsvCell {
   if (typeof value !== "string") return undefined;
   if (!isIdentifier && DECIMAL.test(value)) return Number(value);
   const isDate = !isIdentifier && /^\d{4}-\d\d/.test(value);
-  return NUMBER_LIKE.test(value) && !isDate ? `'${value}` : value;
+  return NUMBER_LIKE.test(value) && !isDate || MONTH_AND_NUMBER.test(value) ? `'${value}` : value;
 }
 
 /** `leading` are the columns that an empty table has too. */
