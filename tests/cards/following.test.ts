@@ -101,6 +101,26 @@ browserTest("cards, following work whose end is in doubt", async (browser, t) =>
     }
   });
 
+  await step("the sign-in card follows a second try, for as long as its link lasts", async () => {
+    let data: Record<string, string> = { phase: "expired", reason: "declined" };
+    const declined = async () => {
+      const card = await show(find("connect-account", "idle"), { callTool: () => resultOf({ data }) });
+      await card.shows("The sign-in was declined");
+      return card;
+    };
+    const abandoned = await declined();
+    await page.clock.fastForward("05:01");
+    await until(async () => {
+      const before = abandoned.calls.length;
+      await page.clock.runFor(5000);
+      return abandoned.calls.length === before;
+    });
+    await assertQuiet(abandoned);
+    const retried = await declined();
+    data = { phase: "connected" };
+    await hurryUntil(retried, "Connected to");
+  });
+
   await step("a host's timeout, and a PixelLab order with no id, may have gone through", async () => {
     const sent = find("generation", "PixelLab job, sent");
     for (

@@ -18,6 +18,9 @@ const savedState = connection.extend({ startedAt: z.number(), openedAt: number }
 const UNASKED = "unasked";
 /** A link was given, so "idle" means that the server no longer knows it. */
 const hasEnded = ({ phase }: Connection): boolean => ["connected", "expired", "idle"].includes(phase);
+/** After these the page offers another try with the same link. */
+const mayBeRetried = ({ reason = "" }: Connection): boolean =>
+  ["declined", "read_only", "studio_failed"].includes(reason);
 
 /** Why a link came to less than was asked for: a title and a hint. */
 function shortfall({ phase, reason }: Connection): [Phrase, Phrase] {
@@ -48,18 +51,22 @@ function Approval({ data }: { data: Invitation }): ReactNode {
     schema: connection,
     persistent: !overdue,
     next: (status) =>
-      hasEnded(status) || (overdue && status.phase !== UNASKED)
+      (hasEnded(status) && !mayBeRetried(status)) || (overdue && status.phase !== UNASKED)
         ? undefined
         : { name: "connection_status", args: {} },
   });
   const over = overdue || hasEnded(status);
 
   useEffect(() => {
-    if (over) return;
+    if (overdue || !live && over) return;
     const timer = setInterval(() => setNow(Date.now()), 1000);
     return () => clearInterval(timer);
-  }, [over]);
-  useEffect(() => void attempt(host.save, { ...status, startedAt, openedAt }), [status.phase, openedAt]);
+  }, [over, overdue, live]);
+  useEffect(() => void attempt(host.save, { ...status, startedAt, openedAt }), [
+    status.phase,
+    status.reason,
+    openedAt,
+  ]);
 
   // Only the link that can open a new account leads to Google; the others also take a password.
   const signIn = data.createsAccountIfNeeded ? words.withGoogle : words.signIn;
