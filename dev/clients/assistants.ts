@@ -10,6 +10,8 @@ export interface Assistant {
   files?(modelUrl: string): Record<string, string>;
   env(modelUrl: string): Record<string, string>;
   command: string[];
+  /** A shell line that adds the bare `$ATELIER_URL` and signs in, printing the link to open. */
+  signIn?: string;
 }
 
 const PROMPT = "Show me my credits, a sprite and a picture.";
@@ -29,6 +31,7 @@ export const ASSISTANTS = {
       CLAUDE_CODE_MCP_STARTUP_WAIT_MS: "60000",
     }),
     command: ["claude", "--print", PROMPT, "--allowedTools", "mcp__atelier"],
+    signIn: "claude mcp add --scope user --transport http atelier $ATELIER_URL && claude mcp login atelier",
   },
   codex: {
     package: "@openai/codex",
@@ -50,6 +53,7 @@ export const ASSISTANTS = {
       ...["--config", "mcp_servers.atelier.required=true"],
       ...["--config", 'mcp_servers.atelier.default_tools_approval_mode="approve"', PROMPT],
     ],
+    signIn: "codex mcp add atelier --url $ATELIER_URL",
   },
   opencode: {
     package: "opencode-ai",

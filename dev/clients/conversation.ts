@@ -5,6 +5,7 @@ import sharp from "sharp";
 import type { World } from "../harness/world.ts";
 import type { Seen } from "./dialects.ts";
 import type { Script } from "./model.ts";
+import { followSignIn } from "./person.ts";
 
 /** Assistants wrap a result in words of their own, so a field is looked for and not parsed. */
 function field({ text }: Seen, name: string): string {
@@ -13,34 +14,12 @@ function field({ text }: Seen, name: string): string {
   return value;
 }
 
-/** Follows a sign-in link as a person would: through our form if there is one, and through Studio's page. */
-async function approve(link: string, accessKey: string): Promise<void> {
-  let [url, cookie] = [new URL(link), ""];
-  let body: URLSearchParams | undefined;
-  for (let hops = 0; hops < 10; hops++) {
-    const headers = new Headers(url.pathname.startsWith("/oauth/") ? { cookie } : {});
-    const reply: Response = await fetch(url, {
-      method: body ? "POST" : "GET",
-      body,
-      headers,
-      redirect: "manual",
-    });
-    const page = await reply.text();
-    if (page.includes("is connected to Dreambooth Studio")) return;
-    cookie = reply.headers.get("set-cookie")?.split(";")[0] ?? cookie;
-    url = new URL(reply.headers.get("location") ?? "", url);
-    const token = /name="form_token"\s+value="([^"]*)"/.exec(page)?.[1];
-    const entered = { decision: "allow", studio: "write", access_key: accessKey };
-    body = token ? new URLSearchParams({ ...entered, form_token: token }) : undefined;
-  }
-  assert.fail("The sign-in link did not connect Studio");
-}
-
 /** Returns whether the picture beside a structured result reached the model too. */
 export async function* conversation(world: World, accessKey: string): Script<boolean> {
   const refusal = yield ["get_credits", {}];
   assert.match(refusal.text, /needs a Dreambooth Studio account.*(Ask the user to open|connect_account)/s);
-  await approve(field(yield ["connect_account", { access: "write" }], "authUrl"), accessKey);
+  const link = field(yield ["connect_account", { access: "write" }], "authUrl");
+  assert.match(await followSignIn(link, { access_key: accessKey, studio: "write" }), /is connected to/);
   assert.equal(field(yield ["get_credits", {}], "credits"), String(world.studio.account.credits.credits));
   const report = yield ["export_report", { report: "wallet" }];
   assert.equal(field(report, "rows"), String(world.studio.account.wallet.length));
