@@ -1,3 +1,5 @@
+import type { ErrorCode } from "./error_codes.ts";
+
 export interface FailureOptions {
   /** The upstream's HTTP status, when one was the cause. */
   status?: number;
@@ -14,7 +16,7 @@ export class Failure extends Error {
   readonly retryable: boolean;
   readonly retryAfterMs?: number;
 
-  constructor(readonly code: string, message: string, options: FailureOptions = {}) {
+  constructor(readonly code: ErrorCode, message: string, options: FailureOptions = {}) {
     super(message, { cause: options.cause });
     this.status = options.status;
     this.retryable = options.retryable ?? false;

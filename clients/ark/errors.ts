@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ErrorCode } from "../../common/error_codes.ts";
 import { Failure, type FailureOptions, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { type Model, modelsThat, type Platform, type Region } from "./models.ts";
 
@@ -12,7 +13,7 @@ export type KeyProblem = "rejected" | "quota" | "throttled" | "model";
 export class ArkRefusal extends Refusal {
   override name = "ArkRefusal";
 
-  constructor(code: string, message: string, readonly keyProblem?: KeyProblem, options?: FailureOptions) {
+  constructor(code: ErrorCode, message: string, readonly keyProblem?: KeyProblem, options?: FailureOptions) {
     super(code, message, options);
   }
 }
@@ -32,7 +33,7 @@ export interface ErrorContext {
 
 interface Rule {
   codes: RegExp;
-  code: string;
+  code: ErrorCode;
   keyProblem?: KeyProblem;
   retryable?: boolean;
   say: (context: ErrorContext, error: ArkError) => string;

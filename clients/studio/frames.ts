@@ -1,5 +1,6 @@
 /** Frame design: a thread holds versions, and saving one makes a frame. */
 import { z } from "zod";
+import type { ErrorCode } from "../../common/error_codes.ts";
 import { Refusal } from "../../common/errors.ts";
 import type { StudioAccount } from "./client.ts";
 import { figure, flag, lenient, text, texts } from "./lenient.ts";
@@ -33,13 +34,13 @@ export type FrameVersion = z.infer<typeof FrameVersion>;
 
 /** Studio answers HTTP 200 whether or not it drew anything. */
 function turnRefusal(reply: z.infer<typeof TurnReply>): Refusal | undefined {
-  const failure = (code: string, fallback: string, advice: string): Refusal =>
+  const failure = (code: ErrorCode, fallback: string, advice: string): Refusal =>
     new Refusal(code, `${asSentence(reply.message?.content ?? fallback)} ${advice}`);
   if (reply.freeQuotaBlocked) {
     const reset = `The daily frame allowance resets ${
       reply.quotaResetAt ? `at ${reply.quotaResetAt}` : "tomorrow"
     }.`;
-    return failure("quota_exceeded", "No frame generations are left today", reset);
+    return failure("provider_quota_exhausted", "No frame generations are left today", reset);
   }
   const reason = reply.failureReason ?? reply.message?.failureReason;
   if (reason === "content_blocked") {

@@ -1,5 +1,6 @@
 /** Turns Studio's error replies into failures that say what happened and what to do. */
 import { z } from "zod";
+import type { ErrorCode } from "../../common/error_codes.ts";
 import { AuthFailure, Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import type { TextReply } from "../http.ts";
@@ -22,7 +23,7 @@ export function errorBody(reply: TextReply): { sentence?: string; code?: string 
 }
 
 function notFound(route: Route, sentence: string | undefined): Refusal {
-  const failure = (code: string, message: string): Refusal => new Refusal(code, message, { status: 404 });
+  const failure = (code: ErrorCode, message: string): Refusal => new Refusal(code, message, { status: 404 });
   if (!sentence) {
     return failure(
       "not_deployed",
@@ -88,7 +89,7 @@ export function refusal(route: Route, reply: TextReply, retryAfterMs?: number): 
   }
   if (status === 429) {
     const quota = QUOTAS.find(([start]) => start.test(sentence ?? ""));
-    if (quota && sentence) return new Refusal("quota_exceeded", quota[1](sentence), { status });
+    if (quota && sentence) return new Refusal("provider_quota_exhausted", quota[1](sentence), { status });
     const message = `${sentence ?? "Studio is limiting requests."} Try again shortly.`;
     return new Refusal("rate_limited", message, { status, retryable: true, retryAfterMs });
   }

@@ -1,6 +1,7 @@
 /** What callers do with jobs: start one, wait for it, cancel it, show it. */
 import { z } from "zod";
 import { SECOND } from "../../common/clock.ts";
+import { storedErrorCode } from "../../common/error_codes.ts";
 import { Failure } from "../../common/errors.ts";
 import { isRecord } from "../../common/json.ts";
 import { digest } from "../../common/secrets.ts";
@@ -261,5 +262,5 @@ export async function viewJob<Data, Output extends z.ZodObject>(
 
 /** For a tool that waited: a job that made nothing is the call's own failure. */
 export function throwIfFailed({ state, error }: Job<unknown>): void {
-  if (state === "failed" && error) throw new Failure(error.code, error.message);
+  if (state === "failed" && error) throw new Failure(storedErrorCode(error.code), error.message);
 }

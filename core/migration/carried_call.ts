@@ -4,6 +4,7 @@
  */
 import { z } from "zod";
 import { DAY, MINUTE } from "../../common/clock.ts";
+import { storedErrorCode } from "../../common/error_codes.ts";
 import { Failure, invalidArgument, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { isRecord, parseJson } from "../../common/json.ts";
 import { blobRef, getBlob } from "../../store/blobs.ts";
@@ -148,7 +149,7 @@ async function follow(batch: Batch<CarriedInput>, item: Item): Promise<Outcome> 
   if (outcome.state === "failed" && outcome.failure instanceof Refusal && !job.data.args) {
     // A refusal would be tried again.
     const { code, message } = outcome.failure;
-    return { state: "failed", failure: new Failure(code, message), bill: { count: 0 } };
+    return { state: "failed", failure: new Failure(storedErrorCode(code), message), bill: { count: 0 } };
   }
   const { id = "", sentAt = Infinity } = item.request ?? {};
   const isOverdue = job.data.animation && /^request-\d+$/.test(id) &&

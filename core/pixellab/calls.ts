@@ -1,6 +1,7 @@
 /** One call of a PixelLab operation, from its arguments to its receipt. */
 import { z } from "zod";
 import { SECOND } from "../../common/clock.ts";
+import { storedErrorCode } from "../../common/error_codes.ts";
 import { Failure } from "../../common/errors.ts";
 import type { ToolContext } from "../context.ts";
 import {
@@ -69,7 +70,7 @@ function throwUnlessMade(job: Job<unknown>): void {
   throwIfFailed(job);
   if (job.state !== "unknown" || !job.error) return;
   const next = `Do not ask again yet: check_generation with jobId ${job.id} looks for it.`;
-  throw new Failure(job.error.code, `${job.error.message} ${next}`);
+  throw new Failure(storedErrorCode(job.error.code), `${job.error.message} ${next}`);
 }
 
 async function waitForReceipt<Input>(

@@ -57,7 +57,7 @@ Deno.test("each kind of refinement reaches its target at its stated cost, until 
   assert.equal((await refine({ what: "everything" })).draft.remainingFullGenerations, 1);
   await refine({ what: "everything" });
   const spent = await refine({ what: "everything" });
-  assert.deepEqual([spent.state, spent.errorCode], ["failed", "quota_exceeded"]);
+  assert.deepEqual([spent.state, spent.errorCode], ["failed", "provider_quota_exhausted"]);
   assert.doesNotMatch(spent.error, /sign in/i);
   t.studio.account.limits.draftsPerHour = 1;
   assert.match((await runJob(t.client, "start_booth", { prompt: "Neon night" })).error, /^Too many booths/);

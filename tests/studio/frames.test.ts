@@ -39,7 +39,7 @@ Deno.test("a frame is started, refined and saved, and only saving makes one", as
 Deno.test("each refusal that Studio sends as HTTP 200 fails the job in Studio's words and keeps the thread", async () => {
   await using t = await signedIn();
   const outcomes = [
-    ["quota", "quota_exceeded", /used today's free frame designs.*resets at \d{4}/],
+    ["quota", "provider_quota_exhausted", /used today's free frame designs.*resets at \d{4}/],
     ["blocked", "content_blocked", /Brands and well-known/],
     ["blocked-nested", "content_blocked", /Brands and well-known/],
     ["no-image", "no_image", /No image came out/],

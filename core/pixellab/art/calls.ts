@@ -1,5 +1,6 @@
 /** One call of an art operation, from its arguments to its result. */
 import type { z } from "zod";
+import { storedErrorCode } from "../../../common/error_codes.ts";
 import { Failure } from "../../../common/errors.ts";
 import type { ToolContext } from "../../context.ts";
 import { throwIfFailed, waitArgument, waitForJob } from "../../jobs/calls.ts";
@@ -33,7 +34,10 @@ export async function callArt<Settings>(
   const job = await waitForJob(context, operation, started, { seconds });
   throwIfFailed(job);
   if (job.state === "unknown" && job.error) {
-    throw new Failure(job.error.code, `${job.error.message} ${IF_LOST} Its jobId is ${job.id}.`);
+    throw new Failure(
+      storedErrorCode(job.error.code),
+      `${job.error.message} ${IF_LOST} Its jobId is ${job.id}.`,
+    );
   }
   return { ...await operation.view(job, context), jobId: job.id, repeated: job.repeated };
 }
