@@ -27,9 +27,7 @@ export const anyCredential: Access<Owners> = {
 };
 
 export const jobId = z.string().max(64).optional();
-export const jobIds = z.array(z.string().max(64)).min(1).max(MAX_JOBS).optional().describe(
-  "Several at once.",
-);
+export const jobIds = z.array(z.string().max(64)).min(1).max(MAX_JOBS).optional();
 
 const kindFields = TOOLSETS.flatMap(({ jobs }) => jobs).flatMap(({ output }) =>
   Object.entries(output.partial().shape)

@@ -22,6 +22,8 @@ export interface Tool<
   input: Input;
   /** The result is parsed with it, which drops undeclared keys. */
   output: Output;
+  /** The part of `output` that the tool list declares, where the whole would be too long. */
+  listedOutput?: z.ZodObject;
   /** It gives no output schema and no `structuredContent`, beside which some clients drop images. */
   unstructured?: boolean;
   hints: Hints;

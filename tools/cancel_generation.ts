@@ -7,8 +7,7 @@ import { defineTool } from "./_tool.ts";
 export default defineTool({
   name: "cancel_generation",
   title: "Cancel a job",
-  description: "Call when queued work is no longer wanted. What has not started is dropped at no charge. " +
-    "What is being drawn finishes, and is billed and kept.",
+  description: "Call to drop queued work, free. What has started finishes and is billed.",
   input: z.object({ jobId, jobIds }),
   output: briefJobsOutput,
   hints: { readOnly: false, destructive: true, idempotent: true, openWorld: true },

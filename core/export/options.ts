@@ -1,5 +1,6 @@
 /** What an export is asked for with, and what it gives. */
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 
 export const MAX_ASSETS = 500;
 
@@ -7,17 +8,28 @@ export const MAX_ASSETS = 500;
 const fps = z.number().int().min(1).max(50);
 
 export const exportOptions = z.object({
-  name: z.string().trim().max(200).optional().describe("For the folder and files. Default: the asset's."),
-  animations: z.array(z.string().max(200)).max(50).optional().describe("Only these, by name. Default: all."),
-  fps: fps.default(8).describe("Frames a second."),
-  mirror: z.boolean().default(false).describe("Fill missing directions by flipping the opposite side."),
-  playback: z.array(z.strictObject({
-    animation: z.string().max(200),
-    fps: fps.optional(),
-    loop: z.boolean().optional(),
-    mirror: z.boolean().optional(),
-  })).max(50).optional().describe("Settings for single animations. The others loop."),
-  padding: z.number().int().min(0).max(16).default(2).describe("Pixels between cells."),
+  name: briefly(
+    z.string().trim().max(200).optional().describe("For the folder and files. Default: the asset's."),
+  ),
+  animations: briefly(
+    z.array(z.string().max(200)).max(50).optional().describe("Only these, by name. Default: all."),
+    "Only these.",
+  ),
+  fps: fps.default(8),
+  mirror: briefly(
+    z.boolean().default(false).describe("Fill missing directions by flipping the opposite side."),
+    "Flip to fill missing directions.",
+  ),
+  playback: briefly(
+    z.array(z.strictObject({
+      animation: z.string().max(200),
+      fps: fps.optional(),
+      loop: z.boolean().optional(),
+      mirror: z.boolean().optional(),
+    })).max(50).optional().describe("Settings for single animations. The others loop."),
+    "Overrides. Others loop.",
+  ),
+  padding: briefly(z.number().int().min(0).max(16).default(2).describe("Pixels between cells.")),
 });
 
 const size = z.object({ width: z.number(), height: z.number() });

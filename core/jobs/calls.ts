@@ -1,5 +1,6 @@
 /** What callers do with jobs: start one, wait for it, cancel it, show it. */
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 import { SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { isRecord } from "../../common/json.ts";
@@ -24,13 +25,17 @@ const POLL_MS = 100;
 /** For a write that a caller waits for. */
 const WRITE_ATTEMPTS = 4;
 
-export const repeatArgument = z.boolean().optional().describe(
-  "Make another even if identical to a recent call.",
+export const repeatArgument = briefly(
+  z.boolean().optional().describe(
+    "Make another even if identical to a recent call.",
+  ),
 );
 
 export function waitArgument(seconds: number): z.ZodDefault<z.ZodNumber> {
-  return z.number().min(0).max(MAX_WAIT_SECONDS).default(seconds).describe(
-    "Longest wait for the work to end.",
+  return briefly(
+    z.number().min(0).max(MAX_WAIT_SECONDS).default(seconds).describe(
+      "Longest wait for the work to end.",
+    ),
   );
 }
 

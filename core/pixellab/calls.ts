@@ -1,5 +1,6 @@
 /** One call of a PixelLab operation, from its arguments to its receipt. */
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 import { SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import type { ToolContext } from "../context.ts";
@@ -28,7 +29,9 @@ import { freshSprite } from "./refresh.ts";
 const REPLY_SECONDS = 40;
 
 export const callOptions = z.object({
-  dry_run: z.boolean().optional().describe("Only check the call and report its cost. Nothing is sent."),
+  dry_run: briefly(
+    z.boolean().optional().describe("Only check the call and report its cost. Nothing is sent."),
+  ),
   repeat: repeatArgument,
   wait_seconds: waitArgument(0),
 });

@@ -44,6 +44,16 @@ function argumentRows(schema: PortableSchema, prefix = ""): string[][] {
   });
 }
 
+/** As `a`, `b` {`c`, `d`}, with each field's meaning or choices in brackets. */
+function resultFields({ properties = {} }: PortableSchema): string {
+  return Object.entries(properties).map(([name, field]) => {
+    const note = field.description?.replace(/\.$/, "") ?? field.enum?.join(", ");
+    const inner = resultFields(field.items ?? field);
+    return [`\`${name}${field.items ? "[]" : ""}\``, note && `(${cell(note)})`, inner && `{${inner}}`]
+      .filter(Boolean).join(" ");
+  }).join(", ");
+}
+
 function toolReference({ whole, endpoints }: Catalogue): string {
   const groups = Map.groupBy(whole.tools, ({ name }) => {
     const entry = whole.find(name);
@@ -51,19 +61,19 @@ function toolReference({ whole, endpoints }: Catalogue): string {
   });
   const sections = [...groups].flatMap(([toolset, tools]) => [
     `## ${TITLES[toolset]}`,
-    ...tools.flatMap(({ name, description = "", annotations, inputSchema, outputSchema }) => {
+    ...tools.flatMap(({ name, description = "", annotations }) => {
+      const { input = {}, output } = whole.find(name)?.reference ?? {};
       const effect = annotations?.readOnlyHint
         ? "Reads."
         : annotations?.destructiveHint
         ? "Overwrites or deletes."
         : "Writes.";
-      const rows = argumentRows(inputSchema as PortableSchema);
-      const fields = Object.keys(outputSchema?.properties ?? {}).map((field) => `\`${field}\``).join(", ");
+      const rows = argumentRows(input);
       return [
         `### \`${name}\``,
         `${effect} ${cell(description)}`,
         rows.length > 0 ? table(["Argument", "Type", "Notes"], rows) : "No arguments.",
-        outputSchema ? `Result: ${fields}.` : "Result: text and an image.",
+        output ? `Result: ${resultFields(output)}.` : "Result: text and an image.",
       ];
     }),
   ]);
@@ -74,8 +84,11 @@ function toolReference({ whole, endpoints }: Catalogue): string {
   });
   return [
     `<!-- ${NOTICE} -->\n\n# Tools`,
-    "With `MCP_DIAGNOSTICS` on, which adds `session_info`. PixelLab's arguments are the built-in ones: once the " +
-    "server has fetched PixelLab's current schemas, it lists those instead.",
+    "With `MCP_DIAGNOSTICS` on, which adds `session_info`. This page is complete. The list that a model " +
+    "reads is shorter: it leaves out second names for an argument, limits other than a number's range, " +
+    "and what is inside a result's fields.",
+    "The server's instructions say once what holds for many tools:",
+    whole.instructions.split("\n\n").map((text) => `> ${cell(text)}`).join("\n>\n"),
     table(["Endpoint", "Tools", "Bytes of names, descriptions and input schemas"], sizes),
     ...sections,
   ].join("\n\n") + "\n";

@@ -3,6 +3,7 @@ import type { Settings, ToolsetName } from "../../common/settings.ts";
 import type { CardName } from "../../tools/_cards.ts";
 import type { Prompt, Toolset } from "../../tools/_toolset.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
+import { COMMON_INSTRUCTIONS } from "../../tools/_instructions.ts";
 import { LIBRARY_INSTRUCTIONS } from "../../tools/library/_instructions.ts";
 import { CatalogueEntry } from "./entry.ts";
 import type { LoadedTool } from "./load.ts";
@@ -38,6 +39,7 @@ export class Endpoint {
     );
     this.#entries = new Map(own.map((entry) => [entry.tool.name, entry]));
     this.instructions = [
+      COMMON_INSTRUCTIONS,
       ...hasLibrary ? [LIBRARY_INSTRUCTIONS] : [],
       ...toolsets.map(({ instructions }) => instructions),
     ].join("\n\n");

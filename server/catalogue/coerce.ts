@@ -79,7 +79,8 @@ function toObject(value: Node, node: Node): Node {
   // In free-form data, null and "" are values like any other.
   if (names.length === 0 && !typeOf(flatten(node.additionalProperties))) return value;
   const required = Array.isArray(node.required) ? node.required : [];
-  const everyPropertySent = names.length > 2 && names.every((name) => Object.hasOwn(value, name));
+  const listed = names.filter((name) => !flatten(properties[name]).unlisted);
+  const everyPropertySent = listed.length > 2 && listed.every((name) => Object.hasOwn(value, name));
   const fillsBlanks = Object.entries(value).some(([name, item]) =>
     !required.includes(name) && isBlank(item) && (item === null || flatten(properties[name]).minLength !== 0)
   );

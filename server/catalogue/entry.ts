@@ -2,12 +2,19 @@ import type { Tool as ToolListing } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { invalidArgument } from "../../common/errors.ts";
 import { MAX_NESTING, MAX_VALUES, nestsDeeperThan, valuesInText } from "../../common/json.ts";
+import { listingNotes } from "../../common/listing.ts";
 import type { ToolsetName } from "../../common/settings.ts";
 import { cardUri } from "../../tools/_cards.ts";
 import type { Tool } from "../../tools/_tool.ts";
 import { coerceArguments } from "./coerce.ts";
+import { listedInput, listedOutput } from "./listed_schema.ts";
 import type { LoadedTool } from "./load.ts";
-import { inlineReferences, portableInputSchema, portableSchema } from "./portable_schema.ts";
+import {
+  inlineReferences,
+  portableInputSchema,
+  type PortableSchema,
+  portableSchema,
+} from "./portable_schema.ts";
 
 const MAX_PROBLEMS = 5;
 
@@ -15,7 +22,9 @@ const MAX_PROBLEMS = 5;
 const outputSchemas = new WeakMap<z.ZodObject, ToolListing["outputSchema"]>();
 
 function outputSchemaOf(output: z.ZodObject): ToolListing["outputSchema"] {
-  if (!outputSchemas.has(output)) outputSchemas.set(output, portableSchema(z.toJSONSchema(output)));
+  if (!outputSchemas.has(output)) {
+    outputSchemas.set(output, listedOutput(portableSchema(z.toJSONSchema(output))));
+  }
   return outputSchemas.get(output);
 }
 
@@ -59,6 +68,15 @@ export class CatalogueEntry {
     return this.#listing ??= this.#list();
   }
 
+  /** Every argument, limit and result field, of which the listing has only part. */
+  get reference(): { input: PortableSchema; output?: PortableSchema } {
+    const { output, unstructured } = this.tool;
+    return {
+      input: portableInputSchema(this.#input()),
+      output: unstructured ? undefined : portableSchema(z.toJSONSchema(output)),
+    };
+  }
+
   parseArguments(args: unknown): Record<string, unknown> {
     const parser = this.#parser ??= this.#makeParser();
     if (valuesInText(args) > MAX_VALUES) {
@@ -86,7 +104,10 @@ export class CatalogueEntry {
 
   #input(): unknown {
     return this.#inputSchema ??= inlineReferences(
-      z.toJSONSchema(this.tool.input, { io: "input" }),
+      z.toJSONSchema(this.tool.input, {
+        io: "input",
+        override: ({ zodSchema, jsonSchema }) => Object.assign(jsonSchema, listingNotes.get(zodSchema)),
+      }),
     );
   }
 
@@ -96,8 +117,8 @@ export class CatalogueEntry {
       name,
       title,
       description,
-      inputSchema: portableInputSchema(this.#input()),
-      outputSchema: unstructured ? undefined : outputSchemaOf(output),
+      inputSchema: listedInput(this.#input()),
+      outputSchema: unstructured ? undefined : outputSchemaOf(this.tool.listedOutput ?? output),
       annotations: {
         title,
         readOnlyHint: hints.readOnly,

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { z } from "zod";
+import { readSettings } from "../../common/settings.ts";
+import { Catalogue } from "../../server/catalogue/catalogue.ts";
+import { loadTools } from "../../server/catalogue/load.ts";
 import { connection, invitation } from "../../widgets/cards/connect-account/schema.ts";
 import { imageHistory, imageJob } from "../../widgets/cards/gallery/schema.ts";
 import { work } from "../../widgets/cards/generation/schema.ts";
@@ -35,10 +38,12 @@ function fieldsOf(schema: Loose, path = ""): string[] {
   return [`${path}: ${schema.type === "integer" ? "number" : schema.type}`, ...children];
 }
 
-Deno.test("cards agree with the tools' published schemas", async (t) => {
+Deno.test("cards agree with the tools' schemas", async (t) => {
   await using world = await startWorld();
   const client = await world.connect();
   const tools = await client.tools();
+  const catalogue = new Catalogue(await loadTools(), readSettings({}));
+  const resultOf = (name: string): Loose => catalogue.whole.find(name)?.reference.output;
   const carries = (tool: Loose, card: string) => tool._meta?.ui?.resourceUri === `ui://widget/${card}.html`;
 
   for (const [card, { reads, calls }] of Object.entries(CARDS)) {
@@ -48,7 +53,7 @@ Deno.test("cards agree with the tools' published schemas", async (t) => {
         const called = tools.filter(({ name }) => calls.some((call) => call === name));
         assert.equal(called.filter(({ _meta }) => _meta["openai/widgetAccessible"]).length, calls.length);
         const sources = [...called, ...tools.filter((tool) => carries(tool, card))];
-        const returned = new Set(sources.flatMap(({ outputSchema }) => fieldsOf(outputSchema)));
+        const returned = new Set(sources.flatMap(({ name }) => fieldsOf(resultOf(name))));
         const read = reads.flatMap((schema) => fieldsOf(z.toJSONSchema(schema, { io: "input" })));
         assert.deepEqual(read.filter((field) => !returned.has(field) && !FROM_META.test(field)), []);
       },
@@ -97,7 +102,7 @@ Deno.test("cards agree with the tools' published schemas", async (t) => {
     const misfits = samples("https://example.com").flatMap(({ card, name, tool: toolName, data }) => {
       const tool = tools.find(({ name }) => name === toolName);
       assert.ok(carries(tool, card), `${toolName} does not carry ${card}`);
-      const { error } = z.fromJSONSchema(tool.outputSchema).optional().safeParse(data);
+      const { error } = z.fromJSONSchema(resultOf(toolName)).optional().safeParse(data);
       return error ? `${card}, ${name}: ${z.prettifyError(error)}` : [];
     });
     assert.deepEqual(misfits, []);

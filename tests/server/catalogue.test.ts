@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { readSettings } from "../../common/settings.ts";
+import { Catalogue } from "../../server/catalogue/catalogue.ts";
 import { loadTools, toolFiles } from "../../server/catalogue/load.ts";
 import { generatedFiles, SNAPSHOTS } from "../../dev/generate/files.ts";
 import { ROOT } from "../../dev/harness/process.ts";
@@ -6,6 +8,52 @@ import { assertPortable } from "../../dev/harness/schemas.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 
 const names = (tools: { name: string }[]) => tools.map(({ name }) => name);
+const bytes = (value: unknown) => new TextEncoder().encode(JSON.stringify(value)).length;
+
+/** A tool that is wrongly marked as read-only gives itself away by its name. */
+const READS =
+  /^((get|list|view|search|check|preview|export)_|(dis)?connect_account$|connection_status$|agent_help$)/;
+
+/** "Call", then a purpose or an occasion of at least two words. */
+const SAYS_WHEN = /^Call (only |first )?(to|for|when|before|after|once) [^\s.]+ [^\s.]+/;
+
+Deno.test("the lists stay within what a model's context is asked to pay", async () => {
+  await using world = await startWorld();
+  const art = await (await world.connect({ path: "/mcp/art", key: await world.accessKey() })).tools();
+  const read = bytes(art.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })));
+  assert.ok(art.length >= 40 && read <= 28_000, `/mcp/art: ${art.length} tools in ${read} bytes`);
+  const whole = bytes((await (await world.post("tools/list", {})).json()).result.tools);
+  assert.ok(whole <= 90 * 1024, `/mcp: ${whole} bytes`);
+});
+
+Deno.test("what the list leaves out is still accepted, enforced and explained", async () => {
+  await using world = await startWorld();
+  const client = await world.connect({ key: await world.accessKey() });
+  const { properties } = (await client.tools()).find(({ name }) => name === "create_character").inputSchema;
+  assert.equal(properties.reference_image_base64, undefined);
+  assert.equal(properties.description.description, undefined);
+  assert.match(properties.size.description, /16\.\.256/);
+  const refusal = async (args: object) =>
+    JSON.stringify(await client.fail("create_character", { description: "a knight", ...args }));
+  assert.match(await refusal({ description: "a".repeat(2001) }), /2000/);
+  assert.doesNotMatch(await refusal({ reference_image_base64: "no image" }), /unknown argument/);
+
+  // A strict client fills in every property that it was shown, and no other.
+  const blanks = Object.fromEntries(Object.keys(properties).map((name) => [name, null]));
+  const quote = await client.call("create_character", {
+    ...blanks,
+    description: "a",
+    size: 0,
+    dry_run: true,
+  });
+  assert.equal(quote.status, "dry_run");
+  const { instructions } = new Catalogue(await loadTools(), readSettings({})).whole;
+  for (
+    const word of ["dry_run", "wait_seconds", "repeat", "palette_name", "output_dir", "<id>:<direction>"]
+  ) {
+    assert.ok(instructions.includes(word), word);
+  }
+});
 
 Deno.test("every tool is complete, portable and free of identity arguments", async () => {
   await using world = await startWorld({ env: { MCP_DIAGNOSTICS: "on" } });
@@ -19,7 +67,7 @@ Deno.test("every tool is complete, portable and free of identity arguments", asy
   for (const { name, title, description, annotations, inputSchema, outputSchema, _meta } of tools) {
     assert.match(name, /^[a-z0-9_]{1,40}$/);
     assert.ok(title, `${name} has a title`);
-    assert.match(description, /\b(call|use|when|before|after|for)\b/i, `${name} says when to call it`);
+    assert.match(description, SAYS_WHEN, `${name} opens by saying when to call it`);
     for (const hint of ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"]) {
       assert.equal(typeof annotations[hint], "boolean", `${name} ${hint}`);
     }
@@ -82,11 +130,13 @@ Deno.test("read-only mode lists and runs nothing that changes or spends, but sti
   await using world = await startWorld({ env: { ATELIER_READ_ONLY: "yes" } });
   const client = await world.connect({ key: await world.accessKey() });
   const writers = (await client.tools()).filter(({ annotations }) => !annotations.readOnlyHint);
-  assert.deepEqual(names(writers).filter((name) => !/^get_/.test(name)), [
+  assert.deepEqual(names(writers), [
     "connect_account",
     "disconnect_account",
     "export_report",
   ]);
+  const listed = names(await client.tools());
+  for (const name of listed) assert.match(name, READS, `${name} is marked as read-only`);
   assert.equal((await client.fail("generate_images", { prompt: "a lake" })).code, "tool_not_allowed");
   assert.equal(
     (await client.fail("describe_image", { image: "https://example.com/a.png" })).code,

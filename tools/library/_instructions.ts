@@ -1,4 +1,5 @@
 export const LIBRARY_INSTRUCTIONS =
-  "Library: everything made or added is an asset, and its id works wherever a " +
-  "tool takes an image (<id>:<direction> for one rotation). Look at your results with view_asset, find them with " +
-  "list_assets, and bring in the user's own images with add_asset.";
+  "Library: all that is made or added is an asset. Any image argument takes an asset id " +
+  "(<id>:<direction> for one rotation), an https or data URL, or over stdio a path. output_dir (stdio " +
+  "only) is a full path or a subfolder's name. Check your results with view_asset. Art tools that state no " +
+  "cost are free.";

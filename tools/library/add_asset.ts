@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 import { addedAsset, addToLibrary } from "../../core/library/adding.ts";
 import { attachment } from "../../core/library/attachment.ts";
 import { workspaceAccess } from "../_access.ts";
@@ -9,13 +10,16 @@ export default defineTool({
   name: "add_asset",
   title: "Add an image",
   description:
-    "Call this to bring in the user's own image and get an id that any tool takes. With no source or " +
-    "file it gives an upload_url for the user to open: use that for an attachment that you cannot pass on. Free.",
+    "Call to bring in the user's own image. With no arguments it gives an upload_url for the user, for an " +
+    "attachment you cannot pass on.",
   input: z.object({
-    source: z.string().optional().describe(
-      "An https or data URL. Over stdio also a path, or the id or ZIP of something made on PixelLab's website.",
+    source: briefly(
+      z.string().optional().describe(
+        "An https or data URL. Over stdio also a path, or the id or ZIP of something made on PixelLab's website.",
+      ),
+      "An image. Stdio: also an id or ZIP from PixelLab's website.",
     ),
-    file: attachment.optional().describe("An attachment, in place of source."),
+    file: briefly(attachment.optional().describe("An attachment, in place of source."), "Or an attachment."),
     name: assetName.trim().optional(),
   }),
   fileParams: ["file"],

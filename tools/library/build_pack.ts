@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 import { jobConflict } from "../../core/jobs/admission.ts";
 import { jobOutput, viewJob, waitArgument, waitForJob } from "../../core/jobs/calls.ts";
 import { packJob, packOutput, packQuote } from "../../core/packs/job.ts";
@@ -12,17 +13,20 @@ export default defineTool({
   name: "build_pack",
   title: "Build a project's art",
   description:
-    "Makes and exports many assets from one manifest, paying only for what changed. With no arguments " +
-    "it gives the format; with no budget, a quote; with a budget, a job.",
+    "Call for a set of assets in one style, or to rebuild one: makes and exports a manifest's art, paying " +
+    "only for changes. No arguments gives the format; no budget, a quote.",
   input: z.object({
     manifest: z.string().optional().describe("YAML or JSON text."),
-    path: z.string().max(4096).optional().describe("Stdio only: a manifest file."),
+    path: briefly(
+      z.string().max(4096).optional().describe("Stdio only: a manifest file."),
+      "Or its file (stdio).",
+    ),
     output_dir: z.string().max(4096).optional(),
     max_generations: budget.describe("PixelLab budget."),
     max_images: budget.describe("Seedream budget."),
     only: names.describe("Such as hero or hero.walk."),
     redo: names.describe("Draw again."),
-    accept: names.describe("Keep the art despite changes."),
+    accept: briefly(names.describe("Keep the art despite changes."), "Keep despite changes."),
     picks: z.record(z.string(), z.union([z.number(), z.string()])).optional()
       .describe('A candidate from 0, or an earlier version: {"chest":2,"hero":"v1"}.'),
     wait_seconds: waitArgument(25),

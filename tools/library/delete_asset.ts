@@ -9,9 +9,8 @@ const strings = z.array(z.string());
 export default defineTool({
   name: "delete_asset",
   title: "Delete assets",
-  description:
-    "Call this only when the user asks. Deletes assets from the library for good, with this server's " +
-    "copies and links. To remove a sprite at PixelLab too, use delete_character or delete_object instead.",
+  description: "Call only when asked to delete library assets for good. A sprite stays at PixelLab: see " +
+    "delete_character, delete_object.",
   input: z.object({ ids: z.array(assetId).min(1).max(50) }),
   output: z.object({
     deleted: strings,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 import { exportAssets } from "../../core/export/export.ts";
 import { exportOptions, MAX_ASSETS, report } from "../../core/export/options.ts";
 import { waitArgument } from "../../core/jobs/calls.ts";
@@ -9,23 +10,33 @@ export default defineTool({
   name: "export_asset",
   title: "Export for a game engine",
   description:
-    "Turns assets into game files. Sprites: a sheet with Aseprite-style JSON (Phaser, PixiJS), Godot 4 SpriteFrames, " +
-    ".aseprite (Unity) and GIFs. Tilesets: a sheet, JSON, Tiled .tsx and a Godot TileSet. Fonts: TTF. Free. Waits " +
-    "for running animations. Saves a folder if the server is local, else returns a link to a ZIP.",
+    "Call for game files, as a folder or ZIP link: sprite sheet and JSON (Phaser, PixiJS), Godot 4, " +
+    ".aseprite (Unity), GIF, Tiled, TTF. Waits for animations.",
   input: z.object({
-    id: z.string().max(100).optional().describe("One asset."),
-    ids: z.array(z.string().max(100)).max(MAX_ASSETS).optional().describe(
-      "Several: small pictures share one atlas, the rest get a folder each.",
+    id: z.string().max(100).optional(),
+    ids: briefly(
+      z.array(z.string().max(100)).max(MAX_ASSETS).optional().describe(
+        "Several: small pictures share one atlas, the rest get a folder each.",
+      ),
+      "Small pictures share an atlas.",
     ),
-    tags: z.array(z.string().max(100)).max(20).optional().describe(
-      "Like ids: every asset with any of these.",
+    tags: briefly(
+      z.array(z.string().max(100)).max(20).optional().describe(
+        "Like ids: every asset with any of these.",
+      ),
+      "Or all with any of these.",
     ),
     ...exportOptions.shape,
-    update: z.boolean().default(false).describe(
-      "Stdio only: rewrite the folder of this name, not a new one. Hand edits are never overwritten.",
+    update: briefly(
+      z.boolean().default(false).describe(
+        "Stdio only: rewrite the folder of this name, not a new one. Hand edits are never overwritten.",
+      ),
+      "Stdio: rewrite the same folder, sparing hand edits.",
     ),
-    output_dir: z.string().max(4096).optional().describe(
-      "Stdio only: the parent folder, as a full path or a name within the usual folder.",
+    output_dir: briefly(
+      z.string().max(4096).optional().describe(
+        "Stdio only: the parent folder, as a full path or a name within the usual folder.",
+      ),
     ),
     wait_seconds: waitArgument(25),
   }),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 import { ASSET_KINDS } from "../../core/library/asset.ts";
 import { tidyTags } from "../../core/library/changes.ts";
 import { findAsset, listAssets } from "../../core/library/records.ts";
@@ -12,17 +13,24 @@ const PAGE = 20;
 export default defineTool({
   name: "list_assets",
   title: "Find assets",
-  description:
-    "Call this to find anything made or added earlier, newest first. A search also finds what was " +
-    "made from a match. Free.",
+  description: "Call to find anything made or added earlier, newest first.",
   input: z.object({
-    query: z.string().max(200).optional().describe("Words that must all be in the name, prompt or tags."),
+    query: briefly(
+      z.string().max(200).optional().describe("Words that must all be in the name, prompt or tags."),
+      "Words in name, prompt or tags.",
+    ),
     kind: z.enum(ASSET_KINDS).optional(),
-    tags: tags.optional().describe("Any of them."),
-    parent: assetId.optional().describe("Only what was made directly from this asset."),
-    since: z.string().max(40).optional().describe("The first UTC day (2027-01-31), or a time."),
-    until: z.string().max(40).optional().describe("The last UTC day, or a time."),
-    cursor: z.string().trim().max(200).optional().describe("next_cursor of the page before."),
+    tags: briefly(tags.optional().describe("Any of them.")),
+    parent: briefly(
+      assetId.optional().describe("Only what was made directly from this asset."),
+      "Made from this asset.",
+    ),
+    since: briefly(
+      z.string().max(40).optional().describe("The first UTC day (2027-01-31), or a time."),
+      "UTC day or time.",
+    ),
+    until: briefly(z.string().max(40).optional().describe("The last UTC day, or a time.")),
+    cursor: briefly(z.string().trim().max(200).optional().describe("next_cursor of the page before.")),
   }),
   output: z.object({
     assets: z.array(assetSummary),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 import { invalidArgument } from "../../common/errors.ts";
 import { relabelAsset } from "../../core/library/changes.ts";
 import { ownAsset } from "../../core/library/records.ts";
@@ -10,12 +11,14 @@ import { assetId, assetName, tags } from "./_arguments.ts";
 export default defineTool({
   name: "update_asset",
   title: "Rename or tag an asset",
-  description:
-    "Call this to name or tag an asset. A Seedream image with a name or a tag no longer expires. Free.",
+  description: "Call to name or tag any asset, which stops an image expiring.",
   input: z.object({
     id: assetId,
     name: assetName.min(0).optional().describe('"" alone removes it.'),
-    tags: tags.optional().describe("Replaces all its tags. [] alone removes them."),
+    tags: briefly(
+      tags.optional().describe("Replaces all its tags. [] alone removes them."),
+      "Replaces all. [] alone clears.",
+    ),
   }),
   output: assetSummary.extend({ note: z.string().optional() }),
   hints: { readOnly: false, destructive: true, idempotent: true, openWorld: false },

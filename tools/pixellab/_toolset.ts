@@ -10,10 +10,10 @@ import { pixelLabPool } from "../../core/pixellab/upstream.ts";
 const toolset: Toolset = {
   name: "pixellab",
   instructions:
-    "PixelLab makes pixel art for games. Create a character or object, animate it straight away, call " +
-    "its getter with wait_seconds until done is true, then export_asset for files that a game engine loads. Creates " +
-    "and animates spend generations, and dry_run gives the price first. A queued request is sent by itself: never " +
-    "ask for it again.",
+    "PixelLab makes pixel art, priced in generations. Create a character or object, animate it at once " +
+    "(what cannot start is queued), call its getter with wait_seconds until done is true, then " +
+    "export_asset. For a game's whole set of art use build_pack. palette (hex colours), palette_name or " +
+    "max_colors limits colours.",
   prompts: [conceptToCharacter],
   jobs: [...SPRITE_OPERATIONS, ...ART_OPERATIONS, packJob],
   pool: pixelLabPool,

@@ -6,9 +6,7 @@ import { defineTool } from "../_tool.ts";
 export default defineTool({
   name: "agent_help",
   title: "Ask PixelLab's help",
-  description:
-    "Call this with a question about PixelLab, such as which mode or template suits a sprite. The " +
-    "answer may name PixelLab tools that this server does not offer.",
+  description: "Call to ask PixelLab a how-to question. It may name tools not offered here.",
   input: z.object({ question: z.string().min(1).max(2000) }),
   output: z.object({ text: z.string() }),
   hints: { readOnly: true, destructive: false, idempotent: true, openWorld: true },

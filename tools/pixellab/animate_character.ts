@@ -1,16 +1,14 @@
 import { callOperation, callOptions } from "../../core/pixellab/calls.ts";
 import { animateCharacter, poseInstructions } from "../../core/pixellab/operations/animate_character.ts";
 import { defineTool } from "../_tool.ts";
-import { IMAGES, paid } from "./_shared.ts";
+import { paid } from "./_shared.ts";
 
 export default defineTool({
   name: "animate_character",
   title: "Animate a character",
   description:
-    "Call this to give a character an animation, from a template or from your own words. A template " +
-    "covers every direction, but a custom animation is made for south only unless you list directions. It can be " +
-    "called straight after create_character and many times in a row: what cannot start yet is queued. Each " +
-    "direction is billed, from 1 generation. Follow it with get_character." + IMAGES,
+    "Call to animate a character by template or description. From 1 generation a direction. Then " +
+    "get_character.",
   input: animateCharacter.args.extend(callOptions.shape),
   ...paid,
   async run(args, context, workspace) {

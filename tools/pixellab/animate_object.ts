@@ -1,15 +1,12 @@
 import { callOperation, callOptions } from "../../core/pixellab/calls.ts";
 import { animateObject } from "../../core/pixellab/operations/animate_object.ts";
 import { defineTool } from "../_tool.ts";
-import { IMAGES, paid } from "./_shared.ts";
+import { paid } from "./_shared.ts";
 
 export default defineTool({
   name: "animate_object",
   title: "Animate an object",
-  description: "Call this to make an object move, such as a flickering torch. Unlike a character's custom " +
-    "animation, which is south only by default, it covers every direction that the object has. What cannot start " +
-    "yet is queued. Each direction is billed: from 1 generation in v3, 10-25 in pro. Follow it with get_object." +
-    IMAGES,
+  description: "Call to animate an object. Generations a direction: v3 from 1, pro 10-25. Then get_object.",
   input: animateObject.args.extend(callOptions.shape),
   ...paid,
   run(args, context, workspace) {

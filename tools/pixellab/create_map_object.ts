@@ -1,16 +1,14 @@
 import { callOperation, callOptions } from "../../core/pixellab/calls.ts";
 import { createMapObject } from "../../core/pixellab/operations/create_map_object.ts";
 import { defineTool } from "../_tool.ts";
-import { IMAGES, paid } from "./_shared.ts";
+import { creating } from "./_shared.ts";
 
 export default defineTool({
   name: "create_map_object",
   title: "Create a map object",
-  description:
-    "Call this for one cheap piece of scenery on a transparent background, such as a tree or a barrel, " +
-    "optionally painted to match a piece of your map. It takes 30-90 seconds: follow it with get_map_object. " +
-    "Costs about 1 generation." + IMAGES,
+  description: "Call for one transparent piece of pixel scenery, such as a tree. About 1 generation. Then " +
+    "get_map_object.",
   input: createMapObject.args.extend(callOptions.shape),
-  ...paid,
+  ...creating,
   run: (args, context, workspace) => callOperation(context, workspace, createMapObject, args),
 });

@@ -7,8 +7,8 @@ export default defineTool({
   name: "create_pixel_art",
   title: "Create pixel art",
   description:
-    "Call this for a pixel image or portrait (from 1 generation), named icons (items: 10-25 a sheet), a UI panel " +
-    "(10-25) or a TTF font (15; height is the glyph size). It takes the cheapest route.",
+    "Call for a flat pixel image or portrait (from 1 generation), named icons or a UI panel (10-25), or a " +
+    "font (15; height is glyph size).",
   input: createPixelArt.args.extend(artOptions.shape),
   output: artCallOutput,
   hints: paid.hints,

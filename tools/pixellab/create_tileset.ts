@@ -7,8 +7,8 @@ export default defineTool({
   name: "create_tileset",
   title: "Create a tileset",
   description:
-    "Call this for map tiles. topdown joins lower and upper, and sidescroller makes platforms of lower: 1 generation. " +
-    "isometric is one tile (1), or with lower and upper a set. Such a set, tiles, paths and building cost 10-25.",
+    "Call for map tiles. 1 generation: topdown (joins lower and upper), sidescroller (of lower), one " +
+    "isometric tile. 10-25: the rest, or isometric with lower and upper.",
   input: createTileset.args.extend(artOptions.shape),
   output: artCallOutput,
   hints: paid.hints,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 import { deleteAnimation } from "../../core/pixellab/changes.ts";
 import { direction, id, text } from "../../core/pixellab/operations/arguments.ts";
 import { workspaceAccess } from "../_access.ts";
@@ -8,14 +9,15 @@ import { changeOutput, characterId } from "./_shared.ts";
 export default defineTool({
   name: "delete_animation",
   title: "Delete an animation",
-  description:
-    "Call this to delete an animation of a character or an object for good, or one direction of it " +
-    "before making that again. Name it by animation_group_id or animation_type.",
+  description: "Call to delete an animation, or one direction of it, for good.",
   input: z.object({
-    character_id: characterId.describe("The id of the character, or of the object."),
-    animation_type: text(1000, "The animation's name or type."),
-    animation_group_id: id.optional().describe("The animation's group_id, which is never ambiguous."),
-    direction: direction.optional().describe("Every direction unless set."),
+    character_id: briefly(characterId.describe("Or an object's."), "Or an object's."),
+    animation_type: briefly(text(1000, "The animation's name or type."), "Its name or type."),
+    animation_group_id: briefly(
+      id.optional().describe("The animation's group_id, which is never ambiguous."),
+      "Or its group_id.",
+    ),
+    direction: briefly(direction.optional().describe("Every direction unless set."), "Default: all."),
   }),
   output: changeOutput,
   hints: { readOnly: false, destructive: true, idempotent: true, openWorld: true },

@@ -7,8 +7,7 @@ import { changeOutput, objectId } from "./_shared.ts";
 export default defineTool({
   name: "delete_object",
   title: "Delete an object",
-  description:
-    "Call this only when asked to delete an object and its animations for good. Its other variants stay.",
+  description: "Call only when asked to delete an object for good. Its variants stay.",
   input: z.object({ object_id: objectId }),
   output: changeOutput,
   hints: { readOnly: false, destructive: true, idempotent: true, openWorld: true },

@@ -7,9 +7,7 @@ import { changeOutput, objectId } from "./_shared.ts";
 export default defineTool({
   name: "dismiss_review",
   title: "Discard an object's candidates",
-  description:
-    "Call this when none of the remaining candidates of an object in review is wanted. They are deleted for " +
-    "good, while those already kept with select_object_frames stay.",
+  description: "Call to delete an object's unpicked candidates for good.",
   input: z.object({ object_id: objectId }),
   output: changeOutput,
   hints: { readOnly: false, destructive: true, idempotent: true, openWorld: true },

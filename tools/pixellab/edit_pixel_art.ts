@@ -1,15 +1,14 @@
 import { artCallOutput, artOptions, callArt } from "../../core/pixellab/art/calls.ts";
 import { editPixelArt } from "../../core/pixellab/art/edit_pixel_art.ts";
 import { defineTool } from "../_tool.ts";
-import { IMAGES, paid } from "./_shared.ts";
+import { paid } from "./_shared.ts";
 
 export default defineTool({
   name: "edit_pixel_art",
   title: "Edit pixel art",
   description:
-    "Call this to make a new asset from an image. From 1 generation: edit, inpaint, pixelate (any picture), " +
-    "remove_background, rotate (8 views), animate. Free, on every frame of a sprite: recolor, mirror, crop " +
-    "(no region trims), scale." + IMAGES,
+    "Call to change pixel art or pixelate any picture, as a new asset. From 1 generation; rotate gives 8 " +
+    "views. Free, on all frames: recolor, mirror, crop, scale.",
   input: editPixelArt.args.extend(artOptions.shape),
   output: artCallOutput,
   hints: paid.hints,

@@ -6,9 +6,7 @@ import { characterId, getter, getting } from "./_shared.ts";
 export default defineTool({
   name: "get_character",
   title: "Get a character",
-  description: "Call this to see a character: its progress, a picture and its " +
-    "animations. Status completed covers the base sprite only, so go by done, which includes animations that are " +
-    "running or queued. Set wait_seconds to wait for that. Free.",
+  description: "Call for a character's progress, picture and animations. Go by done, not status.",
   input: z.object({ character_id: characterId, ...getting }),
   ...getter,
   run: ({ character_id: id, ...options }, context, workspace) =>

@@ -6,9 +6,7 @@ import { getter, getting, objectId } from "./_shared.ts";
 export default defineTool({
   name: "get_map_object",
   title: "Get a map object",
-  description:
-    "Call this after create_map_object for its progress and then its picture. Set wait_seconds to wait " +
-    "for it. Free.",
+  description: "Call after create_map_object only, for its progress and picture.",
   input: z.object({ object_id: objectId, ...getting }),
   ...getter,
   run: ({ object_id: id, ...options }, context, workspace) =>

@@ -6,9 +6,8 @@ import { getter, getting, objectId } from "./_shared.ts";
 export default defineTool({
   name: "get_object",
   title: "Get an object",
-  description: "Call this to see an object: its progress, pictures and animations, or in status review the " +
-    "candidates to pick from with select_object_frames. Go by done, which includes animations that are running " +
-    "or queued. Set wait_seconds to wait for that. Free.",
+  description:
+    "Call for a 1- or 8-direction object's progress, animations or candidates. Go by done, not status.",
   input: z.object({ object_id: objectId, ...getting }),
   ...getter,
   run: ({ object_id: id, ...options }, context, workspace) =>

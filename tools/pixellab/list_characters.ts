@@ -8,8 +8,7 @@ import { listing, page } from "./_shared.ts";
 export default defineTool({
   name: "list_characters",
   title: "List characters",
-  description: "Call this to find the id of a character made through this server, newest first. " +
-    "For its pictures and animations, follow it with get_character.",
+  description: "Call to list characters with their status.",
   input: z.object(listing),
   output: z.object({ ...page, characters: z.array(listedSprite) }),
   hints: { readOnly: true, destructive: false, idempotent: true, openWorld: true },

@@ -8,9 +8,7 @@ import { listing, page } from "./_shared.ts";
 export default defineTool({
   name: "list_objects",
   title: "List objects",
-  description:
-    "Call this to find the id of an object or map object made through this server, newest first. " +
-    "For its pictures and animations, follow it with get_object.",
+  description: "Call to list objects and map objects by status.",
   input: z.object({
     ...listing,
     status_filter: z.enum(["completed", "review", "pending", "processing", "failed"]).optional(),

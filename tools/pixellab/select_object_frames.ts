@@ -7,8 +7,8 @@ export default defineTool({
   name: "select_object_frames",
   title: "Keep some of an object's candidates",
   description:
-    "Call this when get_object shows status review, to keep the chosen candidates: each becomes an " +
-    "object of its own. The rest stay in review and may be renumbered, so call get_object before choosing again. Free.",
+    "Call to keep candidates in review as objects. The rest may be renumbered: get_object before picking " +
+    "again.",
   input: selectionArguments.extend(callOptions.shape),
   output: selectionOutput,
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },

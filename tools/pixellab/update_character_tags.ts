@@ -7,7 +7,7 @@ import { changeOutput, characterId, tags } from "./_shared.ts";
 export default defineTool({
   name: "update_character_tags",
   title: "Tag a character",
-  description: "Call this to replace all the tags of a character, by which list_characters can filter. Free.",
+  description: "Call to replace all of a character's tags.",
   input: z.object({ character_id: characterId, tags }),
   output: changeOutput,
   hints: { readOnly: false, destructive: false, idempotent: true, openWorld: true },

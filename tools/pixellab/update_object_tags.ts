@@ -7,7 +7,7 @@ import { changeOutput, objectId, tags } from "./_shared.ts";
 export default defineTool({
   name: "update_object_tags",
   title: "Tag an object",
-  description: "Call this to replace all the tags of an object, by which list_objects can filter. Free.",
+  description: "Call to replace all of an object's tags.",
   input: z.object({ object_id: objectId, tags }),
   output: changeOutput,
   hints: { readOnly: false, destructive: false, idempotent: true, openWorld: true },

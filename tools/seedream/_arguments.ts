@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 import { jobOutput, repeatArgument, waitArgument } from "../../core/jobs/calls.ts";
 
 /** What each tool that makes pictures takes besides its operation's own arguments. */
 export const callArguments = {
-  dry_run: z.boolean().optional().describe("Check the call and give its cost, sending nothing."),
+  dry_run: briefly(z.boolean().optional().describe("Check the call and give its cost, sending nothing.")),
   wait_seconds: waitArgument(45),
   repeat: repeatArgument,
 };

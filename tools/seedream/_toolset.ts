@@ -9,9 +9,8 @@ import { splitLayers } from "../../core/seedream/split_layers.ts";
 
 const toolset: Toolset = {
   name: "seedream",
-  instructions: "Seedream: generate_images draws, edits and blends images, and each one is paid for. " +
-    "To change an earlier image, pass its id in `images`; list_images finds it. " +
-    "Give the user each image's path or url, and never resend a call that is running or unknown.",
+  instructions: "Seedream makes photos and illustrations, paid by the image. To change one, pass its id in " +
+    "generate_images' images. Give the user each image's path or url.",
   jobs: [drawImages, describeImage, splitLayers, packJob],
   pool: arkPool,
   imageOrigins({ ARK_BASE_URL }, origin) {

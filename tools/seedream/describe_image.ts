@@ -10,8 +10,7 @@ export default defineTool({
   name: "describe_image",
   title: "Describe an image",
   description:
-    "Call to ask Ark's vision model about an image that you cannot see yourself, or to check one in " +
-    "more detail than view_asset shows. Paid by the token.",
+    "Call to ask a vision model about an image that view_asset cannot show you well. Paid by the token.",
   input: descriptionArguments.extend({ repeat: repeatArgument }),
   output: jobOutput.extend(describeImage.output.shape),
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },

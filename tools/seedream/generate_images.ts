@@ -11,10 +11,8 @@ export default defineTool({
   name: "generate_images",
   title: "Generate images",
   description:
-    "Call to draw images from a prompt, or to edit or blend the ones in `images`, with Seedream. " +
-    "Each image is paid for. num_images alone gives independent takes on the same prompt: when the prompt lists " +
-    "several scenes, panels or variants (morning, noon, night), also set series. For unrelated pictures, use prompts. " +
-    "If the state is still running, call check_generation rather than this again.",
+    "Call to draw, edit or blend photos and illustrations, not pixel art. Paid by the image. If still " +
+    "running, check_generation.",
   input: imageArguments.extend(callArguments),
   output: callOutput.extend(drawImages.output.shape),
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },

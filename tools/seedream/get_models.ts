@@ -6,8 +6,7 @@ import { defineTool } from "../_tool.ts";
 export default defineTool({
   name: "get_models",
   title: "List Seedream models",
-  description: "Call before choosing a model or an unusual size for generate_images. " +
-    "Gives each Seedream model's sizes, abilities, list price and status in this server's region. Free.",
+  description: "Call for Seedream models' sizes, abilities and prices.",
   input: z.object({}),
   output: catalogueOutput,
   hints: { readOnly: true, destructive: false, idempotent: true, openWorld: true },

@@ -6,8 +6,7 @@ import { defineTool } from "../_tool.ts";
 export default defineTool({
   name: "get_quota",
   title: "Seedream usage",
-  description: "Call when asked how many Seedream images were made, what they cost or how many are left, " +
-    "or after a quota error. Counts this workspace's own calls; Ark offers no balance. Free.",
+  description: "Call for Seedream images made, their cost and how many are left. Pixel art: get_balance.",
   input: z.object({}),
   output: quotaOutput,
   hints: { readOnly: true, destructive: false, idempotent: true, openWorld: false },

@@ -9,9 +9,7 @@ import { callArguments, callOutput } from "./_arguments.ts";
 export default defineTool({
   name: "split_layers",
   title: "Split an image into layers",
-  description:
-    "Call to take a picture apart into a background and named, transparent layers with their places, " +
-    "to move, edit or export them. Each image that comes is paid for, the background too.",
+  description: "Call to split a picture into a background and transparent layers, each paid as an image.",
   input: layerArguments.extend(callArguments),
   output: callOutput.extend(splitLayers.output.shape),
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },

@@ -1,5 +1,6 @@
 /** Arguments that several Studio tools take. */
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 
 export function line(min: number, max: number): z.ZodString {
   return z.string().trim().min(min).max(max);
@@ -49,6 +50,7 @@ export const isPublic = z.boolean().default(false).describe("Share with all oper
 const between = (min: number, max: number): z.ZodOptional<z.ZodNumber> =>
   z.number().min(min).max(max).optional();
 const signed = between(-100, 100);
+const plainSigned = briefly(signed);
 
 export const adjustments = z.strictObject({
   brightness: between(0, 200),
@@ -56,14 +58,14 @@ export const adjustments = z.strictObject({
   saturation: between(0, 200),
   temperature: signed.describe("+ is warm."),
   tint: signed.describe("+ is magenta."),
-  exposure: signed,
-  shadows: signed,
-  highlights: signed,
-  whites: signed,
-  blacks: signed,
-  vibrance: signed,
-  clarity: signed,
-  dehaze: signed,
+  exposure: plainSigned,
+  shadows: plainSigned,
+  highlights: plainSigned,
+  whites: plainSigned,
+  blacks: plainSigned,
+  vibrance: plainSigned,
+  clarity: plainSigned,
+  dehaze: plainSigned,
   sepia: between(0, 100),
   grayscale: between(0, 100),
   grain: between(0, 100),
@@ -72,5 +74,5 @@ export const adjustments = z.strictObject({
   hueRotate: between(0, 360),
 }).describe(
   "Only what changes. Neutral is 100 for brightness, contrast and saturation, 0 for the rest. " +
-    "Most looks take 2-5 keys within 25 of neutral.",
+    "-100..100 unless stated. Most looks take 2-5 keys within 25 of neutral.",
 );

@@ -1,9 +1,11 @@
 /** The parts of a draft that `update_booth_draft` can set, screen by screen. */
 import { z } from "zod";
+import { briefly } from "../../common/listing.ts";
 
 const on = z.boolean().optional();
 const count = (min: number, max: number): z.ZodOptional<z.ZodInt> => z.int().min(min).max(max).optional();
-const seconds = (min: number, max: number): z.ZodOptional<z.ZodInt> => count(min, max).describe("Seconds.");
+const seconds = (min: number, max: number): z.ZodOptional<z.ZodInt> =>
+  briefly(count(min, max).describe("Seconds."));
 const retakes = count(-1, 20).describe("-1 is unlimited.");
 
 function screen<Shape extends z.ZodRawShape>(
@@ -43,7 +45,7 @@ export const settings = z.strictObject({
     resultTimeout: seconds(10, 600),
     reprintTimeout: seconds(10, 600),
   }),
-});
+}).describe("Timeouts, countdown and duration are in seconds.");
 
 const colour = z.string().trim().overwrite((value) => value.replace(/^#?/, "#")).refine(
   (value) => /^#[0-9a-f]{6}$/i.test(value),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalidArgument } from "../../common/errors.ts";
-import { repeatArgument } from "../../core/jobs/calls.ts";
+import { jobOutput, repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { captureMode, draftId, line, objectIds, slug } from "./_arguments.ts";
 import { readDraft } from "../../core/studio/drafts.ts";
@@ -15,7 +15,7 @@ export default defineTool({
   description:
     "Call once the operator has approved a draft, its title and its link. The booth goes live and " +
     "cannot be removed from here. It gets its own frames, 3 starter frames, the Normal filter and whatever is " +
-    "chosen here or on the draft. Returns a jobId for check_generation; takes 2-6 minutes.",
+    "chosen here or on the draft. Then check_generation; takes 2-6 minutes.",
   input: z.object({
     draftId,
     title: line(2, 80).optional().describe("Default: the draft's."),
@@ -27,6 +27,7 @@ export default defineTool({
     repeat: repeatArgument,
   }),
   output: handleOutput(boothJob),
+  listedOutput: jobOutput,
   hints: CREATES,
   access: jobAccess,
   card: { name: "generation", invoking: "Starting the booth…", invoked: "Booth" },

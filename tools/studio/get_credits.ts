@@ -8,8 +8,9 @@ export default defineTool({
   name: "get_credits",
   title: "Get credits and plan",
   description:
-    "Call for the account's plan and its credits for AI effects. Credits are not money, and not the " +
-    "daily frame allowance. An absent balance is unknown, not zero.",
+    "Call for the Studio photobooth account's plan and AI effect credits: not money, the daily frame " +
+    "allowance, pixel art (get_balance) or Seedream images (get_quota). An absent balance is unknown, not " +
+    "zero.",
   input: z.object({}),
   output: Credits,
   hints: READS,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Design } from "../../clients/studio/drafts.ts";
 import { invalidArgument } from "../../common/errors.ts";
-import { repeatArgument } from "../../core/jobs/calls.ts";
+import { jobOutput, repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { draftId, line } from "./_arguments.ts";
 import { liveBoothOf, readDraft } from "../../core/studio/drafts.ts";
@@ -45,9 +45,10 @@ export default defineTool({
   description:
     "Call when the operator asks to change a draft's images, which are replaced for good. A draft has " +
     "5 redraws (both welcome screens cost 2) and 2 rebuilds of everything: never iterate unasked. Other changes " +
-    "are free with update_booth_draft. Returns a jobId for check_generation.",
+    "are free with update_booth_draft. Then check_generation.",
   input,
   output: handleOutput(designJob),
+  listedOutput: jobOutput,
   hints: { ...CREATES, destructive: true },
   access: jobAccess,
   card: { name: "generation", invoking: "Starting the redraw…", invoked: "Booth design" },

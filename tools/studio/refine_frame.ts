@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { verifyToken } from "../../clients/studio/figures.ts";
-import { repeatArgument } from "../../core/jobs/calls.ts";
+import { jobOutput, repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { line, opaqueId } from "./_arguments.ts";
 import { CREATES } from "./_hints.ts";
@@ -13,13 +13,14 @@ export default defineTool({
   title: "Change a frame design",
   description:
     "Call when the operator asks to change a frame from start_frame. Draws another version from the " +
-    "daily allowance, so never iterate unasked; earlier ones can still be saved. Returns a jobId for check_generation.",
+    "daily allowance, so never iterate unasked; earlier ones can still be saved. Then check_generation.",
   input: z.object({
     threadId: opaqueId,
     prompt: line(1, 4000).describe("Only the change."),
     repeat: repeatArgument,
   }),
   output: handleOutput(frameJob),
+  listedOutput: jobOutput,
   hints: CREATES,
   access: jobAccess,
   card: { name: "generation", invoking: "Starting the change…", invoked: "Frame design" },

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { checkBoothDesign } from "../../clients/studio/drafts.ts";
-import { repeatArgument } from "../../core/jobs/calls.ts";
+import { jobOutput, repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { language, line } from "./_arguments.ts";
 import { ifDeployed } from "../../core/studio/drafts.ts";
@@ -15,13 +15,14 @@ export default defineTool({
   description:
     "Call when the operator wants a new booth, once you know its occasion, style, colours and language. " +
     "Designs a draft; nothing is live until create_booth. Spends quota: never iterate unasked. " +
-    "Returns a jobId for check_generation.",
+    "Then check_generation.",
   input: z.object({
     prompt: line(3, 1000).describe("Studio writes the wording. Quote only words to be printed exactly."),
     language: language.optional(),
     repeat: repeatArgument,
   }),
   output: handleOutput(designJob),
+  listedOutput: jobOutput,
   hints: CREATES,
   access: jobAccess,
   card: { name: "generation", invoking: "Starting the design…", invoked: "Booth design" },

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { verifyToken } from "../../clients/studio/figures.ts";
-import { repeatArgument } from "../../core/jobs/calls.ts";
+import { jobOutput, repeatArgument } from "../../core/jobs/calls.ts";
 import { defineTool } from "../_tool.ts";
 import { line } from "./_arguments.ts";
 import { CREATES } from "./_hints.ts";
@@ -13,7 +13,7 @@ export default defineTool({
   title: "Design a photo frame",
   description:
     "Call when the operator asks for a new photo frame. Draws one version, unsaved, from a small " +
-    "daily allowance: never iterate unasked. Returns a jobId for check_generation.",
+    "daily allowance: never iterate unasked. Then check_generation.",
   input: z.object({
     prompt: line(1, 4000).describe(
       "The operator's idea as a plain description, plus a technique, 2-3 colours and where motifs go. " +
@@ -26,6 +26,7 @@ export default defineTool({
     repeat: repeatArgument,
   }),
   output: handleOutput(frameJob),
+  listedOutput: jobOutput,
   hints: CREATES,
   access: jobAccess,
   card: { name: "generation", invoking: "Starting the frame…", invoked: "Frame design" },

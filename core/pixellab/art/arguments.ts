@@ -1,12 +1,13 @@
 /** Arguments that the art operations share. Their tools' descriptions explain them, so they say little. */
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import type { Price } from "../../../clients/pixellab/prices.ts";
 import { invalidArgument } from "../../../common/errors.ts";
 import type { NewAsset } from "../../library/asset.ts";
 import { palette as paletteArguments } from "../operations/arguments.ts";
 import type { Design } from "./operation.ts";
 
-export const palette = paletteArguments.palette.describe("Hex colours to keep to.");
+export const palette = briefly(paletteArguments.palette.describe("Hex colours to keep to."));
 
 export function words(max: number): z.ZodOptional<z.ZodString> {
   return z.string().trim().max(max).optional();

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import { ART_LISTS } from "../../../clients/pixellab/art_replies.ts";
 import { DRAWING_ROUTES, drawingRequest } from "../../../clients/pixellab/art_requests.ts";
 import { candidateCount } from "../../../clients/pixellab/vocabulary.ts";
@@ -40,8 +41,11 @@ const icon = z.preprocess(
 
 const args = z.object({
   kind: z.enum(["image", "icons", "ui", "font", "portrait"]).optional(),
-  description: words(1700).describe("What to draw. For icons, their style."),
-  items: z.array(icon).min(1).max(MAX_ICONS).optional().describe("The icons."),
+  description: briefly(
+    words(1700).describe("What to draw. For icons, their style."),
+    "For icons, their style.",
+  ),
+  items: briefly(z.array(icon).min(1).max(MAX_ICONS).optional().describe("The icons."), "Icons."),
   width: pixels(8, 792),
   height: pixels(8, 792),
   transparent: z.boolean().optional().describe("Default: up to 256x256."),

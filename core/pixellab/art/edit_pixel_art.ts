@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import type { Planning } from "../../jobs/operation.ts";
 import { titleOf } from "../../library/summary.ts";
 import { dropUnused } from "../operations/arguments.ts";
@@ -11,8 +12,11 @@ import { collectEdit, designPaidEdit, requestEdit } from "./paid_edits.ts";
 const args = z.object({
   image: z.string().trim().min(1),
   operation: editSettings.shape.operation,
-  description: words(2000).describe("The change, or the motion."),
-  region: region.optional().describe("Pixels to inpaint or crop to."),
+  description: briefly(words(2000).describe("The change, or the motion."), "The change or motion."),
+  region: briefly(
+    region.optional().describe("Pixels to inpaint or crop to."),
+    "To inpaint or crop. Default crop: trim.",
+  ),
   mask: z.string().optional().describe("Image, white where to inpaint."),
   width: pixels(1, 4096),
   height: pixels(1, 4096),

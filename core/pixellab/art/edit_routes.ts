@@ -1,5 +1,6 @@
 /** The cheapest route for each paid edit of a picture of some size. */
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import type { EditRoute } from "../../../clients/pixellab/art_requests.ts";
 import { type Price, PRICES } from "../../../clients/pixellab/prices.ts";
 import { invalidArgument } from "../../../common/errors.ts";
@@ -9,8 +10,8 @@ import { longerOf, sizeText } from "./pixels.ts";
 export const PAID_EDITS = ["edit", "inpaint", "pixelate", "remove_background", "rotate", "animate"] as const;
 export const FREE_EDITS = ["recolor", "mirror", "crop", "scale"] as const;
 
-const place = z.number().int().min(0).max(4096);
-const length = z.number().int().min(1).max(4096);
+const place = briefly(z.number().int().min(0).max(4096));
+const length = briefly(z.number().int().min(1).max(4096));
 export const region = z.object({ x: place, y: place, width: length, height: length });
 
 export const editSettings = z.object({

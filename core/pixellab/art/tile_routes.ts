@@ -1,5 +1,6 @@
 /** Which route makes each type of tileset, and what it is told. */
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import { TILE_ROUTES } from "../../../clients/pixellab/art_requests.ts";
 import { type Price, PRICES } from "../../../clients/pixellab/prices.ts";
 import { TILESET_TYPES } from "../../library/tileset.ts";
@@ -10,13 +11,19 @@ const grid = z.enum(["square", "isometric", "hex"]);
 
 export const tilesetArguments = z.object({
   type: z.enum(TILESET_TYPES).default("topdown"),
-  lower: words(200).describe("Base terrain, platform, or floor."),
+  lower: briefly(words(200).describe("Base terrain, platform, or floor."), "Base terrain or floor."),
   upper: words(200).describe("Terrain on it, path, or wall."),
-  transition: words(200).describe("Edge between them, or a platform's top."),
+  transition: briefly(
+    words(200).describe("Edge between them, or a platform's top."),
+    "Edge, or a platform's top.",
+  ),
   description: words(1500).describe("The style. For tiles: 1). grass 2). lava"),
   tile_size: pixels(16, 128),
   grid: grid.optional().describe("For tiles, paths, building."),
-  connects_to: words(100).describe("Id of a tileset that shares a terrain."),
+  connects_to: briefly(
+    words(100).describe("Id of a tileset that shares a terrain."),
+    "Tileset id sharing a terrain.",
+  ),
   palette,
   name: words(200),
 });

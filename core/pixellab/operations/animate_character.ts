@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly, unlisted } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { characterAnimation } from "../../../clients/pixellab/requests.ts";
 import { templatesOf } from "../../../clients/pixellab/templates.ts";
@@ -31,28 +32,61 @@ const motion = z.object({
       "fireball, throw-object, taking-punch, falling-back-death, crouching, picking-up, drinking and more. " +
       'Animals: walk-6-frames, running-6-frames and more. get_character with detail "full" lists all.',
   ),
-  action_description: a.text(1000, "A custom motion, such as 'swinging a sword'. Needed without a template."),
-  frame_count: a.integer(3, 40, "Custom motions, 8 unless set. v3: even, 4-16. pixminimax: a multiple of 4."),
-  animation_name: a.text(100, "A name for the animation."),
-  ai_freedom: a.integer(0, 900, "How far a template's poses may be departed from."),
-  keep_first_frame: a.flag("v3, pixminimax: keep the starting pose as a further frame. On unless set."),
-  subject_description: a.text(300, "pixminimax: what the sprite shows."),
-  initial_pose: a.text(300, "pixminimax: how it stands at first."),
-  poses: z.array(z.record(z.string(), z.unknown())).max(15).optional()
-    .describe("Custom skeleton-v3: a pose for each frame. Leave it out to be told the format, free."),
-  scale: z.array(z.number()).max(64).optional().describe("Custom skeleton-v3: the scale of the poses."),
+  action_description: briefly(
+    a.text(1000, "A custom motion, such as 'swinging a sword'. Needed without a template."),
+    "Or a custom motion.",
+  ),
+  frame_count: briefly(
+    a.integer(3, 40, "Custom motions, 8 unless set. v3: even, 4-16. pixminimax: a multiple of 4."),
+    "Default 8. v3: even, 4-16. pixminimax: by 4s.",
+  ),
+  animation_name: briefly(a.text(100, "A name for the animation.")),
+  ai_freedom: briefly(
+    a.integer(0, 900, "How far a template's poses may be departed from."),
+    "From the template.",
+  ),
+  keep_first_frame: briefly(
+    a.flag("v3, pixminimax: keep the starting pose as a further frame. On unless set."),
+    "Default true: one more frame.",
+  ),
+  subject_description: briefly(a.text(300, "pixminimax: what the sprite shows."), "pixminimax only."),
+  initial_pose: briefly(a.text(300, "pixminimax: how it stands at first."), "pixminimax only."),
+  poses: briefly(
+    z.array(z.record(z.string(), z.unknown())).max(15).optional()
+      .describe("Custom skeleton-v3: a pose for each frame. Leave it out to be told the format, free."),
+    "skeleton-v3. Omit to get the format, free.",
+  ),
+  scale: briefly(
+    z.array(z.number()).max(64).optional().describe("Custom skeleton-v3: the scale of the poses."),
+    "Of poses.",
+  ),
 });
 
 const args = z.object({
   character_id: a.characterId,
-  mode: mode.optional().describe("Unless set: template when one is named, otherwise v3."),
-  directions: a.directions("Unless set: all for a template, south only for a custom motion."),
-  animation_group_id: a.id.optional().describe("An existing animation to add these directions to."),
+  mode: briefly(
+    mode.optional().describe("Unless set: template when one is named, otherwise v3."),
+    "Default: template if named, else v3.",
+  ),
+  directions: briefly(
+    a.directions("Unless set: all for a template, south only for a custom motion."),
+    "Default: all for a template, else south only.",
+  ),
+  animation_group_id: briefly(
+    a.id.optional().describe("An existing animation to add these directions to."),
+    "Add directions to this one.",
+  ),
   ...motion.shape,
-  custom_start_frame_base64: a.image("v3, pixminimax: the first frame. One direction only."),
-  custom_start_frame_url: a.image("The same."),
-  end_frame_base64: a.image("v3, pixminimax: the last frame. One direction only."),
-  end_frame_url: a.image("The same."),
+  custom_start_frame_base64: unlisted(a.image("The same as custom_start_frame_url.")),
+  custom_start_frame_url: briefly(
+    a.image("v3, pixminimax: the first frame. One direction only."),
+    "Image. v3, pixminimax; one direction.",
+  ),
+  end_frame_base64: unlisted(a.image("The same as end_frame_url.")),
+  end_frame_url: briefly(
+    a.image("v3, pixminimax: the last frame. One direction only."),
+    "Image. v3, pixminimax; one direction.",
+  ),
   repeat: z.boolean().optional(),
 });
 

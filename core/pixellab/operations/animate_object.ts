@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { objectAnimation } from "../../../clients/pixellab/requests.ts";
 import { directionsOfSprite } from "../sprite.ts";
@@ -16,11 +17,17 @@ const PRO_FRAMES: [number, number[]][] = [[64, [16]], [128, [4, 9, 16]], [170, [
 const mode = z.enum(["pro", "v3"]);
 
 const motion = z.object({
-  animation_description: a.text(1000, "The motion. Needed for a new animation."),
-  frame_count: a.integer(4, 16, "v3 takes an even number, 8 unless set. Pro takes 4, 9 or 16, by size."),
-  display_name: a.text(100, "A name for the animation."),
-  replace_existing: a.flag("Redo directions that the animation already has."),
-  keep_first_frame: a.flag("v3: keep the starting pose as a further frame. On unless set."),
+  animation_description: briefly(a.text(1000, "The motion. Needed for a new animation."), "Needed if new."),
+  frame_count: briefly(
+    a.integer(4, 16, "v3 takes an even number, 8 unless set. Pro takes 4, 9 or 16, by size."),
+    "v3: even, default 8. pro: 4, 9 or 16.",
+  ),
+  display_name: briefly(a.text(100, "A name for the animation.")),
+  replace_existing: briefly(a.flag("Redo directions that the animation already has."), "Redo directions."),
+  keep_first_frame: briefly(
+    a.flag("v3: keep the starting pose as a further frame. On unless set."),
+    "v3. Default true: one more frame.",
+  ),
   ...a.palette,
 });
 
@@ -38,15 +45,30 @@ export const animateObject = defineAnimation({
   kind: "object",
   args: z.object({
     object_id: a.objectId,
-    mode: mode.optional().describe("v3 unless set."),
-    directions: a.directions(
-      "Not for a 1-direction object. Unless set: all 8, or those that the animation lacks.",
+    mode: briefly(mode.optional().describe("v3 unless set."), "Default v3."),
+    directions: briefly(
+      a.directions(
+        "Not for a 1-direction object. Unless set: all 8, or those that the animation lacks.",
+      ),
+      "8-direction objects. Default: all missing.",
     ),
-    animation_group_id: a.id.optional().describe("An existing animation to add directions to."),
+    animation_group_id: briefly(
+      a.id.optional().describe("An existing animation to add directions to."),
+      "Add directions to this one.",
+    ),
     ...motion.shape,
-    confirm_cost: a.flag("Pro only gives a quote until this is true."),
-    custom_start_frame_base64: a.image("v3: the first frame. One direction only."),
-    end_frame_base64: a.image("v3: the last frame. One direction only."),
+    confirm_cost: briefly(
+      a.flag("Pro only gives a quote until this is true."),
+      "pro only quotes until true.",
+    ),
+    custom_start_frame_base64: briefly(
+      a.image("v3: the first frame. One direction only."),
+      "Image. v3, one direction.",
+    ),
+    end_frame_base64: briefly(
+      a.image("v3: the last frame. One direction only."),
+      "Image. v3, one direction.",
+    ),
   }),
   request: motion.extend({ mode }),
   async design(given, images, planning) {

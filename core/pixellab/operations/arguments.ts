@@ -1,15 +1,16 @@
 /** Arguments that several PixelLab operations take. None has a default, so that only what was given is sent. */
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import { DIRECTIONS } from "../../../clients/pixellab/vocabulary.ts";
 import { invalidArgument } from "../../../common/errors.ts";
 import { parseJson } from "../../../common/json.ts";
 
 export const id = z.string().trim().toLowerCase().min(1).max(100);
-export const characterId = id.describe("The character's id.");
-export const objectId = id.describe("The object's id.");
+export const characterId = briefly(id.describe("The character's id."));
+export const objectId = briefly(id.describe("The object's id."));
 
-export const description = z.string().trim().min(1).max(2000).describe("What to draw.");
-export const assetName = z.string().trim().max(200).optional().describe("A name to find it by.");
+export const description = briefly(z.string().trim().min(1).max(2000).describe("What to draw."));
+export const assetName = briefly(z.string().trim().max(200).optional().describe("A name to find it by."));
 export const direction = z.enum(DIRECTIONS);
 export const view = z.enum(["low top-down", "high top-down", "side"]);
 export const shading = z.enum(["flat shading", "basic shading", "medium shading", "detailed shading"]);
@@ -39,9 +40,11 @@ const colour = z.string().trim().regex(/^#?([0-9a-fA-F]{3}){1,2}$/, "must be a h
   .overwrite((hex) => hex.replace(/^#?/, "#").replace(/^#(.)(.)(.)$/, "#$1$1$2$2$3$3"));
 
 export const palette = {
-  palette: z.array(colour).min(2).max(256).optional().describe("Hex colours to keep to, such as #081820."),
-  palette_name: text(100, "A named palette to keep to."),
-  max_colors: integer(2, 64, "The most colours to use."),
+  palette: briefly(
+    z.array(colour).min(2).max(256).optional().describe("Hex colours to keep to, such as #081820."),
+  ),
+  palette_name: briefly(text(100, "A named palette to keep to.")),
+  max_colors: briefly(integer(2, 64, "The most colours to use.")),
 };
 
 export const PALETTE_ARGUMENTS = ["palette", "palette_name", "max_colors"] as const;

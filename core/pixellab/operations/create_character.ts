@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly, unlisted } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { newCharacter } from "../../../clients/pixellab/requests.ts";
 import { BODIES, DIRECTIONS, directionsOf, HUMANOID } from "../../../clients/pixellab/vocabulary.ts";
@@ -39,14 +40,20 @@ const proportions = z.discriminatedUnion("type", [
 ]);
 
 const style = {
-  size: a.integer(16, LARGEST_SIZE, "Side in pixels, 48 unless set. Only v3 goes above 128."),
-  view: z.enum([...a.view.options, "oblique"]).optional().describe("Camera angle, low top-down unless set."),
+  size: briefly(
+    a.integer(16, LARGEST_SIZE, "Side in pixels, 48 unless set. Only v3 goes above 128."),
+    "Default 48. Over 128: v3.",
+  ),
+  view: briefly(
+    z.enum([...a.view.options, "oblique"]).optional().describe("Camera angle, low top-down unless set."),
+    "Default low top-down.",
+  ),
   outline: z.enum(["single color black outline", "single color outline", "selective outline", "lineless"])
     .optional(),
   shading: a.shading.optional().describe("Standard only."),
   detail: a.detail.optional(),
   text_guidance_scale: z.number().min(1).max(20).optional().describe(
-    "Standard: how closely to follow the words.",
+    "Standard only.",
   ),
   ...a.palette,
 };
@@ -54,24 +61,48 @@ const style = {
 const args = z.object({
   description: a.description,
   name: a.assetName,
-  mode: mode.optional().describe("standard is cheapest and pro is finest. v3 unless set."),
-  body_type: z.enum(["humanoid", "quadruped"]).optional()
-    .describe("A quadruped needs a template, and in v3 a reference image too."),
-  template: a.text(100, "For a quadruped: bear, cat, dog, horse or lion."),
-  n_directions: a.integer(4, 8, "4 or 8. Pro always draws 8, as does v3 without a reference image."),
+  mode: briefly(
+    mode.optional().describe("standard is cheapest and pro is finest. v3 unless set."),
+    "Default v3.",
+  ),
+  body_type: briefly(
+    z.enum(["humanoid", "quadruped"]).optional()
+      .describe("A quadruped needs a template, and in v3 a reference image too."),
+    "quadruped needs template, and in v3 a reference.",
+  ),
+  template: briefly(
+    a.text(100, "For a quadruped: bear, cat, dog, horse or lion."),
+    "bear, cat, dog, horse or lion.",
+  ),
+  n_directions: briefly(
+    a.integer(4, 8, "4 or 8. Pro always draws 8, as does v3 without a reference image."),
+    "4 or 8. Always 8 in pro, or v3 with no reference.",
+  ),
   ...style,
   proportions: a.text(
     1000,
     `Standard humanoids, as JSON text: {"type":"preset","name":"chibi"} (${PRESETS.join(", ")}), or ` +
       '{"type":"custom"} with head_size, arms_length, legs_length, shoulder_width, hip_width, each 0.5-2.',
   ),
-  reference_image_base64: a.image("v3: a front-facing sprite to rotate, up to 256x256."),
-  reference_image_url: a.image("The same."),
-  direction_images: z.strictObject(Object.fromEntries(OTHER_VIEWS)).optional()
-    .describe("v3 with a reference: ready-made views of its size."),
-  concept_image_url: a.image("Pro: artwork of any style and size to base the character on."),
-  concept_image_base64: a.image("The same."),
-  style_character_id: a.id.optional().describe("Pro: an 8-direction character whose style to match."),
+  reference_image_base64: unlisted(a.image("The same as reference_image_url.")),
+  reference_image_url: briefly(
+    a.image("v3: a front-facing sprite to rotate, up to 256x256."),
+    "v3: front sprite to rotate, to 256 px.",
+  ),
+  direction_images: briefly(
+    z.strictObject(Object.fromEntries(OTHER_VIEWS)).optional()
+      .describe("v3 with a reference: ready-made views of its size."),
+    "v3: the reference's other views.",
+  ),
+  concept_image_url: briefly(
+    a.image("Pro: artwork of any style and size to base the character on."),
+    "pro: any artwork to base it on.",
+  ),
+  concept_image_base64: unlisted(a.image("The same as concept_image_url.")),
+  style_character_id: briefly(
+    a.id.optional().describe("Pro: an 8-direction character whose style to match."),
+    "pro; 8-direction.",
+  ),
 });
 
 type Args = z.output<typeof args>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { newMapObject } from "../../../clients/pixellab/requests.ts";
 import { invalidArgument } from "../../../common/errors.ts";
@@ -24,7 +25,10 @@ const area = z.discriminatedUnion("type", [
 
 const look = z.object({
   description: a.description,
-  view: a.view.optional().describe("Camera angle, high top-down unless set."),
+  view: briefly(
+    a.view.optional().describe("Camera angle, high top-down unless set."),
+    "Default high top-down.",
+  ),
   outline: z.enum(["single color outline", "selective outline", "lineless"]).optional(),
   shading: a.shading.optional(),
   detail: a.detail.optional(),
@@ -41,13 +45,19 @@ export const createMapObject = defineCreation({
   kind: "object",
   args: look.extend({
     name: a.assetName,
-    width: a.integer(SMALLEST_SIDE, LARGEST_SIDE, "In pixels. Needed unless there is a background_image."),
-    height: a.integer(SMALLEST_SIDE, LARGEST_SIDE, "In pixels. Needed unless there is a background_image."),
+    width: briefly(
+      a.integer(SMALLEST_SIDE, LARGEST_SIDE, "In pixels. Needed unless there is a background_image."),
+      "Needed if no background.",
+    ),
+    height: briefly(
+      a.integer(SMALLEST_SIDE, LARGEST_SIDE, "In pixels. Needed unless there is a background_image."),
+      "Needed if no background.",
+    ),
     background_image: a.image(
-      'The piece of map to match, up to 192x192: an image, or JSON text {"base64":"..."}.',
+      'Map to match, to 192 px: an image, or JSON text {"base64":"..."}.',
     ),
     inpainting: a.image(
-      'Where on the background to draw, as JSON text: {"type":"oval","fraction":0.6}, the same with "rectangle", ' +
+      'Where to draw, as JSON: {"type":"oval","fraction":0.6}, the same with "rectangle", ' +
         'or {"type":"mask","mask_image":"<image, white where to draw>"}.',
     ),
   }),

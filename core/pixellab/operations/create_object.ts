@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { briefly, unlisted } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { new1DirectionObject, new8DirectionObject } from "../../../clients/pixellab/requests.ts";
 import { candidateCount } from "../../../clients/pixellab/vocabulary.ts";
@@ -15,14 +16,23 @@ const LARGEST_TURNING_SIZE = 168;
 
 const oneDirection = z.object({
   description: a.description,
-  size: a.integer(
-    16,
-    256,
-    "Side in pixels, 64 unless set. Not together with style_images, which set the size.",
+  size: briefly(
+    a.integer(
+      16,
+      256,
+      "Side in pixels, 64 unless set. Not together with style_images, which set the size.",
+    ),
+    "Default 64. Not with style_images.",
   ),
-  view: z.enum(["top-down", "sidescroller"]).optional().describe("top-down unless set."),
-  item_descriptions: z.array(z.string().max(2000)).max(64).optional().describe(
-    "A different item for each candidate.",
+  view: briefly(
+    z.enum(["top-down", "sidescroller"]).optional().describe("top-down unless set."),
+    "Default top-down.",
+  ),
+  item_descriptions: briefly(
+    z.array(z.string().max(2000)).max(64).optional().describe(
+      "A different item for each candidate.",
+    ),
+    "One per candidate.",
   ),
   ...a.palette,
 });
@@ -33,10 +43,10 @@ export const create1DirectionObject = defineCreation({
   args: oneDirection.extend({
     name: a.assetName,
     style_images: z.array(z.object({
-      base64: z.string().describe("The image, up to 256x256."),
-      type: z.string().optional(),
-      format: z.string().optional(),
-    })).max(MAX_STYLE_IMAGES).optional().describe("Sprites whose style to match."),
+      base64: briefly(z.string().describe("The image, up to 256x256."), "Image, to 256 px."),
+      type: unlisted(z.string().optional()),
+      format: unlisted(z.string().optional()),
+    })).max(MAX_STYLE_IMAGES).optional(),
   }),
   request: oneDirection,
   async design(given, images) {
@@ -62,8 +72,14 @@ export const create1DirectionObject = defineCreation({
 
 const eightDirections = z.object({
   description: a.description,
-  size: a.integer(24, LARGEST_TURNING_SIZE, "Side in pixels, 64 unless set. An image sets it instead."),
-  view: a.view.optional().describe("Camera angle, low top-down unless set."),
+  size: briefly(
+    a.integer(24, LARGEST_TURNING_SIZE, "Side in pixels, 64 unless set. An image sets it instead."),
+    "Default 64, or the image's.",
+  ),
+  view: briefly(
+    a.view.optional().describe("Camera angle, low top-down unless set."),
+    "Default low top-down.",
+  ),
   ...a.palette,
 });
 
@@ -72,9 +88,12 @@ export const create8DirectionObject = defineCreation({
   kind: "object",
   args: eightDirections.extend({
     name: a.assetName,
-    reference_image_base64: a.image("A sprite of this very object, to rotate."),
-    style_image_base64: a.image("A sprite whose style to match."),
-    style_object_id: a.id.optional().describe("An 8-direction object whose style to match."),
+    reference_image_base64: briefly(a.image("A sprite of this very object, to rotate."), "Image to rotate."),
+    style_image_base64: briefly(a.image("A sprite whose style to match."), "Image."),
+    style_object_id: briefly(
+      a.id.optional().describe("An 8-direction object whose style to match."),
+      "8-direction.",
+    ),
   }),
   request: eightDirections,
   async design(given, images, planning) {

@@ -1,5 +1,6 @@
 /** A state is another look of a character or object, and a sprite of its own. */
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { newCharacterState, newObjectState } from "../../../clients/pixellab/requests.ts";
 import type { Asset } from "../../library/asset.ts";
@@ -13,18 +14,25 @@ import { sourceSprite } from "./sources.ts";
 const DEFAULT_NAME_LENGTH = 20;
 
 const edit = z.object({
-  edit_description: z.string().trim().min(1).max(1000).describe(
-    "What changes, such as 'wearing a red cloak'.",
-  ),
-  state_name: a.text(100, "A short name for the variant."),
-  seed: z.number().int().min(0).optional().describe("Repeats an earlier result."),
+  edit_description: z.string().trim().min(1).max(1000),
+  state_name: briefly(a.text(100, "A short name for the variant.")),
+  seed: z.number().int().min(0).optional(),
   ...a.palette,
 });
 
 const characterEdit = edit.extend({
-  use_color_palette_from_reference: a.flag("Keep to the original's colours. Not together with palette."),
-  override_width: a.integer(32, 256, "A wider canvas, in a multiple of 4. Needs override_height."),
-  override_height: a.integer(32, 256, "A taller canvas, in a multiple of 4. Needs override_width."),
+  use_color_palette_from_reference: briefly(
+    a.flag("Keep to the original's colours. Not together with palette."),
+    "Not with palette.",
+  ),
+  override_width: briefly(
+    a.integer(32, 256, "A wider canvas, in a multiple of 4. Needs override_height."),
+    "Canvas, by 4s. Give both.",
+  ),
+  override_height: briefly(
+    a.integer(32, 256, "A taller canvas, in a multiple of 4. Needs override_width."),
+    "Canvas, by 4s.",
+  ),
 });
 
 function designState(

@@ -1,5 +1,6 @@
 /** Keeping candidates is free, but makes objects whose ids must not be lost, so it is an operation. */
 import { z } from "zod";
+import { briefly } from "../../../common/listing.ts";
 import type { Snapshot } from "../../../clients/pixellab/sprites.ts";
 import { MINUTE } from "../../../common/clock.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
@@ -23,8 +24,8 @@ const FREE = { min: 0, max: 0 };
 
 export const selectionArguments = z.object({
   object_id: a.objectId,
-  indices: z.array(z.number().int().min(0)).min(1).max(64).describe("The candidates to keep, by index."),
-  common_tag: a.text(50, "A tag for all the new objects."),
+  indices: z.array(z.number().int().min(0)).min(1).max(64),
+  common_tag: briefly(a.text(50, "A tag for all the new objects.")),
   name: a.assetName.describe("A name for the new object. Several are numbered."),
 });
 
