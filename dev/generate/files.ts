@@ -86,7 +86,7 @@ function toolReference({ whole, endpoints }: Catalogue): string {
     `<!-- ${NOTICE} -->\n\n# Tools`,
     "With `MCP_DIAGNOSTICS` on, which adds `session_info`. This page is complete. The list that a model " +
     "reads is shorter: it leaves out second names for an argument, limits other than a number's range, " +
-    "and what is inside a result's fields.",
+    "and the rest of a result's fields.",
     "The server's instructions say once what holds for many tools:",
     whole.instructions.split("\n\n").map((text) => `> ${cell(text)}`).join("\n>\n"),
     table(["Endpoint", "Tools", "Bytes of names, descriptions and input schemas"], sizes),

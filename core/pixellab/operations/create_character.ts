@@ -52,7 +52,8 @@ const style = {
     .optional(),
   shading: a.shading.optional().describe("Standard only."),
   detail: a.detail.optional(),
-  text_guidance_scale: z.number().min(1).max(20).optional().describe(
+  text_guidance_scale: briefly(
+    z.number().min(1).max(20).optional().describe("Standard: how closely to follow the words."),
     "Standard only.",
   ),
   ...a.palette,
