@@ -9,7 +9,6 @@ import type { JobKind } from "../core/jobs/kind.ts";
 import { isActive } from "../core/jobs/record.ts";
 import { getJob } from "../core/jobs/records.ts";
 import { sweepInputs } from "../core/library/inputs.ts";
-import { sweepLibrary } from "../core/library/sweep.ts";
 import { jobRunner } from "../core/jobs/runner.ts";
 import { enabledToolsets } from "../tools/_toolsets.ts";
 import { startTelemetry } from "./telemetry.ts";
@@ -90,6 +89,7 @@ export async function sweepToolsets(app: App): Promise<void> {
     const job = await getJob(app.db, jobId);
     return job !== undefined && isActive(job);
   };
+  const { sweepLibrary } = await import("../core/library/sweep.ts");
   await Promise.all([
     sweepLibrary(app),
     sweepInputs(app, isNeeded),

@@ -10,7 +10,6 @@ import { type App, service } from "../app.ts";
 import { MB } from "./fitting.ts";
 import type { ImageBytes, LoadedImage, ResolvedImage } from "./image_input.ts";
 import { MemoryBudget } from "./memory_budget.ts";
-import { readPart } from "./parts.ts";
 import { getAsset } from "./records.ts";
 import { fileStorage, temporaryStorage } from "./storage.ts";
 
@@ -126,6 +125,8 @@ async function loadImage(
   }
   const asset = await getAsset(app.db, image.assetId);
   if (!asset) throw inputsLost(`The input image ${image.assetId} was deleted.`);
+  // Loaded here, since every start needs this module and that one brings in both upstreams' clients.
+  const { readPart } = await import("./parts.ts");
   return await readPart(app, name, asset, image.part, image.fit);
 }
 

@@ -1,7 +1,6 @@
 /** Reads every image argument of every tool, and makes the image fit the upstream that is being called. */
 import { Buffer } from "node:buffer";
 import { hash } from "node:crypto";
-import { fetchPublic, systemNetwork } from "../../clients/public_fetch.ts";
 import { HOUR } from "../../common/clock.ts";
 import { Failure, invalidArgument } from "../../common/errors.ts";
 import { Mutex } from "../../common/exclusive.ts";
@@ -31,7 +30,9 @@ const ASSET_REFERENCE =
 const SANDBOX_PATH = /^["']?(sandbox:|chat_upload:|file-service:|\/mnt\/(user-)?data\/|\/home\/claude\/)/i;
 
 /** The network that callers' URLs are fetched from. Tests replace its methods. */
-export const publicNetwork = service(() => systemNetwork());
+export const publicNetwork = service(async () =>
+  (await import("../../clients/public_fetch.ts")).systemNetwork()
+);
 /** Images are read a few at a time, and one at a time for each workspace, so that none can take all the memory. */
 const readLimit = service(async () => (await import("p-limit")).default(IMAGES_AT_ONCE));
 const workspaceTurns = service(() => new Mutex());
@@ -157,7 +158,8 @@ async function fromUrl(
   const { app } = context;
   // A slow host holds up only its caller's workspace.
   return await workspaceTurns(app).run(workspace, async () => {
-    const bytes = await fetchPublic(app.clock, publicNetwork(app), url, MAX_IMAGE_BYTES).catch(
+    const { fetchPublic } = await import("../../clients/public_fetch.ts");
+    const bytes = await fetchPublic(app.clock, await publicNetwork(app), url, MAX_IMAGE_BYTES).catch(
       (error: unknown) => {
         throw error instanceof Failure ? new Failure(error.code, `${label}: ${error.message}`) : error;
       },

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import type { Launch } from "../harness/client.ts";
+import { NODE } from "../harness/node.ts";
 import { spawnServer } from "../harness/process.ts";
 import type { World } from "../harness/world.ts";
+import { buildPackage } from "../pack/build.ts";
 import { figure, heading, median, QUICK, row, timed } from "./measure.ts";
 import { JSON_HEADERS } from "./requests.ts";
 import { atelier, CONTENDERS } from "./servers.ts";
@@ -49,15 +52,27 @@ function runCommand({ command, ...options }: Launch): Promise<number> {
   );
 }
 
+/** The packed build, which has ended by itself once so that Node has saved its compiled code. */
+async function packedBuild(world: World): Promise<Launch> {
+  const folder = join(world.folder, "packed");
+  await buildPackage(join(folder, "package"), folder);
+  const launch = { ...atelier(world), command: NODE, args: [join(folder, "package/dist/atelier.js")] };
+  await runCommand({ ...launch, args: [...launch.args, "--version"] });
+  return launch;
+}
+
 export async function benchStartUp(world: World, launches: Launch[]): Promise<void> {
   heading("From process start to the first `tools/list`, in ms", [
     "Transport",
+    "Atelier, packed",
     ...CONTENDERS,
-    "Share of Node's time",
+    "Packed, as a share of the faster baseline",
   ]);
+  const all = [await packedBuild(world), ...launches];
   for (const [label, time] of [["HTTP", overHttp], ["stdio", overStdio]] as const) {
-    const [ours = NaN, deno = NaN, node = NaN] = await medians(launches, time);
-    row([label, figure(ours), figure(deno), figure(node), figure(ours / node)]);
+    const times = await medians(all, time);
+    const [packed = NaN, _source, ...others] = times;
+    row([label, ...times.map(figure), figure(packed / Math.min(...others))]);
   }
   heading("Commands, in ms", ["Command", "Atelier"]);
   for (const command of ["--version", "config cursor", "keys list", "access-keys list", "doctor"]) {

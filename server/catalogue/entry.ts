@@ -58,7 +58,8 @@ export class CatalogueEntry {
   #inputSchema?: unknown;
   #listing?: ToolListing;
 
-  constructor({ tool, toolset, isLibrary }: LoadedTool) {
+  constructor({ tool, toolset, isLibrary, listing }: LoadedTool) {
+    this.#listing = listing;
     this.tool = tool;
     this.toolset = toolset;
     this.isLibrary = isLibrary;

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { Tool as ToolListing } from "@modelcontextprotocol/server";
 import { SOURCE_FOLDER } from "../../common/runtime/launch.ts";
 import { TOOLSET_NAMES, type ToolsetName } from "../../common/settings.ts";
 import type { Tool } from "../../tools/_tool.ts";
@@ -10,6 +11,8 @@ export interface LoadedTool {
   toolset?: ToolsetName;
   /** It is served wherever assets are made. */
   isLibrary?: boolean;
+  /** The packed build has it ready, since converting schemas is a fifth of a start. */
+  listing?: ToolListing;
 }
 
 /** The tool files under `tools/`, as `<toolset>/<name>.ts`, in the order they are listed. */
@@ -32,11 +35,12 @@ async function importFolder(folder: string): Promise<[string, Tool][]> {
 
 /** Every tool: from the folder where there is one to read, and otherwise from the generated index. */
 export async function loadTools(): Promise<LoadedTool[]> {
-  const found = SOURCE_FOLDER
+  const found: [string, Tool, ToolListing?][] = SOURCE_FOLDER
     ? await importFolder(join(SOURCE_FOLDER, "tools"))
     : (await import("../../tools/_index.ts")).default;
-  return found.map(([file, tool]) => ({
+  return found.map(([file, tool, listing]) => ({
     tool,
+    listing,
     toolset: TOOLSET_NAMES.find((name) => file.startsWith(`${name}/`)),
     isLibrary: file.startsWith("library/"),
   }));

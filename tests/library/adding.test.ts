@@ -12,7 +12,7 @@ Deno.test("a link, an attachment and a data URL are added, upright and with no m
   await using world = await startWorld();
   const client = await remote(world);
   const png = await halves().png().toBuffer();
-  serveLinks(world, {
+  await serveLinks(world, {
     "https://art.example/cat.png?token=private": png,
     "https://chat.example/1": await phonePhoto(),
   });

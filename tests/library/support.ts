@@ -47,7 +47,7 @@ export async function view(client: TestClient, args: Args) {
 }
 
 /** Makes the first server's look-ups and downloads of callers' links end here. */
-export function serveLinks(world: World, files: Record<string, Uint8Array>) {
+export async function serveLinks(world: World, files: Record<string, Uint8Array>) {
   const network: Network = {
     resolve: () => Promise.resolve([PUBLIC_ADDRESS]),
     get({ href }) {
@@ -55,7 +55,7 @@ export function serveLinks(world: World, files: Record<string, Uint8Array>) {
       return Promise.resolve({ status: file ? 200 : 404, headers: {}, body: file ? [file] : [] });
     },
   };
-  Object.assign(publicNetwork(world.server.app), network);
+  Object.assign(await publicNetwork(world.server.app), network);
 }
 
 export async function put(url: string, body: Uint8Array | string, headers = {}) {

@@ -54,7 +54,10 @@ Deno.test("each kind of install does the main job over stdio, from an empty fold
   await commitWorkTree(repository);
   await run(repository, [DENO, "task", "pack", `${HERE.os}-${HERE.cpu}`]);
   const bundle = unzipSync(readFileSync(join(repository, `dist/atelier-${HERE.os}-${HERE.cpu}.mcpb`)));
-  const expected = [...(await (await world.local()).tools()).map(({ name }) => name), "dropped_in"].sort();
+  const source = await world.local();
+  const [expected, { prompts }] = [await source.tools(), await source.sdk.listPrompts()];
+  const request = { name: "concept_to_character", arguments: { concept: "a knight" } };
+  const prompt = await source.sdk.getPrompt(request);
 
   /** Returns the data folder. */
   async function doMainJob(name: string, install: (into: string) => Promise<Launch>): Promise<string> {
@@ -67,7 +70,11 @@ Deno.test("each kind of install does the main job over stdio, from an empty fold
     const client = await connectStdio({ command, args, env: settings, cwd }, "sdk1");
     try {
       assert.equal(client.sdk.getServerVersion()?.version, manifest.version);
-      assert.deepEqual((await client.tools()).map(({ name }) => name).sort(), expected);
+      assert.deepEqual((await client.tools()).filter(({ name }) => name !== "dropped_in"), expected);
+      assert.deepEqual([(await client.sdk.listPrompts()).prompts, await client.sdk.getPrompt(request)], [
+        prompts,
+        prompt,
+      ]);
       assert.deepEqual(await client.call("dropped_in"), { greeting: "hello" });
       for (const card of Object.keys(cards)) {
         const { contents } = await client.sdk.readResource({ uri: `ui://widget/${card}.html` });

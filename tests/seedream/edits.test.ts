@@ -57,7 +57,7 @@ Deno.test("a region in pixels reaches Ark as a box in the prompt", async () => {
   });
   assert.notEqual(moved.jobId, job.jobId);
   const link = "https://images.example/a.png";
-  serveLinks(world, { [link]: await picture({ width: 400, height: 200 }) });
+  await serveLinks(world, { [link]: await picture({ width: 400, height: 200 }) });
   await client.call("generate_images", { ...FOX, prompt: "加一顶帽子", images: [link], region });
   assert.match(sentBodies(world)[2].prompt, /只修改图1中 <bbox>125 50 500 250<\/bbox>/);
   const refusals = [
@@ -206,7 +206,7 @@ Deno.test("ChatGPT's attachments are declared as file arguments, and read as ref
   }
   const file = { download_url: "https://files.example/attached", file_id: "file-1" };
   const png = await picture();
-  serveLinks(world, { [file.download_url]: png });
+  await serveLinks(world, { [file.download_url]: png });
   const link = "https://images.example/a.png";
   await client.call("generate_images", { ...FOX, images: [link], files: [file] });
   assert.deepEqual(sentBodies(world)[0].image, [link, dataUrl(png)]);
