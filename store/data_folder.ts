@@ -1,6 +1,6 @@
 import { existsSync, linkSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { backup, DatabaseSync } from "node:sqlite";
+import { DatabaseSync } from "node:sqlite";
 import { Failure, StorageFailure } from "../common/errors.ts";
 import { IS_DENO } from "../common/runtime/deno.ts";
 import { randomToken } from "../common/secrets.ts";
@@ -47,6 +47,8 @@ export async function openFileEngine(file: string): Promise<Engine> {
 
 /** Copies the file as it stands at one moment, while others may be writing to it. */
 async function copyDatabase(file: string, target: string): Promise<void> {
+  // Not at the top, since Deploy's older Deno lacks it and would not start. It has no file to copy.
+  const { backup } = await import("node:sqlite");
   using sqlite = openSqlite(file);
   // In one step, since a write between two would start it over. Deno allows `vacuum into` only with all permissions.
   await backup(sqlite, target, { rate: 2 ** 31 - 1 });

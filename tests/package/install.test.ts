@@ -56,7 +56,7 @@ Deno.test("each kind of install does the main job over stdio, from an empty fold
   const bundle = unzipSync(readFileSync(join(repository, `dist/atelier-${HERE.os}-${HERE.cpu}.mcpb`)));
   const source = await world.local();
   const [expected, { prompts }] = [await source.tools(), await source.sdk.listPrompts()];
-  const request = { name: "concept_to_character", arguments: { concept: "a knight" } };
+  const request = { name: "concept_to_character", arguments: { character: "a knight" } };
   const prompt = await source.sdk.getPrompt(request);
 
   /** Returns the data folder. */
