@@ -24,7 +24,7 @@ const model = z.preprocess(
   (value) => typeof value === "number" ? String(value) : unlessAuto(value),
   z.string().max(128).optional(),
 );
-const watermark = briefly(z.boolean().default(true).describe('The "AI generated" label.'));
+const watermark = z.boolean().default(true).describe('The "AI generated" label.');
 const name = briefly(
   z.string().trim().min(1).max(100).optional().describe(
     "Its name in the library, and of its file.",

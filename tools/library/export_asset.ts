@@ -10,7 +10,7 @@ export default defineTool({
   name: "export_asset",
   title: "Export for a game engine",
   description:
-    "Call for game files, as a folder or ZIP link: sprite sheet and JSON (Phaser, PixiJS), Godot 4, " +
+    "Call for all game files, as a folder or ZIP link: sprite sheet and JSON (Phaser, PixiJS), Godot 4, " +
     ".aseprite (Unity), GIF, Tiled, TTF. Waits for animations.",
   input: z.object({
     id: z.string().max(100).optional(),

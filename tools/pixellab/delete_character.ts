@@ -7,7 +7,7 @@ import { changeOutput, characterId } from "./_shared.ts";
 export default defineTool({
   name: "delete_character",
   title: "Delete a character",
-  description: "Call only when asked to delete a character for good. Its variants stay.",
+  description: "Call only when asked to delete a character, here and at PixelLab. Its variants stay.",
   input: z.object({ character_id: characterId }),
   output: changeOutput,
   hints: { readOnly: false, destructive: true, idempotent: true, openWorld: true },

@@ -88,7 +88,7 @@ const args = z.object({
   reference_image_base64: unlisted(a.image("The same as reference_image_url.")),
   reference_image_url: briefly(
     a.image("v3: a front-facing sprite to rotate, up to 256x256."),
-    "v3: front sprite to rotate, to 256 px.",
+    "v3: front sprite (id, path, URL) to rotate, to 256 px.",
   ),
   direction_images: briefly(
     z.strictObject(Object.fromEntries(OTHER_VIEWS)).optional()
