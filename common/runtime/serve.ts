@@ -42,13 +42,20 @@ async function listenOnNode({ hostname, port }: Address, handler: Handler): Prom
       { hostname, overrideGlobalObjects: false },
     ),
   );
+  let unanswered = 0;
+  server.on("request", (_, response) => {
+    unanswered++;
+    response.once("close", () => unanswered--);
+  });
   await once(server.listen(port, hostname), "listening");
   const bound = server.address();
   return {
     port: typeof bound === "object" && bound ? bound.port : port,
     async shutdown() {
-      // `close` ends only the connections that are idle at that moment.
-      const closingIdle = setInterval(() => server.closeIdleConnections(), IDLE_CHECK_MS);
+      // `close` would wait for ever on a connection that has sent no request yet, as browsers and proxies keep.
+      const closeIdle = (): void =>
+        unanswered === 0 ? server.closeAllConnections() : server.closeIdleConnections();
+      const closingIdle = setInterval(closeIdle, IDLE_CHECK_MS);
       await once(server.close(), "close");
       clearInterval(closingIdle);
     },

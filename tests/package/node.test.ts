@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { connectHttp, connectStdio, type Loose } from "../../dev/harness/client.ts";
@@ -68,6 +69,11 @@ nodeTest("it serves HTTP on the data folder that a Deno server has open", async 
     assert.match(await (await fetch(`${server.url}/admin`)).text(), /<script/);
     const second = await attempt(world.folder, [NODE, BIN], { ...world.env, PORT: new URL(server.url).port });
     assert.match(second.stderr, /it is in use/);
+    // A connection that never sends a request must not hold up the stop.
+    await once(
+      connect(Number(new URL(server.url).port), "127.0.0.1").on("error", () => {}).resume(),
+      "connect",
+    );
   } finally {
     assert.equal(await server.kill("SIGTERM"), 0);
   }
