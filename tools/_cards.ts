@@ -36,6 +36,11 @@ export const CARDS = {
     description: "Generated images, filling in as they finish.",
     images: ["seedream"],
   },
+  assets: {
+    name: "assets-card",
+    description: "Tilesets, pixel art, layers and other assets, filling in as they finish.",
+    images: ["pixellab", "seedream"],
+  },
 } satisfies Record<string, Card>;
 
 export type CardName = keyof typeof CARDS;

@@ -1,8 +1,10 @@
 /** What check_generation and cancel_generation share: their arguments, their callers and their results. */
 import { z } from "zod";
 import { AuthFailure, invalidArgument } from "../common/errors.ts";
+import { assetsToShow, showTiles } from "../core/cards/tiles.ts";
 import type { Access, ToolContext } from "../core/context.ts";
 import { jobOutput, viewJob } from "../core/jobs/calls.ts";
+import { assetIdsOf, isMade } from "../core/jobs/item.ts";
 import type { Job } from "../core/jobs/kind.ts";
 import { findJob, type FoundJob, type Ownership } from "../core/jobs/lookup.ts";
 import { workspaceOf } from "./_access.ts";
@@ -68,16 +70,26 @@ export async function withJobs(
   act: (found: FoundJob) => Promise<Job<unknown> | undefined>,
 ): Promise<View> {
   if (jobId && jobIds) throw invalidArgument("Give jobId or jobIds, not both.");
+  const made = new Map<string | undefined, string[]>();
   const one = async (id: string | undefined, shown: ToolContext): Promise<View> => {
     const { found, record } = await findJob(context, owners, id);
     const job = found && await act(found);
+    made.set(id, job?.items.filter(isMade).flatMap(assetIdsOf) ?? []);
     return job ? await viewJob(shown, found.kind, job) : notFound(context, owners, record?.kind);
   };
   if (!jobIds) return await one(jobId, context);
   // A picture for each of a hundred jobs would not fit in one result.
-  const plain: ToolContext = Object.create(context, { attach: { value() {} }, meta: { value() {} } });
+  const plain: ToolContext = Object.create(context, {
+    attach: { value() {} },
+    meta: { value() {} },
+    withoutPictures: { value: true },
+  });
   const jobs = await Promise.all(
     [...new Set(jobIds)].map(async (id) => ({ jobId: id, ...await one(id, plain) })),
+  );
+  await showTiles(
+    context,
+    await assetsToShow(context, [...new Set(jobIds.flatMap((id) => made.get(id) ?? []))]),
   );
   const states = ["running", "queued", "unknown", "failed", "done"] as const;
   const counts = states.map((state) => ({ state, count: jobs.filter((job) => job.state === state).length }))

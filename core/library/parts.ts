@@ -14,7 +14,6 @@ const partNames = z.object({
   animations: z.array(z.object({ group: z.string(), name: z.string(), type: z.string().optional() })).default(
     [],
   ),
-  candidates: z.array(z.object({ id: z.string(), index: z.number() })).default([]),
 });
 
 /** `South_East` and `south east` are `south-east`. */
@@ -44,14 +43,8 @@ export function animationsOf(asset: Asset): Animation[] {
 
 /** The still pictures by name. Candidates go by the numbers that `select_object_frames` takes. */
 export function stillsOf(asset: Asset): Map<string, AssetFile> {
-  const numbers = new Map(
-    partNames.parse(asset.details).candidates.map(({ id, index }) => [`candidates/${id}`, index]),
-  );
   const stills = asset.files.filter(({ frames, format }) => frames === undefined && !format);
-  return new Map(stills.map((file) => {
-    const number = numbers.get(file.path) ?? -1;
-    return [number >= 0 ? String(number) : file.path.replace(/^.*\//, ""), file];
-  }));
+  return new Map(stills.map((file) => [file.path.replace(/^.*\//, ""), file]));
 }
 
 export function mainFile(asset: Asset): AssetFile | undefined {

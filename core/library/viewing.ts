@@ -1,12 +1,12 @@
 /** What `view_asset` shows: a contact sheet, and a line of facts for each asset on it. */
+import { showWithParts } from "../cards/parts.ts";
 import type { ToolContext } from "../context.ts";
 import { freshSprite } from "../pixellab/refresh.ts";
-import { showCandidates } from "../pixellab/snapshot.ts";
 import type { Asset } from "./asset.ts";
 import { contactSheet, type SheetOptions } from "./contact_sheet.ts";
 import { fileLink } from "./files.ts";
 import { animationsOf, mainFile } from "./parts.ts";
-import { changeAsset, ownAsset } from "./records.ts";
+import { ownAsset } from "./records.ts";
 import { assetReference } from "./resolver.ts";
 import { summaryOf } from "./summary.ts";
 
@@ -28,12 +28,9 @@ function describe(context: ToolContext, asset: Asset): Record<string, unknown> {
   };
 }
 
-/** A sprite may have changed on PixelLab's website, and its candidates are chosen by the numbers last shown. */
+/** A sprite may have changed on PixelLab's website. */
 async function assetToShow(context: ToolContext, workspace: string, id: string): Promise<Asset> {
-  const asset = await freshSprite(context.app, await ownAsset(context, workspace, id));
-  return asset.status === "review"
-    ? await changeAsset(context.app.db, asset.id, showCandidates) ?? asset
-    : asset;
+  return await freshSprite(context.app, await ownAsset(context, workspace, id));
 }
 
 export async function viewAssets(
@@ -47,6 +44,7 @@ export async function viewAssets(
   const [only, ...others] = assets;
   const direction = options.direction ?? references[0]?.part;
   const { image, notes } = await contactSheet(context.app, assets, { ...options, direction });
+  await showWithParts(context, assets);
   if (image) context.attach(image);
   else if (notes.length === 0) notes.push("There is no picture to show yet.");
   const shown = only && others.length === 0 ? describe(context, only) : {

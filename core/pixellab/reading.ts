@@ -1,12 +1,12 @@
 /** Getting and listing sprites, from our own records. */
 import type { z } from "zod";
 import type { AssetKind } from "../../clients/pixellab/vocabulary.ts";
+import { spriteCard } from "../cards/sprites.ts";
 import type { ToolContext } from "../context.ts";
 import type { Asset } from "../library/asset.ts";
 import { tidyTags } from "../library/changes.ts";
 import { attachSheet } from "../library/contact_sheet.ts";
-import { changeAsset, listAssets } from "../library/records.ts";
-import { showCandidates } from "./snapshot.ts";
+import { listAssets } from "../library/records.ts";
 import { ownSprite } from "./sprite.ts";
 import { type listedSprite, type SpriteView, viewListed, viewSprite } from "./view.ts";
 import { currentSprite, spriteJobs, waitForSprite } from "./waiting.ts";
@@ -27,11 +27,10 @@ export async function getSprite(
   { wait_seconds, detail, include_preview = true }: GetOptions,
 ): Promise<SpriteView> {
   const { app } = context;
-  let sprite = await waitForSprite(context, await ownSprite(context, workspace, id, kind), wait_seconds);
-  if (sprite.status === "review") sprite = await changeAsset(app.db, sprite.id, showCandidates) ?? sprite;
+  const sprite = await waitForSprite(context, await ownSprite(context, workspace, id, kind), wait_seconds);
   const jobs = await spriteJobs(app, sprite.openJobs);
   const view = viewSprite(context, sprite, jobs, detail === "full");
-  if (detail !== "full") context.meta({ card: viewSprite(context, sprite, jobs, true) });
+  context.meta({ card: await spriteCard(context, sprite, viewSprite(context, sprite, jobs, true)) });
   if (include_preview && view.done && sprite.files.length > 0) await attachSheet(context, [sprite]);
   return view;
 }

@@ -65,20 +65,19 @@ export function takeFacts(asset: Asset, snapshot: Snapshot, now: number): void {
 }
 
 export function newCandidates({ candidates }: Snapshot): Candidate[] {
-  return candidates.map(({ index }) => ({ id: String(index), index, upstreamIndex: index }));
+  return candidates.map(({ index }) => ({ id: String(index) }));
 }
 
 /**
- * Our candidates with the numbers that PixelLab has for them now, or `undefined` if someone else has kept some.
- * Keeping one may renumber the rest but does not reorder them, so they are matched by their order.
+ * Keeping a candidate may renumber the rest at PixelLab but does not reorder them, so ours are matched by their
+ * order. If someone else has kept some, nobody can tell which, and those that are left get numbers never used before.
  */
-function matchCandidates(known: Candidate[], snapshot: Snapshot): Candidate[] | undefined {
-  const left = known.filter(({ keptAs }) => !keptAs);
-  if (left.length !== snapshot.candidates.length) return undefined;
-  return known.map((candidate) => {
-    const now = snapshot.candidates[left.indexOf(candidate)];
-    return now ? { ...candidate, upstreamIndex: now.index } : candidate;
-  });
+function matchCandidates(known: Candidate[], snapshot: Snapshot): Candidate[] {
+  if (known.length === 0) return newCandidates(snapshot);
+  const kept = known.filter(({ keptAs }) => keptAs);
+  if (known.length - kept.length === snapshot.candidates.length) return known;
+  const next = Math.max(...known.map(({ id }) => Number(id))) + 1;
+  return [...kept, ...snapshot.candidates.map((_, position) => ({ id: String(next + position) }))];
 }
 
 /** A job's links have no `?t=` stamp and the getter's do, so only a stamp that changes means a new picture. */
@@ -92,33 +91,19 @@ function showsSame(old: AssetFile, fresh: NewFile): boolean {
 export function takeSnapshot(asset: Asset, snapshot: Snapshot, now: number): void {
   const known = detailsOf(asset).candidates;
   const matched = matchCandidates(known, snapshot);
-  const left = matched?.filter(({ keptAs }) => !keptAs);
+  const left = matched.filter(({ keptAs }) => !keptAs);
   const before = asset.files;
   asset.files = filesOf(snapshot).map((fresh, position): AssetFile => {
     const isCandidate = fresh.path.startsWith("candidates/");
-    if (isCandidate && !left) return fresh;
-    const path = isCandidate ? `candidates/${left?.[position]?.id}` : fresh.path;
+    const path = isCandidate ? `candidates/${left[position]?.id}` : fresh.path;
+    if (isCandidate && matched !== known) return { ...fresh, path };
     const old = before.find((file) => file.path === path);
     return old && (isCandidate || showsSame(old, fresh)) ? { ...old, urls: fresh.urls } : { ...fresh, path };
   });
   const lostSome = before.some((old) => !asset.files.some(({ path }) => path === old.path));
-  if (lostSome || (!matched && known.length > 0)) asset.revision++;
+  if (lostSome || (matched !== known && known.length > 0)) asset.revision++;
   takeFacts(asset, snapshot, now);
-  setDetails(asset, { candidates: matched ?? newCandidates(snapshot) });
-  if (!matched && known.length > 0) setDetails(asset, { candidatesChanged: true });
-}
-
-/** From now on, callers choose candidates by PixelLab's present numbers. */
-export function showCandidates(asset: Asset): void {
-  const { candidates } = detailsOf(asset);
-  const inUse = new Set(candidates.filter(({ keptAs }) => !keptAs).map(({ upstreamIndex }) => upstreamIndex));
-  setDetails(asset, {
-    candidatesChanged: undefined,
-    candidates: candidates.flatMap((candidate) => {
-      if (!candidate.keptAs) return { ...candidate, index: candidate.upstreamIndex };
-      return inUse.has(candidate.index) ? [] : candidate;
-    }),
-  });
+  setDetails(asset, { candidates: matched });
 }
 
 /** Our copies stay, and a later look may find that PixelLab was wrong. */

@@ -9,12 +9,9 @@ import { animationsOf } from "../library/parts.ts";
 import { assetNotFound, ownAsset } from "../library/records.ts";
 
 const candidate = z.object({
-  /** Its file is `candidates/<id>`, whatever PixelLab calls it by now. */
+  /** The number that callers choose it by, which never passes to another. Its file is `candidates/<id>`. */
   id: z.string(),
-  /** The number that callers were last shown, and so choose it by. */
-  index: z.number(),
-  upstreamIndex: z.number(),
-  /** The object that it became. It is remembered until its number is shown for another. */
+  /** The object that it became. */
   keptAs: z.string().optional(),
 });
 
@@ -41,8 +38,6 @@ const spriteDetails = z.object({
   ).default([]),
   /** In PixelLab's order. */
   candidates: z.array(candidate).default([]),
-  /** Someone kept some on the website, so no number can be trusted until they are shown again. */
-  candidatesChanged: z.boolean().optional(),
   /** What PixelLab last called it, to tell an edit on its website from one of ours. */
   seen: z.object({ name: z.string().optional(), tags: z.array(z.string()) }).optional(),
   /** When the record last agreed with PixelLab. */

@@ -163,7 +163,10 @@ export function viewSprite(
   const details = detailsOf(asset);
   const files = filesIn(asset, "candidates");
   const candidates = details.candidates.filter(({ id }) => files.has(id))
-    .map(({ id, index }) => ({ index, url: isFull ? linkTo(context, asset, files.get(id)) : undefined }));
+    .map(({ id }) => ({
+      index: Number(id),
+      url: isFull ? linkTo(context, asset, files.get(id)) : undefined,
+    }));
   const done = isDone(asset);
   const unknown = failuresOf(asset).filter(({ mayExist }) => mayExist)
     .map(({ what, item }) => ({ animation: what, direction: item || undefined }));

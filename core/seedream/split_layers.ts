@@ -6,6 +6,7 @@ import { LAYER_LIMITS } from "../../clients/ark/references.ts";
 import { utcDay } from "../../common/clock.ts";
 import { Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { fileStem } from "../../store/files/local.ts";
+import { showTiles } from "../cards/tiles.ts";
 import type { ToolContext } from "../context.ts";
 import { defineOperation } from "../jobs/engine.ts";
 import { isUnfinished } from "../jobs/item.ts";
@@ -155,6 +156,7 @@ async function view(
   const { ids = [], incomplete } = result.optional().parse(items[0]?.value) ?? {};
   const assets = await pictures.readPictures(context, { endedAt }, ids);
   const hasEnded = !items.some(isUnfinished);
+  await showTiles(context, assets, items.flatMap(({ assetId }) => assetId ?? []));
   const note = pictures.sentences(
     state === "unknown" &&
       "The reply was lost and may have been billed. Ask the user before paying again, with repeat set.",

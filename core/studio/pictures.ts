@@ -16,6 +16,7 @@ export async function attachPictures(
   context: ToolContext,
   urls: Record<string, string | undefined>,
 ): Promise<void> {
+  if (context.withoutPictures) return;
   const { app } = context;
   const studio = app.settings.DREAMBOOTH_API_URL;
   const origins = new StudioUrls(studio).isLoopback ? [studio] : IMAGE_ORIGINS;

@@ -144,7 +144,10 @@ async function runTool(
     );
     outcome = failure.code;
     if (failure instanceof AuthFailure) call.scope.authFailure = failure;
-    return failureResult(failure, endpoint, caller);
+    const result = failureResult(failure, endpoint, caller);
+    // A card that several tools share cannot tell that this failure changed nothing.
+    const isCardsRead = entry?.tool.card && access === "read";
+    return isCardsRead ? { ...result, _meta: { ...result._meta, card: { readOnly: true } } } : result;
   } finally {
     pending.end();
     const ms = Math.round(performance.now() - started);

@@ -67,6 +67,8 @@ browserTest("cards, given sample results", async (browser, t) => {
       const sample of [
         find("revenue", "by day"),
         find("sprite", "finished"),
+        find("sprite", "review"),
+        find("assets", "layers"),
         find("gallery", "history"),
         find("gallery", "partly done"),
       ]
@@ -125,6 +127,15 @@ browserTest("cards, given sample results", async (browser, t) => {
     await card.frame.getByRole("row", { name: "Paid sessions 538 2,045" }).waitFor();
   });
 
+  await step("months without sales are a marked break, with a true date on each side", async () => {
+    const card = await show(find("revenue", "by day, with a long silence"));
+    await card.frame.getByRole("img", { name: "A long stretch with no activity" }).waitFor();
+    assert.deepEqual((await card.text()).match(/(Jun|Jul|Aug|Dec) \d+(?!,|\d)/g)?.slice(0, 2), [
+      "Jun 10",
+      "Dec 1",
+    ]);
+  });
+
   await step("a total that Studio left out is not worked out from the periods", async () => {
     const card = await show(find("revenue", "figures missing"));
     await card.shows("Not reported");
@@ -134,6 +145,7 @@ browserTest("cards, given sample results", async (browser, t) => {
   await step("a sprite plays and turns, and starts paused under reduced motion", async () => {
     const showing = (card: ShownCard) => card.frame.locator("img:visible").getAttribute("src");
     const moving = await show(find("sprite", "finished"));
+    await moving.frame.getByText("hop").click();
     await moving.frame.getByRole("radio", { name: "South", exact: true }).press("ArrowRight");
     await until(async () => (await showing(moving))?.endsWith("/slime/140/1/3"));
 
@@ -161,7 +173,7 @@ browserTest("cards, given sample results", async (browser, t) => {
         callTool: (name) => name === "check_generation" ? resultOf({ data: job }) : sprite,
       });
       await card.shows("Download");
-      assert.match(await card.text(), /Missing\s+West/);
+      assert.match(await card.text(), /Partly done.*Missing\s+West/s);
     },
   );
 

@@ -121,16 +121,8 @@ browserTest("cards, following work whose end is in doubt", async (browser, t) =>
     await hurryUntil(retried, "Connected to");
   });
 
-  await step("a host's timeout, and a PixelLab order with no id, may have gone through", async () => {
-    const sent = find("generation", "PixelLab job, sent");
-    for (
-      const sample of [find("write-result", "the host gave up"), {
-        ...sent,
-        data: { ...sent.data, status: "unknown" },
-      }]
-    ) {
-      await (await show(sample)).shows("It may have gone through");
-    }
+  await step("a host's timeout may have gone through", async () => {
+    await (await show(find("write-result", "the host gave up"))).shows("It may have gone through");
   });
 
   await step("a read that the host gave up on simply did not work", async () => {
@@ -138,27 +130,4 @@ browserTest("cards, following work whose end is in doubt", async (browser, t) =>
       "That did not work",
     );
   });
-
-  await step(
-    "a pick with no answer is not called kept, and cannot be sent twice even after a reload",
-    async () => {
-      const review = find("sprite", "review");
-      const replies = {
-        list_objects: () => Promise.reject(new Error("Timed out")),
-        "jobId job-1": () => resultOf({ data: { id: review.data?.id, jobId: "job-1" } }),
-      };
-      let saved;
-      for (const [whereToLook, callTool] of Object.entries(replies)) {
-        const card = await show(review, { callTool });
-        await card.frame.getByRole("checkbox", { name: "Candidate 2" }).press("Space");
-        await card.frame.getByRole("button", { name: "Keep selected (1)" }).click();
-        await card.shows("It may have gone through");
-        assert.equal(await card.frame.getByRole("button").count(), 0);
-        assert.ok(JSON.stringify(await card.requests("context")).includes(whereToLook));
-        [saved] = await card.requests("save");
-      }
-      const reloaded = await show(review, { saved });
-      assert.equal(await reloaded.frame.getByRole("button").count(), 0);
-    },
-  );
 });

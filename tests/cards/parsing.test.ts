@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { id, isSafeUrl } from "../../widgets/cards/kit/fields.ts";
 import { isUncertain, toOutcome } from "../../widgets/cards/kit/outcome.ts";
-import { periodLabel, timeline } from "../../widgets/cards/revenue/periods.ts";
+import { forPeople } from "../../widgets/cards/kit/plain.ts";
+import { isBreak, periodLabel, timeline } from "../../widgets/cards/revenue/periods.ts";
 import { cards } from "../../widgets/dist/cards.ts";
 
 Deno.test("each card is one document of at most 400 KB whose styles and scripts load nothing", () => {
@@ -13,6 +14,7 @@ Deno.test("each card is one document of at most 400 KB whose styles and scripts 
     "revenue",
     "sprite",
     "gallery",
+    "assets",
   ]);
   for (const [name, html] of Object.entries(cards)) {
     assert.ok(new TextEncoder().encode(html).length <= 400_000, name);
@@ -59,6 +61,7 @@ Deno.test("only the server's own refusal counts as certain, even when a host dro
 Deno.test("the revenue timeline puts empty periods back, oldest first", () => {
   assert.deepEqual(timeline(["2027-03", "2026-12"]), ["2026-12", "2027-01", "2027-02", "2027-03"]);
   assert.deepEqual(timeline(["2028-03-01", "2028-02-28"]), ["2028-02-28", "2028-02-29", "2028-03-01"]);
+  assert.deepEqual(timeline(["2026-06-10", "2026-12-01"]).map(isBreak), [false, true, false]);
   assert.equal(periodLabel("2026-08", "en", "full"), "Aug 2026");
   assert.equal(periodLabel("2026-02-30", "en", "full"), "2026-02-30");
 });
@@ -72,10 +75,35 @@ Deno.test("the revenue timeline keeps every period once, in order, and stays sma
   );
   await fc.assert(
     fc.property(fc.array(period), (periods) => {
-      const line = timeline(periods);
+      const line = timeline(periods).filter((entry) => !isBreak(entry));
       assert.deepEqual(line, [...new Set([...line, ...periods])].sort());
-      assert.ok(line.length <= periods.length * 63);
+      assert.ok(line.length <= periods.length * 15);
     }),
     { seed: 6 },
   );
+});
+
+Deno.test("a message loses its ids and what is meant for the model, and nothing else", () => {
+  const id = "0b9f6c1e-5d0a-4c57-9a53-3f1d2e7c8a41";
+  for (
+    const [message, shown] of [
+      ["Your plan allows three booths. Delete one in the dashboard."],
+      ["PixelLab was busy (HTTP 429). It was not billed."],
+      [
+        `PixelLab no longer has the character ${id}. Call list_characters.`,
+        "PixelLab no longer has the character.",
+      ],
+      [
+        `No reply came. Do not ask again yet: check_generation with jobId ${id} looks for it.`,
+        "No reply came.",
+      ],
+      [
+        "It may have been billed. Ask the user before paying for more, with repeat set.",
+        "It may have been billed.",
+      ],
+      ["img_0lq2k3j4h5g6f7d8s9a001 has expired. Give the image itself.", "It has expired."],
+      ["Nothing to change. Pass at least one field besides draftId.", "Nothing to change."],
+    ]
+  ) assert.equal(forPeople(message), shown ?? message);
+  assert.equal(forPeople("Set watermark to false."), undefined);
 });

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { readSettings } from "../../common/settings.ts";
 import { Catalogue } from "../../server/catalogue/catalogue.ts";
 import { loadTools } from "../../server/catalogue/load.ts";
+import { assetResult } from "../../widgets/cards/assets/schema.ts";
 import { connection, invitation } from "../../widgets/cards/connect-account/schema.ts";
 import { imageHistory, imageJob } from "../../widgets/cards/gallery/schema.ts";
 import { work } from "../../widgets/cards/generation/schema.ts";
@@ -14,7 +15,8 @@ import type { Loose } from "../../dev/harness/client.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 
 /** These come in `_meta.card`, which has no published schema. The tests on the real server cover them. */
-const FROM_META = /^\.(tiles|assetIds)\b/;
+const FROM_META =
+  /^\.(tiles|assetIds|kept|groups|redrawn|candidates\[\]\.url|failed\[\]\.jobId|unknown\[\]\.(jobId|reason))\b/;
 
 /** For each card: the schemas that it parses with, and the tools that it calls by itself. */
 const CARDS = {
@@ -26,7 +28,8 @@ const CARDS = {
     reads: [sprite, selection],
     calls: ["check_generation", "get_character", "get_object", "select_object_frames"],
   },
-  gallery: { reads: [imageJob, imageHistory], calls: ["check_generation"] },
+  gallery: { reads: [imageJob, imageHistory], calls: ["check_generation", "view_asset"] },
+  assets: { reads: [assetResult], calls: ["check_generation", "view_asset"] },
 };
 
 /** Every field of a JSON schema, as `.path.to[].field: type`. */
@@ -53,7 +56,7 @@ Deno.test("cards agree with the tools' schemas", async (t) => {
         const called = tools.filter(({ name }) => calls.some((call) => call === name));
         assert.equal(called.filter(({ _meta }) => _meta["openai/widgetAccessible"]).length, calls.length);
         const sources = [...called, ...tools.filter((tool) => carries(tool, card))];
-        const returned = new Set(sources.flatMap(({ name }) => fieldsOf(resultOf(name))));
+        const returned = new Set(sources.flatMap(({ name }) => fieldsOf(resultOf(name) ?? {})));
         const read = reads.flatMap((schema) => fieldsOf(z.toJSONSchema(schema, { io: "input" })));
         assert.deepEqual(read.filter((field) => !returned.has(field) && !FROM_META.test(field)), []);
       },
@@ -67,6 +70,7 @@ Deno.test("cards agree with the tools' schemas", async (t) => {
       generation: ["studio", "pixellab", "ark", "own"],
       sprite: ["pixellab", "own"],
       gallery: ["ark", "own"],
+      assets: ["pixellab", "ark", "own"],
     };
     for (const card of Object.keys(CARDS)) {
       const { _meta } = resources.find(({ uri }: Loose) => uri === `ui://widget/${card}.html`);

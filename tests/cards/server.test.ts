@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { DAY } from "../../common/clock.ts";
 import { browserTest } from "../../dev/harness/browser.ts";
-import type { Args, TestClient } from "../../dev/harness/client.ts";
 import { startWorld } from "../../dev/harness/world.ts";
-import { imagesLoaded, MARKUP, openChat, type Showing, type ShownCard, until } from "./_chat.ts";
+import { imagesLoaded, MARKUP, openChat, until } from "./_chat.ts";
+import { withServer } from "./_server.ts";
 
 browserTest("cards, wired to the real server", async (browser, t) => {
   await using chat = await openChat(browser);
@@ -10,43 +11,7 @@ browserTest("cards, wired to the real server", async (browser, t) => {
   const { studio, pixellab, ark } = world;
   const client = await world.connect({ bearer: studio.issueToken("write"), key: await world.accessKey() });
 
-  let lastCall: Promise<unknown> | undefined;
-
-  /** As a chat client does: calls the tool, reads the card that it names, and shows it under its own CSP. */
-  async function use(
-    name: string,
-    args: Args = {},
-    { bridge = "standard", via = client }: { bridge?: Showing["bridge"]; via?: TestClient } = {},
-  ) {
-    const { _meta } = (await via.tools()).find((tool) => tool.name === name);
-    const uri = bridge === "openai" ? _meta["openai/outputTemplate"] : _meta.ui.resourceUri;
-    const [resource] = (await via.sdk.readResource({ uri })).contents;
-    const result = await via.raw(name, args);
-    // The card's waits are cut short, so that the test need not sit through them.
-    const callTool = (
-      name: string,
-      args: Args,
-    ) => (lastCall = via.raw(name, { ...args, ..."wait_seconds" in args && { wait_seconds: 0 } }));
-    const card = await chat.show({
-      html: resource.text,
-      csp: resource._meta.ui.csp,
-      result,
-      bridge,
-      callTool,
-    });
-    return { ...card, data: result.structuredContent };
-  }
-
-  /** Hurries the card's pauses until the text shows. The server's time moves only where a job waits for it. */
-  const comesToShow = (card: ShownCard, text: string, serverStepMs = 0) =>
-    until(async () => {
-      if ((await card.text()).includes(text)) return true;
-      await lastCall;
-      world.clock.skip(serverStepMs);
-      await chat.page.clock.fastForward(1000);
-    });
-  const step = (name: string, body: () => Promise<void>) =>
-    t.step(name, () => body().then(chat.assertContained));
+  const { use, comesToShow, step } = withServer(chat, t, world, client);
 
   for (const bridge of ["standard", "openai"] as const) {
     await step(
@@ -155,33 +120,111 @@ browserTest("cards, wired to the real server", async (browser, t) => {
     assert.equal(await checked.frame.locator("img").count(), 2);
   });
 
-  await step("an animation ordered for an unfinished character is followed until it plays", async () => {
-    pixellab.durations = { create: 600_000, animate: 0 };
-    const ordered = await use("create_character", { description: "a knight", name: "Knight" });
-    await comesToShow(ordered, "Drawing");
-    const card = await use("animate_character", {
-      character_id: ordered.data.id,
-      template_animation_id: "walking",
+  await step(
+    "an enlarged image is larger than its tile, and keeps its number when another was refused",
+    async () => {
+      await chat.page.setViewportSize({ width: 700, height: 1200 });
+      ark.failNext("OutputImageSensitiveContentDetected", { prompt: "second" });
+      const card = await use("generate_images", {
+        prompts: ["first", "second", "third"],
+        aspect_ratio: "16:9",
+      });
+      await card.shows("Partly done");
+      await imagesLoaded(card);
+      const width = async () => (await card.frame.locator("img").last().boundingBox())?.width ?? 0;
+      const tile = await width();
+      await card.frame.getByRole("button", { name: "Enlarge image 3" }).click();
+      await imagesLoaded(card);
+      assert.ok(await width() > 2 * tile);
+      assert.match(await card.text(), /3 \/ 3.*Image 2: /s);
+      await chat.page.setViewportSize({ width: 320, height: 1200 });
+    },
+  );
+
+  await step("a redraw opens on the screen that was redrawn, and an edit is told in words", async () => {
+    const { draftId } =
+      (await client.finish((await client.call("start_booth", { prompt: "A gala" })).jobId)).draft;
+    for (
+      const [args, field] of [
+        [{ what: "welcome", orientation: "laptop" }, "welcomeLandscapeUrl"],
+        [{ what: "app-background" }, "appBackgroundUrl"],
+      ] as const
+    ) {
+      const card = await use("refine_booth", { draftId, instruction: "Darker", ...args });
+      await comesToShow(card, "Not created yet");
+      assert.equal(
+        await card.frame.getAttribute("img", "src"),
+        (await client.finish(card.data.jobId)).draft[field],
+      );
+    }
+    const { items: [effect] } = await client.call("list_catalog", { what: "effects" });
+    const edited = await use("update_booth_draft", {
+      draftId,
+      palette: { primaryColor: "#112233" },
+      aiEffectTitle: effect.name,
+      settings: { capture: { captureCount: 4 }, retake: { enabled: false } },
     });
-    await card.shows("Waiting for its turn");
-    pixellab.finishJobs();
-    await comesToShow(card, "Done", 2000);
-    await imagesLoaded(card);
-    await card.frame.getByRole("button", { name: "Pause" }).waitFor();
-    pixellab.durations = { create: 0, animate: 0 };
+    assert.match(
+      await edited.text(),
+      /Main colour.*Capture \(number of photos\): 4, Retakes: off, AI effect/s,
+    );
+    assert.doesNotMatch(await edited.text(), /[a-z][A-Z.][a-z]|[0-9a-f]{24}/);
   });
 
-  await step("picked candidates become objects, and the model is told their ids", async () => {
-    const card = await use("create_1_direction_object", { description: "a potion", size: 128 });
-    await comesToShow(card, "Pick the ones to keep");
-    await imagesLoaded(card);
-    for (const index of [2, 0]) {
-      await card.frame.getByRole("checkbox", { name: `Candidate ${index}` }).press("Space");
-    }
-    await card.frame.getByRole("button", { name: "Keep selected (2)" }).click();
-    const told = JSON.stringify(await card.requests("context"));
-    const { objects } = await client.call("list_objects", { status_filter: "completed" });
-    assert.deepEqual(card.calls.at(-1)?.args, { object_id: card.data.id, indices: [0, 2] });
-    assert.deepEqual(objects.map(({ id }: { id: string }) => told.includes(id)), [true, true]);
+  await step("a token that expires while a booth is made leads to a sign-in", async () => {
+    const { draftId } =
+      (await client.finish((await client.call("start_booth", { prompt: "A fair" })).jobId)).draft;
+    const bearer = studio.issueToken("write");
+    const drawing = studio.network.hold("POST /api/onboarding/draft-frames", "before");
+    const card = await use("create_booth", { draftId }, { via: await world.connect({ bearer }) });
+    await drawing.reached;
+    studio.expireToken(bearer);
+    drawing.release();
+    await comesToShow(card, "Check again");
+    assert.match(await card.text(), /Paused until you sign in again/);
+    assert.doesNotMatch(await card.text(), /Working/);
+    await card.frame.getByRole("button", { name: "Sign in" }).click();
+    assert.match(String(await card.requests("message")), /sign in again/);
+  });
+
+  await step("a read that the host gives up on has just failed", async () => {
+    const card = await use("check_generation");
+    const timedOut = await card.reload({
+      result: { isError: true, content: [{ type: "text", text: "Timed out" }] },
+    });
+    await timedOut.shows("That did not work");
+    assert.doesNotMatch(await timedOut.text(), /gone through/);
+  });
+
+  await step("after eight days, finished cards still show their results", async () => {
+    const via = await world.connect({ bearer: studio.issueToken("write", { ttlMs: 9 * DAY }) });
+    const frame = await use("start_frame", { prompt: "Ferns", layout: "strip-3" }, { via, bridge: "openai" });
+    await comesToShow(frame, "Not saved yet");
+    const [saved] = await frame.requests("save");
+    const local = await world.local();
+    const slow = ark.hang();
+    const images = await use("generate_images", { prompt: "Owls", num_images: 2, wait_seconds: 0 }, {
+      via: local,
+    });
+    slow.release();
+    await comesToShow(images, "Done");
+    await local.call("generate_images", { prompt: "A newer picture" });
+
+    world.clock.skip(8 * DAY);
+    assert.equal(
+      (await local.call("check_generation", { jobId: images.data.jobId })).errorCode,
+      "job_not_found",
+    );
+    await (await frame.reload({ saved })).shows("Not saved yet");
+    const reopened = await images.reload();
+    await imagesLoaded(reopened);
+    assert.equal(await reopened.frame.locator(`img[src^="data:"]`).count(), 2);
+
+    // Over stdio the only links were Ark's, which have expired.
+    const history = await use("list_images", { limit: 2 }, { via: local });
+    await imagesLoaded(history);
+    assert.equal(await history.frame.locator(`img[src^="data:"]`).count(), 2);
+    assert.doesNotMatch(history.result.content[0].text, /data:/);
+    await history.shows("Show older images");
   });
 });

@@ -83,7 +83,7 @@ for (const renumberCandidates of [false, true]) {
     assert.ok(overlap.message.includes(first.created_ids[0]), overlap.message);
 
     const [[index, picture] = []] = await candidatesOf(t, object_id);
-    assert.deepEqual([index, picture], [renumberCandidates ? 0 : 1, shown.get(1)]);
+    assert.deepEqual([index, picture], [1, shown.get(1)]);
     const next = await keep(t, object_id, [index ?? -1]);
     assert.deepEqual([next.repeated, next.pictures, t.lab.assets.size], [undefined, [picture], 1 + 5]);
   });
@@ -102,7 +102,9 @@ for (const renumberCandidates of [false, true]) {
     }
     const after = await candidatesOf(t, object_id);
     assert.deepEqual([...after.values()], [...before.values()].slice(1));
-    assert.deepEqual((await keep(t, object_id, [1])).pictures, [after.get(1)]);
+    assert.deepEqual([...after.keys()], [4, 5, 6]);
+    await t.client.fail("select_object_frames", { object_id, indices: [1] });
+    assert.deepEqual((await keep(t, object_id, [5])).pictures, [after.get(5)]);
     assert.equal((await t.client.call("list_objects")).total, 2);
   });
 

@@ -7,8 +7,7 @@ export default defineTool({
   name: "select_object_frames",
   title: "Keep some of an object's candidates",
   description:
-    "Call to keep candidates in review as objects. The rest may be renumbered: get_object before picking " +
-    "again.",
+    "Call to keep candidates in review as objects. The rest stay in review, under the same numbers.",
   input: selectionArguments.extend(callOptions.shape),
   output: selectionOutput,
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },

@@ -36,7 +36,7 @@ export async function bundle(entry: string): Promise<Bundle> {
   const script = files.map((file) => file.type === "chunk" ? file.code : "").join("");
   const style = files.map((file) => file.type === "asset" ? String(file.source) : "").join("");
   notePackages(files.flatMap((file) => file.type === "chunk" ? file.moduleIds : []));
-  return { script, style: LAYER_ORDER + dropUnusedTokens(style, script) };
+  return { script, style: LAYER_ORDER + dropEmptyRules(dropUnusedTokens(style, script)) };
 }
 
 /** A page reads few of the design system's tokens. A script keeps one by spelling out its whole name. */
@@ -47,6 +47,12 @@ function dropUnusedTokens(style: string, script: string): string {
     (declaration, name: string) => read.has(name) ? declaration : "",
   );
   return pruned === style ? style : dropUnusedTokens(pruned, script);
+}
+
+/** Dropping tokens leaves many a rule with nothing in it. */
+function dropEmptyRules(style: string): string {
+  const pruned = style.replace(/(?<=[{}])(?::root|:where|@supports)[^{};]*\{\}/g, "");
+  return pruned === style ? style : dropEmptyRules(pruned);
 }
 
 /** One self-contained document, for a page that renders into `#root`. */

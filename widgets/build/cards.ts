@@ -1,6 +1,14 @@
 import { bundle, inlineDocument } from "./bundle.ts";
 
-export const CARD_NAMES = ["connect-account", "write-result", "generation", "revenue", "sprite", "gallery"];
+export const CARD_NAMES = [
+  "connect-account",
+  "write-result",
+  "generation",
+  "revenue",
+  "sprite",
+  "gallery",
+  "assets",
+];
 const MAX_CARD_BYTES = 400_000;
 
 export async function buildCard(name: string): Promise<string> {

@@ -1,5 +1,9 @@
 /** A chat client in miniature: shows a card in a sandboxed frame, under a CSP, behind one of the two bridges. */
-import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
+import {
+  AppBridge,
+  type McpUiHostContext,
+  PostMessageTransport,
+} from "@modelcontextprotocol/ext-apps/app-bridge";
 import type { OpenAiGlobals } from "../cards/kit/openai_host.ts";
 
 export type ToolResult = Parameters<AppBridge["sendToolResult"]>[0];
@@ -15,6 +19,8 @@ export interface FrameOptions extends Look {
   bridge: "standard" | "openai";
   result?: ToolResult;
   saved?: Record<string, unknown>;
+  /** The tool that gave the result, as it is listed. */
+  tool?: NonNullable<McpUiHostContext["toolInfo"]>["tool"];
   /** Left out, the host does not let cards call tools. */
   callTool?: (name: string, args: Record<string, unknown>) => Promise<ToolResult>;
   /** Told of all else that the card asks for, and answers whether it was done. */
@@ -59,10 +65,10 @@ interface Frame {
 }
 
 async function hostStandard({ card, load, resize }: Frame, options: FrameOptions): Promise<FrameControls> {
-  const { callTool, onRequest, result, theme, locale, saved } = options;
+  const { callTool, onRequest, result, theme, locale, saved, tool } = options;
   const offers = { openLinks: {}, viewState: { maxBytes: 4096 }, ...callTool && { serverTools: {} } };
   const bridge = new AppBridge(null, { name: "atelier-preview", version: "1" }, offers, {
-    hostContext: { theme, locale, viewState: saved ?? null },
+    hostContext: { theme, locale, viewState: saved ?? null, toolInfo: tool && { tool } },
   });
   if (callTool) bridge.oncalltool = ({ name, arguments: args = {} }) => callTool(name, args);
   bridge.onopenlink = async ({ url }) => ({ isError: !await onRequest("link", url) });

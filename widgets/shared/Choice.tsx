@@ -1,4 +1,4 @@
-import { type ReactNode, useId } from "react";
+import { type InputHTMLAttributes, type ReactNode, useId } from "react";
 
 interface ChoiceProps {
   label: string;
@@ -13,20 +13,25 @@ export function Choice({ label, options, value, onChange }: ChoiceProps): ReactN
   return (
     <div role="radiogroup" aria-label={label} className="flex flex-wrap gap-1.5">
       {options.map((option) => (
-        <label
+        <Pill
           key={option.value}
-          className="relative cursor-pointer rounded-2xl bg-primary-soft-alpha px-3 py-1.5 text-sm font-medium transition-colors has-checked:bg-primary-solid has-checked:text-inverse"
+          type="radio"
+          name={group}
+          checked={option.value === value}
+          onChange={() => onChange(option.value)}
         >
-          <input
-            type="radio"
-            className="sr-only"
-            name={group}
-            checked={option.value === value}
-            onChange={() => onChange(option.value)}
-          />
           {option.label}
-        </label>
+        </Pill>
       ))}
     </div>
+  );
+}
+
+export function Pill({ children, ...input }: InputHTMLAttributes<HTMLInputElement>): ReactNode {
+  return (
+    <label className="relative cursor-pointer rounded-2xl bg-primary-soft-alpha px-3 py-1.5 text-sm font-medium transition-colors has-checked:bg-primary-solid has-checked:text-inverse">
+      <input {...input} className="sr-only" />
+      {children}
+    </label>
   );
 }

@@ -1,5 +1,6 @@
 /** A job that makes a tileset, a pixel image or an edit, as its tool and `check_generation` show it. */
 import { z } from "zod";
+import { showTiles } from "../../cards/tiles.ts";
 import type { ToolContext } from "../../context.ts";
 import { assetIdsOf } from "../../jobs/item.ts";
 import type { Job } from "../../jobs/kind.ts";
@@ -75,6 +76,7 @@ export async function viewArt(job: Job<ArtInput>, context: ToolContext): Promise
   const isPartial = state === "done" && made.length < assets.length;
   const status = isPartial ? "partial" : statusOf(job);
   if (state === "done" && made.length > 0) await attachSheet(context, made);
+  await showTiles(context, assets);
   const problems = assets.flatMap(({ error, details }) =>
     flaws.parse(details).warning ?? (isPartial ? error ?? [] : [])
   );

@@ -4,6 +4,7 @@ import { briefly } from "../../../common/listing.ts";
 import type { Snapshot } from "../../../clients/pixellab/sprites.ts";
 import { MINUTE } from "../../../common/clock.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
+import { assetsToShow, showTiles } from "../../cards/tiles.ts";
 import { defineOperation } from "../../jobs/engine.ts";
 import type { Item } from "../../jobs/item.ts";
 import type { Batch, Outcome, Rival, Yield } from "../../jobs/operation.ts";
@@ -50,9 +51,9 @@ function candidatesChanged(id: string): Failure {
   return invalidArgument(`The candidates of ${id} have changed. Call get_object, and choose again.`);
 }
 
-/** The candidates that the caller was last shown under these numbers. */
+/** The candidates with these numbers. */
 function chosen(review: Asset, indices: number[]): Candidate[] {
-  const { candidates, candidatesChanged: hasChanged, missing } = detailsOf(review);
+  const { candidates, missing } = detailsOf(review);
   if (missing) throw missingUpstream(review);
   if (review.status === "processing") {
     throw new Failure(
@@ -61,11 +62,12 @@ function chosen(review: Asset, indices: number[]): Candidate[] {
     );
   }
   a.refuseIf(review.status !== "review", `The object ${review.id} has no candidates to choose from.`);
-  if (hasChanged) throw candidatesChanged(review.id);
   return [...new Set(indices)].map((index) => {
-    const found = candidates.find((candidate) => candidate.index === index);
+    const found = candidates.find(({ id }) => id === String(index));
     if (found) return found;
-    throw invalidArgument(`There is no candidate ${index}. Call get_object for those that are left.`);
+    throw invalidArgument(
+      `There is no candidate ${index}: they may have changed. Call get_object for those that are left.`,
+    );
   });
 }
 
@@ -73,7 +75,7 @@ function refuseKept(review: Asset, ids: string[]): void {
   const kept = detailsOf(review).candidates.find(({ id, keptAs }) => keptAs && ids.includes(id));
   a.refuseIf(
     kept,
-    `Candidate ${kept?.index} has been kept already, as ${kept?.keptAs}. Call get_object for those that are left.`,
+    `Candidate ${kept?.id} has been kept already, as ${kept?.keptAs}. Call get_object for those that are left.`,
   );
 }
 
@@ -240,10 +242,11 @@ export const selectFrames = defineOperation({
     ),
     next: z.string(),
   }),
-  view({ data, items }) {
+  async view({ data, items }, context) {
     const kept = items.filter(({ receipt }) => receipt !== undefined).flatMap(({ assetId }) => assetId ?? []);
+    await showTiles(context, await assetsToShow(context, kept));
     const next = kept.length > 0
-      ? "The rest stay in review. Call get_object on it before choosing again."
+      ? "The rest stay in review, under the same numbers."
       : "Call check_generation with this jobId for the new ids.";
     const strays = new Set(items.flatMap(({ value = [] }) => z.array(z.string()).parse(value)));
     return { id: data.reviewId, created_ids: unlessEmpty(kept), also_kept: unlessEmpty([...strays]), next };

@@ -107,6 +107,7 @@ export const designJob = defineStudioJob({
   },
 
   pictures: ({ draft }) => draftPictures(draft),
+  card: ({ design }) => ({ redrawn: "redraw" in design ? design.redraw : undefined }),
 
   view({ state, data: { draftId, design, draft, liveBooth } }) {
     const standing = draftNote(liveBooth);

@@ -124,13 +124,15 @@ interface StudioJob<Data, Shape extends z.ZodRawShape>
   shownAs: string;
   /** The images to attach to its result, by label. */
   pictures?(data: Data): Record<string, string | undefined>;
+  /** What its card needs, and the model does not. */
+  card?(data: Data): Record<string, unknown>;
   output: z.ZodObject<Shape>;
   run(job: JobRun<Data>, account: StudioAccount): Promise<void>;
   view(job: Job<Data>): z.input<z.ZodObject<Shape>> & { note?: string };
 }
 
 export function defineStudioJob<Data extends JobData, Shape extends z.ZodRawShape>(
-  { shownAs, output, run, view, pictures, ...kind }: StudioJob<Data, Shape>,
+  { shownAs, output, run, view, pictures, card, ...kind }: StudioJob<Data, Shape>,
 ): JobKind<Data> {
   return defineJob<Data, z.ZodObject>({
     ...kind,
@@ -140,6 +142,7 @@ export function defineStudioJob<Data extends JobData, Shape extends z.ZodRawShap
     access,
     async view(job, context) {
       if (job.state === "done" && pictures) await attachPictures(context, pictures(job.data));
+      if (card) context.meta({ card: card(job.data) });
       return { kind: shownAs, ...await sharedView(job, context), ...view(job) };
     },
     async run(job) {

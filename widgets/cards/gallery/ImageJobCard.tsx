@@ -1,10 +1,11 @@
 import { ImageSquare } from "@openai/apps-sdk-ui/components/Icon";
 import type { ReactNode } from "react";
-import { Facts } from "../../shared/Facts.tsx";
-import { Card, Header, Problem, type Setback, Setbacks, Status } from "../kit/Card.tsx";
+import { FromLibrary } from "../assets/FromLibrary.tsx";
+import { Card, Ending, Header, Problem, type Setback, Setbacks, Status } from "../kit/Card.tsx";
+import { Estimate } from "../kit/Estimate.tsx";
 import { isUnderWay } from "../kit/fields.ts";
 import { type Following, useJob } from "../kit/follow.ts";
-import { formatMoney, say } from "../kit/language.ts";
+import { say } from "../kit/language.ts";
 import { Progress, UnderWay } from "../kit/Progress.tsx";
 import { common } from "../kit/words.ts";
 import { Gallery } from "./Gallery.tsx";
@@ -22,36 +23,32 @@ function slotsOf(job: ImageJob): Slot[] {
     const number = position + 1;
     const image = images.get(number);
     if (image) return { number, image: withThumbnail(image, job.tiles) };
-    if (job.failures.some(({ index }) => index === number)) return { number, absence: words.notMade };
+    if (job.failures.some(({ index }) => index === number)) return { number, absence: common.notMade };
     if (job.state === "unknown" || job.unknowns.some(({ index }) => index === number)) {
-      return { number, absence: words.maybeMade };
+      return { number, absence: common.maybeMade };
     }
-    return { number, absence: isUnderWay(job.state) ? undefined : words.notMade };
+    return { number, absence: isUnderWay(job.state) ? undefined : words.deleted };
   });
 }
 
-/** One line for each distinct reason, with the images that it concerns. */
 function reasonsOf({ failures, unknowns, images }: ImageJob): Setback[] {
   const unsaved = images.map(({ index, copy_error }) => ({ index, message: copy_error }));
-  const problems = [...failures, ...unknowns, ...unsaved].filter(({ message }) => message);
-  return [...new Set(problems.map(({ message }) => message))].map((reason) => {
-    const n = problems.filter(({ message }) => message === reason).map(({ index }) => index).join(", ");
-    return [say(words.image, { n }), reason];
-  });
+  return [...failures, ...unknowns, ...unsaved].filter(({ message }) => message)
+    .map(({ index = "", message }) => [say(words.image, { n: index }), message]);
 }
 
 function statusOf(following: Following<ImageJob>): ReactNode {
   const job = following.data;
   if (job.dry_run) return <Status phrase={common.estimate} />;
   if (isUnderWay(job.state)) return <UnderWay following={following} queued={job.state === "queued"} />;
-  return job.images.length < (job.requested ?? 0)
-    ? <Status color="warning" phrase={words.partial} />
-    : <Status color="success" phrase={common.done} />;
+  return <Ending made={job.images.length} missing={job.failures.length + job.unknowns.length} />;
 }
 
 export function ImageJobCard({ data }: { data: ImageJob }): ReactNode {
   const following = useJob(data, imageJob);
   const job = following.data;
+  const title = job.prompt ?? say(words.images);
+  if (following.untracked) return <FromLibrary ids={job.assetIds} kind="Seedream" title={title} />;
   if (job.images.length === 0 && (job.state === "failed" || job.state === "unknown")) {
     const message = job.error ?? [...job.unknowns, ...job.failures][0]?.message;
     return <Problem unknown={job.state === "unknown"} message={message} />;
@@ -63,17 +60,13 @@ export function ImageJobCard({ data }: { data: ImageJob }): ReactNode {
         icon={<ImageSquare />}
         kind="Seedream"
         status={statusOf(following)}
-        title={job.prompt ?? say(words.images)}
-        detail={job.dry_run ? job.note : undefined}
+        title={title}
       />
       {job.dry_run
         ? (
-          <Facts
-            facts={[
-              [say(words.images), job.requested],
-              [say(words.model), job.model],
-              [say(common.estimatedCost), job.cost && formatMoney(job.cost.amount, job.cost.currency)],
-            ]}
+          <Estimate
+            cost={job.cost}
+            facts={[[say(words.images), job.requested], [say(words.model), job.model]]}
           />
         )
         : <Gallery slots={slots} />}
@@ -81,7 +74,7 @@ export function ImageJobCard({ data }: { data: ImageJob }): ReactNode {
       {isUnderWay(job.state) && (
         <Progress
           following={following}
-          line={say(words.ready, { n: job.images.length, total: slots.length })}
+          line={say(common.ready, { n: job.images.length, total: slots.length })}
         />
       )}
     </Card>

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flag, id, jobState, list, maybe, number, text, url } from "../kit/fields.ts";
+import { flag, id, jobState, list, money, number, text, url } from "../kit/fields.ts";
 import { assetFields, tiles } from "../kit/tiles.ts";
 
 const image = z.object({ id, url, size: text, expires_at: text, expired: flag, path: text });
@@ -16,8 +16,7 @@ export const imageJob = z.object({
   images: list(image.extend({ index: number, copy_error: text })),
   failures: list(missing),
   unknowns: list(missing),
-  cost: maybe(z.object({ amount: z.number(), currency: text })),
-  note: text,
+  cost: money,
   error: text,
   ...assetFields,
 });

@@ -1,12 +1,14 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import { Choice } from "../../shared/Choice.tsx";
 import { Facts } from "../../shared/Facts.tsx";
 import { Notice } from "../../shared/Notice.tsx";
 import { Actions, Card, Header, LinkButton, Setbacks, Status } from "../kit/Card.tsx";
-import { say, sayTerm } from "../kit/language.ts";
+import { say } from "../kit/language.ts";
 import { common } from "../kit/words.ts";
+import { editInWords, fieldName } from "./draft_fields.ts";
 import type { Booth, Draft, Work } from "./schema.ts";
 import { Phone, Sheet, Showcase } from "./Showcase.tsx";
-import { fieldNames, words } from "./words.ts";
+import { words } from "./words.ts";
 
 function swatchesOf({ palette }: Draft): ReactNode {
   const colors = [palette?.primaryColor, palette?.secondaryColor, palette?.backgroundColor].filter(Boolean);
@@ -27,13 +29,37 @@ function swatchesOf({ palette }: Draft): ReactNode {
   );
 }
 
+/** The draft's pictures, opened on the one that was redrawn. */
+function Screens({ draft, redrawn }: { draft: Draft; redrawn: string | undefined }): ReactNode {
+  const screens = [
+    { value: "phone", label: say(words.phone), src: draft.welcomePortraitUrl },
+    { value: "laptop", label: say(words.laptop), src: draft.welcomeLandscapeUrl },
+    { value: "app-background", label: say(words.background), src: draft.appBackgroundUrl },
+  ].filter(({ src }) => src);
+  const [chosen, setChosen] = useState(
+    redrawn ?? (draft.regenerated.join() === "landscape" ? "laptop" : "phone"),
+  );
+  const screen = screens.find(({ value }) => value === chosen) ?? screens[0];
+  if (!screen) return null;
+  const Frame = screen.value === "phone" ? Phone : Sheet;
+  return (
+    <div className="grid min-w-0 justify-items-center gap-3 *:justify-center">
+      <div className="flex h-52 items-center sm:h-60">
+        <Frame src={screen.src} alt={screen.label} />
+      </div>
+      {screens.length > 1 && (
+        <Choice label={say(words.screen)} options={screens} value={screen.value} onChange={setChosen} />
+      )}
+    </div>
+  );
+}
+
 export function DraftCard(
-  { draft, applied, rejected, slugAvailable, liveBooth }: Work & { draft: Draft },
+  { draft, applied, rejected, slugAvailable, liveBooth, redrawn }: Work & { draft: Draft },
 ): ReactNode {
   const title = draft.title ?? say(words.draft);
-  const stage = draft.welcomePortraitUrl
-    ? <Phone src={draft.welcomePortraitUrl} alt={title} />
-    : draft.welcomeLandscapeUrl && <Sheet src={draft.welcomeLandscapeUrl} alt={title} />;
+  const hasScreen = draft.welcomePortraitUrl ?? draft.welcomeLandscapeUrl ?? draft.appBackgroundUrl;
+  const stage = hasScreen && <Screens draft={draft} redrawn={redrawn} />;
   return (
     <Card>
       <Showcase stage={stage}>
@@ -50,14 +76,14 @@ export function DraftCard(
             [say(words.proposedLink), draft.slug && `/${draft.slug}`],
             [say(words.redrawsLeft), draft.remainingRegens],
             [say(words.redesignsLeft), draft.remainingFullGenerations],
-            [say(words.applied), applied.map((field) => sayTerm(fieldNames, field)).join(", ")],
-            [say(words.edited), draft.edited.join(", ")],
+            [say(words.applied), applied.map(fieldName).join(", ")],
+            [say(words.edited), draft.edited.map(editInWords).join(", ")],
           ]}
         />
       </Showcase>
       <Setbacks
         title={words.rejected}
-        items={rejected.map(({ field, reason }) => [field && sayTerm(fieldNames, field), reason])}
+        items={rejected.map(({ field, reason }) => [field && fieldName(field), reason])}
       />
       {slugAvailable === false && <Notice tone="caution">{say(words.linkTaken)}</Notice>}
       {liveBooth && (

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { flag, jobState, list, maybe, number, text, url } from "../kit/fields.ts";
+import { tiles } from "../kit/tiles.ts";
 
 const color = maybe(z.string().regex(/^#[0-9a-f]{6}$/i));
 
@@ -11,6 +12,8 @@ const draft = z.object({
   palette: maybe(z.object({ backgroundColor: color, primaryColor: color, secondaryColor: color })),
   welcomePortraitUrl: url,
   welcomeLandscapeUrl: url,
+  appBackgroundUrl: url,
+  regenerated: list(z.string()),
   remainingFullGenerations: number,
   remainingRegens: number,
   edited: list(z.string()),
@@ -37,6 +40,7 @@ export const work = z.object({
   progress: text,
   waitingForSignIn: flag,
   error: text,
+  errorCode: text,
   name: text,
   isPublic: flag,
   dashboardUrl: url,
@@ -55,12 +59,28 @@ export const work = z.object({
   slugAvailable: flag,
   liveBooth: maybe(z.object({ dashboardUrl: url })),
   booth: maybe(booth),
-  /** Of a PixelLab order. */
-  status: text,
+  /** The screen that a redraw was asked for. */
+  redrawn: text,
   /** Of `describe_image`. */
   answer: text,
 });
 
+const listedJob = z.object({
+  jobId: text,
+  state: jobState,
+  what: text,
+  error: text,
+  status: text,
+  waitingForSignIn: flag,
+  failures: list(z.object({})),
+  unknowns: list(z.object({})),
+});
+
+/** What `check_generation` gives for `jobIds`. */
+export const jobList = z.object({ kind: z.literal("jobs"), jobs: list(listedJob), tiles });
+
+export type ListedJob = z.infer<typeof listedJob>;
+export type JobList = z.infer<typeof jobList>;
 export type Work = z.infer<typeof work>;
 export type Draft = z.infer<typeof draft>;
 export type Booth = z.infer<typeof booth>;

@@ -13,18 +13,17 @@ export const words = phrases({
     "Puede tardar unos minutos",
     "可能需要几分钟",
   ],
-  signInAgain: [
-    "Paused until you sign in to Studio again. Nothing is lost.",
-    "Dijeda sampai Anda masuk lagi ke Studio. Tidak ada yang hilang.",
-    "En pausa hasta que vuelvas a iniciar sesión en Studio. No se pierde nada.",
-    "已暂停，重新登录 Studio 后继续，进度不会丢失。",
+  jobs: ["Jobs: {n}", "Pekerjaan: {n}", "Tareas: {n}", "{n} 个任务"],
+  ended: [
+    "{n} of {total} ended",
+    "{n} dari {total} berakhir",
+    "{n} de {total} terminadas",
+    "已结束 {n}/{total}",
   ],
-  sentToPixelLab: [
-    "PixelLab has taken the order. Ask in the conversation to see it.",
-    "PixelLab sudah menerima pesanannya. Minta di percakapan untuk melihatnya.",
-    "PixelLab ha aceptado el pedido. Pide verlo en la conversación.",
-    "PixelLab 已接单，可在对话中要求查看。",
-  ],
+  screen: ["Screen", "Layar", "Pantalla", "屏幕"],
+  phone: ["Phone", "Ponsel", "Móvil", "手机"],
+  laptop: ["Laptop", "Laptop", "Portátil", "电脑"],
+  background: ["Background", "Latar", "Fondo", "背景"],
   notSaved: ["Not saved yet", "Belum disimpan", "Aún sin guardar", "尚未保存"],
   notCreated: ["Not created yet", "Belum dibuat", "Aún sin crear", "尚未创建"],
   alreadyLive: [
@@ -70,14 +69,6 @@ export const words = phrases({
     "在拍照亭中生效，但预览中不显示",
   ],
 });
-
-/** Studio's names for a draft's fields, as the card labels them. */
-export const fieldNames = {
-  cta: words.button,
-  headline: words.headline,
-  palette: words.colors,
-  slug: words.link,
-};
 
 export const adjustmentNames = phrases({
   brightness: ["Brightness", "Kecerahan", "Brillo", "亮度"],

@@ -5,6 +5,8 @@ import { createContext, type ReactNode, useContext, useState } from "react";
 import { Notice } from "../../shared/Notice.tsx";
 import { attempt, host } from "./host.ts";
 import { type Phrase, say } from "./language.ts";
+import { needsSignIn } from "./outcome.ts";
+import { forPeople } from "./plain.ts";
 import { common } from "./words.ts";
 
 interface Exits {
@@ -144,29 +146,52 @@ export function MessageButton(props: { message: string; primary?: boolean; child
   );
 }
 
-/** A failure or, when `unknown`, work that may well have happened. */
-export function Problem({ unknown, message }: { unknown?: boolean; message?: string }): ReactNode {
+export function SignInButton(): ReactNode {
+  return <MessageButton primary message={say(common.signInMessage)}>{say(common.signIn)}</MessageButton>;
+}
+
+interface ProblemProps {
+  /** The work may well have happened. */
+  unknown?: boolean;
+  code?: string;
+  message?: string;
+}
+
+export function Problem({ unknown, code, message }: ProblemProps): ReactNode {
+  const signedOut = needsSignIn(code);
   return (
     <Card>
       <Header
         icon={unknown ? <QuestionMarkCircle /> : <Warning />}
-        tone={unknown ? "caution" : "danger"}
-        title={say(unknown ? common.unknown : common.failed)}
-        detail={message ?? (unknown ? undefined : say(common.seeChat))}
+        tone={unknown || signedOut ? "caution" : "danger"}
+        title={say(signedOut ? common.signInNeeded : unknown ? common.unknown : common.failed)}
+        detail={forPeople(message) ?? (unknown ? undefined : say(common.seeChat))}
       />
       {unknown && <Notice tone="caution">{say(common.unknownHint)}</Notice>}
+      <Actions>{signedOut && <SignInButton />}</Actions>
     </Card>
   );
 }
 
 export type Setback = [subject: string | undefined, reason: string | undefined];
 
-/** The parts of a success that did not succeed. */
+/** The parts of a success that did not succeed. Each reason is said once, after all that it concerns. */
 export function Setbacks({ title, items }: { title?: Phrase; items: Setback[] }): ReactNode {
   if (items.length === 0) return null;
+  const lines = [...Map.groupBy(items, ([, reason]) => forPeople(reason))].map(([reason, alike]) =>
+    [alike.flatMap(([subject]) => subject || []).join(", "), reason].filter(Boolean).join(": ")
+  );
   return (
     <Notice tone="caution" title={title && say(title)}>
-      {items.map((item, index) => <p key={index}>{item.filter(Boolean).join(": ")}</p>)}
+      {lines.map((line, index) => <p key={index}>{line}</p>)}
     </Notice>
   );
+}
+
+/** The badge of work that has ended, of which `made` parts came and `missing` did not. */
+export function Ending({ made, missing }: { made: number; missing: number }): ReactNode {
+  if (missing === 0) return <Status color="success" phrase={common.done} />;
+  return made > 0
+    ? <Status color="warning" phrase={common.partial} />
+    : <Status color="danger" phrase={common.hasFailed} />;
 }

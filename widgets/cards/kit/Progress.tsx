@@ -2,7 +2,7 @@ import { Button } from "@openai/apps-sdk-ui/components/Button";
 import { LoadingIndicator } from "@openai/apps-sdk-ui/components/Indicator";
 import type { ReactNode } from "react";
 import { Notice } from "../../shared/Notice.tsx";
-import { Status } from "./Card.tsx";
+import { Actions, SignInButton, Status } from "./Card.tsx";
 import type { Following } from "./follow.ts";
 import { say } from "./language.ts";
 import { common } from "./words.ts";
@@ -16,32 +16,37 @@ export function Spinner({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-/** The badge of unfinished work. Work that is no longer tracked may have ended, so it gets none. */
+/** The badge of unfinished work. Work that the card cannot see may have ended or paused, so it gets none. */
 export function UnderWay(
   { following, queued }: { following: Following<unknown>; queued: boolean },
 ): ReactNode {
-  return !following.untracked && <Status color="info" phrase={queued ? common.queued : common.working} />;
+  return following.live && <Status color="info" phrase={queued ? common.queued : common.working} />;
+}
+
+export function CheckAgain({ onClick }: { onClick: () => void }): ReactNode {
+  return (
+    <Button color="secondary" variant="outline" size="lg" onClick={onClick}>{say(common.checkAgain)}</Button>
+  );
 }
 
 interface ProgressProps {
   following: Following<unknown>;
   line: string;
-  /** Why the work cannot go on for now. */
-  paused?: string;
+  waitingForSignIn?: boolean;
 }
 
 /** The line under unfinished work: a spinner only while the card is really following it. */
-export function Progress({ following, line, paused }: ProgressProps): ReactNode {
+export function Progress({ following, line, waitingForSignIn }: ProgressProps): ReactNode {
+  const paused = waitingForSignIn || following.signedOut;
   if (following.live && !paused) return <Spinner>{line}</Spinner>;
-  if (following.untracked) return <Notice title={say(common.untracked)}>{say(common.unknownHint)}</Notice>;
+  if (following.untracked) return <Notice title={say(common.untracked)}>{say(common.untrackedHint)}</Notice>;
   return (
     <Notice tone={paused ? "caution" : "neutral"}>
-      <p>{paused ?? say(common.stillWorking)}</p>
-      {!following.live && following.resume && (
-        <Button color="secondary" variant="outline" className="mt-1" onClick={following.resume}>
-          {say(common.checkAgain)}
-        </Button>
-      )}
+      <p>{say(paused ? common.signInAgain : common.stillWorking)}</p>
+      <Actions>
+        {paused && <SignInButton />}
+        {!following.live && following.resume && <CheckAgain onClick={following.resume} />}
+      </Actions>
     </Notice>
   );
 }

@@ -37,3 +37,11 @@ export const jobState = maybe(z.enum(["queued", "running", "done", "failed", "un
 export type JobState = z.infer<typeof jobState>;
 
 export const isUnderWay = (state: JobState): boolean => state === "queued" || state === "running";
+
+export const generations = maybe(z.object({ min: z.number(), max: z.number() }));
+export const money = maybe(z.object({ amount: z.number(), currency: text }));
+
+export interface Price {
+  estimated_cost?: z.infer<typeof generations>;
+  cost?: z.infer<typeof money>;
+}

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef, useState } from "react";
 import type { z } from "zod";
 import { isUnderWay, type JobState } from "./fields.ts";
-import { host } from "./host.ts";
-import { isUntracked } from "./outcome.ts";
+import { callTool, host } from "./host.ts";
+import { isUntracked, needsSignIn, type Outcome } from "./outcome.ts";
 
 export interface ToolCall {
   name: string;
@@ -23,10 +23,14 @@ const MAX_FOLLOW_MS = 15 * 60_000;
 
 export interface Following<T> {
   data: T;
+  /** Whether `data` came from a call of the card's own. */
+  isFresh: boolean;
   /** Whether the card is asking for news. When it is not, nothing may suggest that it is. */
   live: boolean;
   /** The server no longer knows the work, which says nothing of how it ended. */
   untracked: boolean;
+  /** The server refused the card's credential. The work waits, or goes on unseen. */
+  signedOut: boolean;
   resume?: () => void;
 }
 
@@ -36,12 +40,18 @@ interface FollowOptions<T> {
   next: (data: T) => ToolCall | undefined;
   /** For a short wait with a deadline of its own: failed calls do not end it. */
   persistent?: boolean;
+  /** Recognises a lost sign-in in a reply that is no refusal. */
+  showsSignedOut?: (outcome: Outcome) => boolean;
 }
 
 /** Keeps `initial` up to date until its work ends, the host stops answering, or the card is torn down. */
-export function useFollow<T>(initial: T, { schema, next, persistent }: FollowOptions<T>): Following<T> {
-  const [data, setData] = useState(initial);
-  const [stopped, setStopped] = useState<"stalled" | "untracked">();
+export function useFollow<T>(
+  initial: T,
+  { schema, next, persistent, showsSignedOut }: FollowOptions<T>,
+): Following<T> {
+  const [latest, setLatest] = useState<T>();
+  const data = latest ?? initial;
+  const [stopped, setStopped] = useState<"stalled" | "untracked" | "signed-out">();
   const reachable = host.callTool !== undefined && !host.tornDown;
   const live = reachable && !stopped && next(data) !== undefined;
   // The loop outlives the render that started it.
@@ -56,14 +66,16 @@ export function useFollow<T>(initial: T, { schema, next, persistent }: FollowOpt
         return setStopped("stalled");
       }
       const interval = new Promise((resolve) => setTimeout(resolve, MIN_INTERVAL_MS));
-      const outcome = await host.callTool?.(call.name, call.args, signal).catch(() => undefined);
+      const outcome = await callTool(call.name, call.args, signal);
       if (signal.aborted) return;
-      if (outcome && isUntracked(outcome)) return setStopped("untracked");
-      const news = outcome?.ok ? schema.safeParse(outcome.data).data : undefined;
+      const isSignedOut = outcome.ok ? showsSignedOut?.(outcome) : needsSignIn(outcome.code);
+      if (isSignedOut && !persists.current) return setStopped("signed-out");
+      if (isUntracked(outcome)) return setStopped("untracked");
+      const news = outcome.ok ? schema.safeParse(outcome.data).data : undefined;
       failures = news ? 0 : failures + 1;
       const asked: string = call.name;
       if (news) {
-        setData(news);
+        setLatest(news);
         call = next(news);
       }
       if (call?.name === asked) await interval;
@@ -79,8 +91,10 @@ export function useFollow<T>(initial: T, { schema, next, persistent }: FollowOpt
 
   return {
     data,
+    isFresh: latest !== undefined,
     live,
     untracked: stopped === "untracked",
+    signedOut: stopped === "signed-out",
     resume: reachable ? () => setStopped(undefined) : undefined,
   };
 }
@@ -88,9 +102,11 @@ export function useFollow<T>(initial: T, { schema, next, persistent }: FollowOpt
 export function useJob<T extends { jobId?: string; state?: JobState }>(
   initial: T,
   schema: z.ZodType<T>,
+  showsSignedOut?: FollowOptions<T>["showsSignedOut"],
 ): Following<T> {
   return useFollow(initial, {
     schema,
+    showsSignedOut,
     next: ({ jobId, state }) => jobId && isUnderWay(state) ? checkJob(jobId) : undefined,
   });
 }

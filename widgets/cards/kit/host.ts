@@ -1,8 +1,10 @@
-import type { Outcome } from "./outcome.ts";
+import { type Outcome, unanswered } from "./outcome.ts";
 
 /** What the host has told the card so far. An action is absent when the host does not offer it. */
 export interface Host {
   result?: Outcome;
+  /** The tool that the card belongs to changes nothing. Not every host says. */
+  readOnly?: boolean;
   cancelled?: boolean;
   tornDown?: boolean;
   theme?: "light" | "dark";
@@ -25,6 +27,15 @@ export function updateHost(change: Host): void {
   const given = Object.entries(change).filter(([, value]) => value !== undefined);
   Object.assign(host, Object.fromEntries(given));
   hostChanges.dispatchEvent(new Event("change"));
+}
+
+/** Calls a tool. A host that cannot, or fails to, gives a refusal with no code. */
+export async function callTool(
+  name: string,
+  args: Record<string, unknown>,
+  signal?: AbortSignal,
+): Promise<Outcome> {
+  return await host.callTool?.(name, args, signal).catch(unanswered) ?? { ok: false };
 }
 
 /** Whether the host offers an action and carried it out. */

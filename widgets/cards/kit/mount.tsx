@@ -33,9 +33,14 @@ export function mount<T>(
 ): void {
   function content(): ReactNode {
     const { result, cancelled } = host;
+    const mayHaveActed = !readOnly && !host.readOnly;
     // Cancelling a call does not undo what it had started.
-    if (!result) return cancelled ? <Problem unknown={!readOnly} /> : <Waiting />;
-    if (!result.ok) return <Problem unknown={!readOnly && isUncertain(result)} message={result.message} />;
+    if (!result) return cancelled ? <Problem unknown={mayHaveActed} /> : <Waiting />;
+    if (!result.ok) {
+      return (
+        <Problem unknown={mayHaveActed && isUncertain(result)} code={result.code} message={result.message} />
+      );
+    }
     const parsed = schema.safeParse(result.data);
     // Keyed by content, so that a host which repeats the result does not restart the card.
     if (parsed.success) return <View key={JSON.stringify(parsed.data)} data={parsed.data} />;

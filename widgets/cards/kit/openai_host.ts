@@ -7,7 +7,7 @@ export interface OpenAiGlobals {
   toolResponseMetadata?: Record<string, unknown> | null;
   theme?: "light" | "dark";
   locale?: string;
-  widgetState?: unknown;
+  widgetState?: Record<string, unknown> | null;
   setWidgetState?: (state: Record<string, unknown>) => Promise<void>;
   callTool?: (name: string, args: Record<string, unknown>) => Promise<unknown>;
   openExternal?: (link: { href: string }) => Promise<void>;
@@ -31,12 +31,11 @@ function timeOut(): Promise<never> {
 /** This bridge passes on no text or images, so it must not replace the standard one's fuller account. */
 function resultOf({ toolOutput, toolResponseMetadata }: OpenAiGlobals): Outcome | undefined {
   if (host.result) return undefined;
-  if (toolOutput && toolResponseMetadata?.card) {
+  if (toolResponseMetadata?.card && !toolResponseMetadata.code) {
     return toOutcome({ structuredContent: toolOutput, _meta: toolResponseMetadata });
   }
   if (toolOutput) return toOutcome(toolOutput);
-  const code = toolResponseMetadata?.code;
-  return typeof code === "string" ? { ok: false, code } : undefined;
+  return toolResponseMetadata?.code ? toOutcome({ isError: true, _meta: toolResponseMetadata }) : undefined;
 }
 
 function readGlobals(): void {
@@ -45,12 +44,14 @@ function readGlobals(): void {
   const callTool = bridge.callTool?.bind(bridge);
   const openExternal = bridge.openExternal?.bind(bridge);
   const sendFollowUp = bridge.sendFollowUpMessage?.bind(bridge);
+  const setState = bridge.setWidgetState?.bind(bridge);
   updateHost({
     result: resultOf(bridge),
     theme: bridge.theme,
     locale: bridge.locale,
-    saved: bridge.widgetState,
-    save: bridge.setWidgetState?.bind(bridge),
+    saved: bridge.widgetState?.privateContent,
+    // ChatGPT shows the model any other part of a card's state.
+    save: setState && ((privateContent) => setState({ privateContent })),
     callTool: callTool &&
       (async (name, args) => toOutcome(await Promise.race([callTool(name, args), timeOut()]))),
     openLink: openExternal && ((href) => openExternal({ href })),

@@ -6,8 +6,13 @@ async function accepted(reply: Promise<{ isError?: boolean }>): Promise<void> {
   if ((await reply).isError) throw new Error("The host declined.");
 }
 
-function applyContext({ theme, locale, styles }: McpUiHostContext): void {
-  updateHost({ theme, locale, background: styles?.variables?.["--color-background-primary"] });
+function applyContext({ theme, locale, styles, toolInfo }: McpUiHostContext): void {
+  updateHost({
+    theme,
+    locale,
+    background: styles?.variables?.["--color-background-primary"],
+    readOnly: toolInfo?.tool.annotations?.readOnlyHint,
+  });
 }
 
 /** Joins an MCP Apps host. Actions that `window.openai` has already provided stay as they are. */

@@ -7,7 +7,7 @@ import { Card, Header } from "../kit/Card.tsx";
 import { formatMoney, formatNumber, locale, say } from "../kit/language.ts";
 import { mount } from "../kit/mount.tsx";
 import { Breakdown, CHANNELS } from "./Breakdown.tsx";
-import { periodLabel, timeline } from "./periods.ts";
+import { isBreak, periodLabel, timeline } from "./periods.ts";
 import { type Bucket, type Figures, type RevenueSummary, revenueSummary } from "./schema.ts";
 import { words } from "./words.ts";
 
@@ -29,6 +29,9 @@ function rangeOf(summary: RevenueSummary): string {
 }
 
 function barOf(period: string, bucket: Bucket | undefined): Bar {
+  if (isBreak(period)) {
+    return { key: period, tick: "", description: say(words.gap), whole: 0, parts: [], isBreak: true };
+  }
   return {
     key: period,
     tick: periodLabel(period, locale(), "short"),
@@ -46,7 +49,7 @@ function Periods(
   const [end, setEnd] = useState(periods.length);
   const [picked, setPicked] = useState<string>();
   const shown = periods.slice(Math.max(0, end - BARS_PER_PAGE), end);
-  const selected = shown.find((period) => period === picked) ?? shown.at(-1);
+  const selected = shown.find((period) => period === picked) ?? shown.findLast((period) => !isBreak(period));
   const periodColumn = selected ? [{ title: fullLabel(selected), figures: byPeriod.get(selected) }] : [];
   const quiet = { color: "secondary", variant: "ghost", size: "xs", uniform: true } as const;
   const pager = periods.length > BARS_PER_PAGE && (

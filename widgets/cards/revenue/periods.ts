@@ -16,15 +16,20 @@ function following(period: string): string | undefined {
   return next && dateOf(next) && next;
 }
 
-/** Longer silences are cut short: a stray date must not cost thousands of empty bars. */
-const MAX_GAP = 62;
+/** A longer silence is one marked break, so that it does not cost pages of empty bars. */
+const MAX_GAP = 14;
+const BREAK = "…";
 
-/** The periods oldest first, with the empty ones that Studio leaves out put back between them. */
+/** Whether this entry of a timeline stands for periods that are left out. */
+export const isBreak = (entry: string): boolean => entry.endsWith(BREAK);
+
+/** The periods oldest first, with the empty ones that Studio leaves out, or a break, between them. */
 export function timeline(periods: string[]): string[] {
   return [...new Set(periods)].sort().flatMap((period, index, sorted) => {
     const run = [period];
     const end = sorted[index + 1] ?? period;
-    for (let gap = following(period); gap && gap < end && run.length <= MAX_GAP; gap = following(gap)) {
+    for (let gap = following(period); gap && gap < end; gap = following(gap)) {
+      if (run.length > MAX_GAP) return [period, period + BREAK];
       run.push(gap);
     }
     return run;

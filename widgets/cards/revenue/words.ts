@@ -19,6 +19,12 @@ export const words = phrases({
   none: ["No revenue recorded", "Belum ada pendapatan tercatat", "Sin ingresos registrados", "没有收入记录"],
   notReported: ["Not reported", "Tidak dilaporkan", "Sin datos", "未提供"],
   noActivity: ["No activity", "Tidak ada aktivitas", "Sin actividad", "无交易"],
+  gap: [
+    "A long stretch with no activity",
+    "Jeda panjang tanpa aktivitas",
+    "Un largo periodo sin actividad",
+    "长时间无交易",
+  ],
   currency: ["Currency", "Mata uang", "Moneda", "币种"],
   byPeriod: ["Revenue by period", "Pendapatan per periode", "Ingresos por periodo", "各期收入"],
   earlier: ["Earlier", "Sebelumnya", "Antes", "更早"],

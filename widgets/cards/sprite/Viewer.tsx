@@ -3,12 +3,12 @@ import { ArrowUp, PauseSm, PlaySm } from "@openai/apps-sdk-ui/components/Icon";
 import { type ReactNode, useState } from "react";
 import { Choice } from "../../shared/Choice.tsx";
 import { say, sayTerm } from "../kit/language.ts";
-import { Pixels } from "./Pixels.tsx";
+import { Pixels } from "../kit/Pixels.tsx";
 import type { Run, Sprite } from "./schema.ts";
 import { compass, words } from "./words.ts";
 
 const MAX_FRAMES = 120;
-const STILL = "-1";
+const STILL = "still";
 /** Degrees clockwise from north, in the order of `compass`. */
 const BEARINGS = [315, 0, 45, 270, 90, 225, 180, 135];
 
@@ -51,7 +51,14 @@ function Compass({ available, value, onChange }: CompassProps): ReactNode {
   );
 }
 
-export function Viewer({ sprite, title }: { sprite: Sprite; title: string }): ReactNode {
+interface ViewerProps {
+  sprite: Sprite;
+  title: string;
+  /** Of the animation to open on. Without one, or until it has frames, the sprite stands still. */
+  group: string | undefined;
+}
+
+export function Viewer({ sprite, title, group }: ViewerProps): ReactNode {
   const animations = sprite.animations.filter(({ directions }) =>
     directions.some((run) => framesOf(run).length)
   );
@@ -59,9 +66,8 @@ export function Viewer({ sprite, title }: { sprite: Sprite; title: string }): Re
   const [facing, setFacing] = useState("south");
   const [playing, setPlaying] = useState(() => !matchMedia("(prefers-reduced-motion: reduce)").matches);
 
-  // Until the user chooses, the first animation plays as soon as there is one.
-  const choice = chosen ?? (animations.length > 0 ? "0" : STILL);
-  const animation = animations[Number(choice)];
+  const animation = animations.find(({ group_id }) => group_id === (chosen ?? group));
+  const choice = animation?.group_id ?? STILL;
   const views = animation?.directions.map((run) => ({ direction: run.direction, frames: framesOf(run) })) ??
     sprite.rotations.map(({ direction, url }) => ({ direction, frames: [url] }));
   const view = views.find(({ direction }) => direction === facing) ?? views[0];
@@ -71,7 +77,7 @@ export function Viewer({ sprite, title }: { sprite: Sprite; title: string }): Re
   const alt = [title, animation?.name, directional && sayTerm(compass, view.direction)].filter(Boolean).join(
     ", ",
   );
-  const options = animations.map(({ name }, index) => ({ value: String(index), label: name }));
+  const options = animations.map(({ name, group_id = name }) => ({ value: group_id, label: name }));
   if (sprite.rotations.length > 0) options.unshift({ value: STILL, label: say(words.still) });
   return (
     <div className="flex flex-col gap-4 min-[480px]:flex-row">

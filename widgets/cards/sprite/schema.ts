@@ -1,12 +1,26 @@
 import { z } from "zod";
-import { flag, id, jobState, list, maybe, number, safeUrl, text, url } from "../kit/fields.ts";
+import {
+  flag,
+  generations,
+  id,
+  jobState,
+  list,
+  maybe,
+  number,
+  picture,
+  safeUrl,
+  text,
+  url,
+} from "../kit/fields.ts";
+import { tiles } from "../kit/tiles.ts";
 
 const run = z.object({ direction: z.string(), frame_count: number, url_template: url, urls: list(safeUrl) });
 const part = { animation: text, direction: text };
+const setback = z.object({ ...part, reason: text, jobId: text });
 
 /** A character or object, the receipt for one, or the job that makes it. */
 export const sprite = z.object({
-  kind: z.string(),
+  kind: z.enum(["character", "object"]),
   id,
   name: text,
   state_name: text,
@@ -20,14 +34,23 @@ export const sprite = z.object({
   width: number,
   height: number,
   rotations: list(z.object({ direction: z.string(), url })),
-  animations: list(z.object({ name: z.string(), directions: list(run) })),
+  animations: list(z.object({ name: z.string(), group_id: text, directions: list(run) })),
   pending: list(z.object(part)),
-  failed: list(z.object({ ...part, reason: text })),
-  unknown: list(z.object(part)),
-  candidates: list(z.object({ index: z.number(), url })),
+  queued_jobs: list(z.string()),
+  failed: list(setback),
+  unknown: list(setback),
+  candidates: list(z.object({ index: z.number(), url: picture })),
+  /** The objects that candidates became. */
+  kept: tiles,
+  /** The group that each job made, by its id. */
+  groups: maybe(z.record(z.string(), z.string())),
   download_url: url,
+  animation_group_id: text,
   directions: list(z.string()),
-  estimated_cost: maybe(z.object({ min: z.number(), max: z.number() })),
+  queued_directions: list(z.string()),
+  unknown_directions: list(z.string()),
+  unsent_directions: list(z.string()),
+  estimated_cost: generations,
   jobId: text,
   state: jobState,
 });

@@ -1,13 +1,11 @@
 import { phrases } from "../kit/language.ts";
 
 export const words = phrases({
-  character: ["Character", "Karakter", "Personaje", "角色"],
-  object: ["Object", "Objek", "Objeto", "物件"],
-  drawing: ["Drawing", "Menggambar", "Dibujando", "正在绘制"],
   animating: ["Animating", "Menganimasikan", "Animando", "正在制作动画"],
   inLine: ["Waiting for its turn", "Menunggu giliran", "Esperando su turno", "正在排队"],
   direction: ["Direction", "Arah", "Dirección", "方向"],
   directions: ["Directions", "Arah", "Direcciones", "方向"],
+  allDirections: ["all {n} directions", "semua {n} arah", "las {n} direcciones", "全部 {n} 个方向"],
   animation: ["Animation", "Animasi", "Animación", "动画"],
   still: ["Still", "Diam", "Estático", "静止"],
   play: ["Play", "Putar", "Reproducir", "播放"],
@@ -15,7 +13,6 @@ export const words = phrases({
   download: ["Download", "Unduh", "Descargar", "下载"],
   /** Not "failed": a request whose reply was lost is listed here too. */
   missing: ["Missing", "Belum ada", "Falta", "缺少"],
-  generations: ["Cost in generations", "Biaya dalam generasi", "Coste en generaciones", "消耗生成次数"],
   pick: [
     "Pick the ones to keep. Each becomes an object of its own.",
     "Pilih yang ingin disimpan. Masing-masing menjadi objek tersendiri.",
@@ -24,6 +21,12 @@ export const words = phrases({
   ],
   candidate: ["Candidate {n}", "Kandidat {n}", "Candidato {n}", "候选 {n}"],
   keep: ["Keep selected ({n})", "Simpan pilihan ({n})", "Conservar ({n})", "保留所选（{n}）"],
+  unanswered: [
+    "No answer came. It is safe to try again: none is ever kept twice.",
+    "Tidak ada jawaban. Aman untuk mencoba lagi: tidak ada yang tersimpan dua kali.",
+    "No hubo respuesta. Puedes reintentarlo: ninguno se conserva dos veces.",
+    "没有收到回复。可以放心重试，不会重复保留。",
+  ],
   kept: ["Kept", "Disimpan", "Conservado", "已保留"],
   keepMessage: [
     "Keep the candidates with indices {indices} of object {id}.",

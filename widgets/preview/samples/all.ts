@@ -1,3 +1,4 @@
+import { assetSamples } from "./assets.ts";
 import { gallerySamples } from "./gallery.ts";
 import { revenueSamples } from "./revenue.ts";
 import type { Sample } from "./sample.ts";
@@ -13,5 +14,6 @@ export function samples(art: string): Sample[] {
     ...revenueSamples(),
     ...spriteSamples(art),
     ...gallerySamples(art),
+    ...assetSamples(art),
   ];
 }

@@ -41,6 +41,10 @@ export function revenueSamples(): Sample[] {
     series("USD", 4.5, months.slice(8)),
     series("IDR", 35_000, days),
   ];
+  const twoSeasons = series("IDR", 35_000, [["2026-06-10", 12], ["2026-06-12", 7], ["2026-12-01", 21], [
+    "2026-12-09",
+    16,
+  ]]);
   const summary = { scope: "account", note: "The whole account.", found: true, groupBy: "month" };
   return [
     sample("by month, two currencies", {
@@ -56,6 +60,12 @@ export function revenueSamples(): Sample[] {
       from: "2026-11-01",
       buckets: daily.buckets,
       totals: [daily.total],
+    }),
+    sample("by day, with a long silence", {
+      ...summary,
+      groupBy: "day",
+      buckets: twoSeasons.buckets,
+      totals: [twoSeasons.total],
     }),
     sample("figures missing", {
       ...summary,

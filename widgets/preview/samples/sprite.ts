@@ -63,6 +63,24 @@ export function spriteSamples(art: string): Sample[] {
       tool: "get_object",
       replies: [{ id: jobId, created_ids: [jobId] }],
     }),
+    sample("review of 64, two kept", {
+      ...object,
+      status: "review",
+      candidates: Array.from(
+        { length: 62 },
+        (_, n) => ({ index: n + 2, url: `${art}/slime/${n % 6 * 60}/0/0` }),
+      ),
+    }, {
+      tool: "get_object",
+      meta: {
+        kept: candidates.slice(0, 2).map(({ index, url }) => ({
+          name: `${index}`,
+          status: "completed",
+          picture: url,
+          pixelated: true,
+        })),
+      },
+    }),
     order("outcome unknown", { status: "unknown", jobId }),
     sample("failed", { ...asset, status: "failed", done: true, error: "The description was refused." }),
   ];

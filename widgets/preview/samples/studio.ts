@@ -68,6 +68,7 @@ export function studioSamples(art: string): Sample[] {
     cta: "Start",
     palette: { primaryColor: "#3f5a40", secondaryColor: "#c9a45c", backgroundColor: "#faf5ea" },
     welcomePortraitUrl: `${art}/welcome`,
+    appBackgroundUrl: `${art}/landscape/0`,
     remainingFullGenerations: 2,
     remainingRegens: 5,
   };
@@ -95,7 +96,7 @@ export function studioSamples(art: string): Sample[] {
     }),
     job("frame, host without tool calls", frame),
     job("frame, no longer tracked", frame, {
-      replies: [{ kind: "job", state: "unknown", errorCode: "job_not_found" }],
+      replies: [{ kind: "job", state: "unknown", errorCode: "job_not_found", dashboardUrl }],
     }),
     job("frame, drawn", drawn),
     job("frame, image gone", { ...drawn, imageUrl: `${art}/gone` }),
@@ -111,9 +112,12 @@ export function studioSamples(art: string): Sample[] {
     job("draft", { ...drafted, jobId }),
     job("draft, edited", {
       ...drafted,
-      draft: { ...draft, edited: ["capture.captureCount=4"] },
+      draft: {
+        ...draft,
+        edited: ["capture.captureCount=4", "retake.enabled=false", "aiEffect=0123456789abcdef01234567"],
+      },
       note: "One edit was rejected.",
-      applied: ["cta"],
+      applied: ["cta", "palette.primaryColor"],
       slugAvailable: false,
       rejected: [{ field: "headline", reason: "It is painted into the welcome image." }],
     }, { tool: "update_booth_draft" }),
@@ -142,12 +146,5 @@ export function studioSamples(art: string): Sample[] {
     job("failed", { ...frame, state: "failed", error: "Today's frame allowance is used up." }),
     job("outcome unknown", { ...booth, state: "unknown", error: unknownOutcome.message }),
     job("PixelLab job, queued", { kind: "character", jobId, state: "queued", what: "Slime king" }, following),
-    job("PixelLab job, sent", {
-      kind: "character",
-      jobId,
-      state: "done",
-      status: "processing",
-      what: "Slime king",
-    }),
   ];
 }

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from "react";
-import { Picture } from "../kit/Picture.tsx";
+import { Picture } from "./Picture.tsx";
 
 /** PixelLab exports no timing; this is the rate of its own player. */
 const FRAMES_PER_SECOND = 8;
