@@ -3,6 +3,7 @@ import { z } from "zod";
 import { DAY, isoTime } from "../../common/clock.ts";
 import { blobRef } from "../../store/blobs.ts";
 import { fileStem } from "../../store/files/names.ts";
+import { showPack } from "../cards/packs.ts";
 import { defineJob, type JobKind } from "../jobs/kind.ts";
 import { isOpen } from "../jobs/record.ts";
 import { PROVIDERS } from "../keys/providers.ts";
@@ -24,6 +25,16 @@ export const counts = z.object({
   skipped: z.number().optional(),
 });
 
+/** One node that draws an asset, as its card shows it. `id` is that asset's, once it is made. */
+const cell = z.object({
+  name: z.string(),
+  state: counts.keyof(),
+  id: z.string().optional(),
+  isInDoubt: z.boolean().optional(),
+});
+
+export type Cell = z.infer<typeof cell>;
+
 const packData = z.object({
   /** Names its rows. */
   pack: z.string(),
@@ -34,6 +45,7 @@ const packData = z.object({
   billed: amounts,
   counts,
   problems: z.array(z.string()),
+  cells: z.array(cell).optional(),
   isRedo: z.boolean(),
   /** The folder that a local pack is exported to. */
   output: z.string().optional(),
@@ -88,13 +100,17 @@ export const packJob: JobKind<PackData, typeof packOutput> = defineJob({
   // Any other build is free to repeat, and files may have changed since.
   isCurrent: (job) => Promise.resolve(isOpen(job) || job.data.isRedo),
   run: async (run) => await (await import("./run.ts")).runPack(run),
-  async view({ id, data: { name, counts, billed, problems, output, result }, endedAt }, context) {
+  async view(
+    { id, owner, data: { name, counts, billed, problems, cells = [], output, result }, endedAt },
+    context,
+  ) {
     const { app, caller } = context;
     const view = {
       counts,
       billed: { generations: billed.pixellab, images: billed.ark },
       problems: problems.length > 0 ? problems : undefined,
     };
+    await showPack(context, owner, cells, { hasEnded: endedAt !== undefined });
     if (!result || endedAt === undefined) return view;
     const assets = (await Promise.all(result.shown.map((id) => getAsset(app.db, id)))).filter((one) =>
       one !== undefined

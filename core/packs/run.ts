@@ -7,9 +7,9 @@ import { asFailure } from "../failures.ts";
 import { jobCancelled, jobExpired, type JobRun, Suspended } from "../jobs/run.ts";
 import { Children, type Graph, stepRow, stepsKey } from "./children.ts";
 import { Delivery } from "./delivery.ts";
-import { type Drawing, isUsable, readDrawings, saveDrawings } from "./drawings.ts";
+import { chosenAsset, type Drawing, isUsable, readDrawings, saveDrawings } from "./drawings.ts";
 import { entriesOf, folderOf } from "./folders.ts";
-import { abridged, type PackData } from "./job.ts";
+import { abridged, type Cell, type PackData } from "./job.ts";
 import { unsavedKey } from "./lock_file.ts";
 import { inDoubt } from "./quote.ts";
 import { type Progress, Scheduler } from "./scheduler.ts";
@@ -18,8 +18,10 @@ import { getJson, type StoredBuild, storedBuild } from "./stored_build.ts";
 /** How often progress is written, and a cancellation from another process looked for. */
 const REPORT_MS = SECOND;
 const ASSETS_SHOWN = 24;
+/** They are kept in the job's record, which is small. */
+const MAX_CELLS = 60;
 
-type Summary = Pick<PackData, "counts" | "billed" | "problems">;
+type Summary = Pick<PackData, "counts" | "billed" | "problems" | "cells">;
 
 class Build {
   #children: Children;
@@ -104,6 +106,18 @@ class Build {
       );
   }
 
+  /** What this build draws comes before what was there already. An animation is no asset, so it has no cell. */
+  #cells(states: Map<string, Cell["state"]>): Cell[] {
+    return [...states].filter(([name]) => !this.graph.nodes.get(name)?.playback)
+      .sort(([, a], [, b]) => Number(a === "current") - Number(b === "current"))
+      .slice(0, MAX_CELLS)
+      .map(([name, state]) => {
+        const made = state === "made" || state === "current" ? this.#made(name) : undefined;
+        const isInDoubt = state === "failed" && this.#children.drawingOf(name).pending !== undefined;
+        return { name, state, id: made && chosenAsset(made)?.id, isInDoubt };
+      });
+  }
+
   #summary(): Summary {
     const { stored, graph } = this;
     const states = new Map<string, keyof Summary["counts"]>();
@@ -143,6 +157,7 @@ class Build {
       this.#scheduler.spent(provider, { reserved: false });
     return {
       counts: Object.fromEntries(counts),
+      cells: this.#cells(states),
       billed: { pixellab: billedBy("pixellab"), ark: billedBy("ark") },
       problems: abridged([...stored.problems, ...doubts, ...failures, ...this.#delivery.problems]) ?? [],
     };

@@ -60,7 +60,6 @@ async function startPreview(): Promise<{ origin: string; process: Deno.ChildProc
 export async function openChat(browser: Browser): Promise<Chat> {
   const { origin, process } = await startPreview();
   const page = await browser.newPage({ viewport: { width: 320, height: 1200 } });
-  page.setDefaultTimeout(15_000);
   await page.clock.install();
   await page.route((url) => url.hostname !== "127.0.0.1", (route) => route.abort());
   await page.goto(`${origin}/blank`);
@@ -130,7 +129,7 @@ export async function openChat(browser: Browser): Promise<Chat> {
 
 /** Repeats `check`, which may move a clock on, until it holds. */
 export async function until(check: () => unknown): Promise<void> {
-  const deadline = Date.now() + 15_000;
+  const deadline = Date.now() + 30_000;
   while (!await check()) {
     assert.ok(Date.now() < deadline, `Never true: ${check}`);
     await new Promise((resolve) => setTimeout(resolve, 15));

@@ -150,6 +150,26 @@ browserTest("cards for game art, wired to the real server", async (browser, t) =
     assert.equal(await list.frame.locator("img").count(), 4);
   });
 
+  await step("a pack is quoted, and then fills its grid as it is built", async () => {
+    const manifest = JSON.stringify({
+      name: "forest",
+      assets: {
+        cover: { kind: "painting", description: "a ruin" },
+        meadow: { kind: "tileset", lower: "dirt", upper: "grass", tile_size: 16 },
+      },
+    });
+    assert.match(await (await use("build_pack", { manifest })).text(), /Estimate only.*New\s+cover, meadow/s);
+    const slow = world.ark.hang();
+    const card = await use("build_pack", { manifest, max_generations: 10, max_images: 1, wait_seconds: 0 });
+    await comesToShow(card, "1 of 2 ready", 200);
+    assert.deepEqual(await card.frame.locator("li:has(img)").allInnerTexts(), ["meadow"]);
+    assert.deepEqual(await card.frame.locator("li:has(.skeleton)").allInnerTexts(), ["cover"]);
+    slow.release();
+    await comesToShow(card, "Download", 200);
+    await imagesLoaded(card);
+    assert.equal(await card.frame.locator("li img").count(), 2);
+  });
+
   await step("layers stand in their places, and each can be hidden", async () => {
     const { images: [{ id }] } = await local.call("generate_images", { prompt: "A poster" });
     const card = await use("split_layers", { image: id }, { via: local, bridge: "openai" });

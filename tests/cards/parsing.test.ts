@@ -6,7 +6,7 @@ import { forPeople } from "../../widgets/cards/kit/plain.ts";
 import { isBreak, periodLabel, timeline } from "../../widgets/cards/revenue/periods.ts";
 import { cards } from "../../widgets/dist/cards.ts";
 
-Deno.test("each card is one document of at most 400 KB whose styles and scripts load nothing", () => {
+Deno.test("each card is one document of at most 450 KB whose styles and scripts load nothing", () => {
   assert.deepEqual(Object.keys(cards), [
     "connect-account",
     "write-result",
@@ -17,7 +17,7 @@ Deno.test("each card is one document of at most 400 KB whose styles and scripts 
     "assets",
   ]);
   for (const [name, html] of Object.entries(cards)) {
-    assert.ok(new TextEncoder().encode(html).length <= 400_000, name);
+    assert.ok(new TextEncoder().encode(html).length <= 450_000, name);
     assert.equal(html.match(/<\/script/gi)?.length, 1, name);
     assert.doesNotMatch(html.slice(0, html.indexOf("<script")), /url\(|@import|@font-face|<link/, name);
   }

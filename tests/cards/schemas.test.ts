@@ -3,7 +3,7 @@ import { z } from "zod";
 import { readSettings } from "../../common/settings.ts";
 import { Catalogue } from "../../server/catalogue/catalogue.ts";
 import { loadTools } from "../../server/catalogue/load.ts";
-import { assetResult } from "../../widgets/cards/assets/schema.ts";
+import { assetResult, packResult } from "../../widgets/cards/assets/schema.ts";
 import { connection, invitation } from "../../widgets/cards/connect-account/schema.ts";
 import { imageHistory, imageJob } from "../../widgets/cards/gallery/schema.ts";
 import { work } from "../../widgets/cards/generation/schema.ts";
@@ -29,7 +29,7 @@ const CARDS = {
     calls: ["check_generation", "get_character", "get_object", "select_object_frames"],
   },
   gallery: { reads: [imageJob, imageHistory], calls: ["check_generation", "view_asset"] },
-  assets: { reads: [assetResult], calls: ["check_generation", "view_asset"] },
+  assets: { reads: [assetResult, packResult], calls: ["check_generation", "view_asset"] },
 };
 
 /** Every field of a JSON schema, as `.path.to[].field: type`. */

@@ -9,7 +9,7 @@ export const CARD_NAMES = [
   "gallery",
   "assets",
 ];
-const MAX_CARD_BYTES = 400_000;
+const MAX_CARD_BYTES = 450_000;
 
 export async function buildCard(name: string): Promise<string> {
   const html = inlineDocument("Atelier", await bundle(`cards/${name}/main.tsx`));

@@ -4,6 +4,11 @@ export const words = phrases({
   assets: ["Your assets", "Aset Anda", "Tus recursos", "你的素材"],
   drawing: ["Drawing", "Menggambar", "Dibujando", "正在绘制"],
   background: ["Background", "Latar", "Fondo", "背景"],
+  new: ["New", "Baru", "Nuevo", "新增"],
+  changed: ["Changed", "Berubah", "Con cambios", "有改动"],
+  current: ["Up to date", "Sudah mutakhir", "Al día", "已是最新"],
+  images: ["Cost in images", "Biaya dalam gambar", "Coste en imágenes", "消耗图片数"],
+  savedTo: ["Saved to", "Disimpan di", "Guardado en", "保存位置"],
   shownLayers: ["Layers shown", "Lapisan yang tampil", "Capas visibles", "显示的图层"],
 });
 

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { z } from "zod";
 import { AssetsCard } from "../assets/AssetsCard.tsx";
-import { assetResult } from "../assets/schema.ts";
+import { PackCard } from "../assets/PackCard.tsx";
+import { assetResult, packResult } from "../assets/schema.ts";
 import { kindNames } from "../assets/words.ts";
 import { ImageJobCard } from "../gallery/ImageJobCard.tsx";
 import { imageJob } from "../gallery/schema.ts";
@@ -16,6 +17,7 @@ import { WorkCard } from "./WorkCard.tsx";
 function AnyJob({ data }: { data: { kind: string } }): ReactNode {
   const { kind } = data;
   if (kind === "jobs") return <JobsCard data={jobList.parse(data)} />;
+  if (kind === "pack") return <PackCard data={packResult.parse(data)} />;
   if (kind === "images") return <ImageJobCard data={imageJob.parse(data)} />;
   const asSprite = "route" in data ? undefined : sprite.safeParse(data).data;
   if (asSprite) return <SpriteCard data={asSprite} />;

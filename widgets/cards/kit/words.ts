@@ -73,6 +73,7 @@ export const common = phrases({
     "Envía esto en la conversación:",
     "请在对话中发送：",
   ],
+  download: ["Download", "Unduh", "Descargar", "下载"],
   dashboard: ["Open in dashboard", "Buka di dasbor", "Abrir en el panel", "在控制台中打开"],
   estimate: ["Estimate only", "Hanya perkiraan", "Solo una estimación", "仅为估算"],
   estimatedCost: ["Estimated cost", "Perkiraan biaya", "Coste estimado", "预计费用"],

@@ -158,7 +158,7 @@ export function SpriteCard({ data: initial }: { data: Sprite }): ReactNode {
       <Setbacks title={common.unknown} items={setbacksOf(subject.lost)} />
       {unfinished ? <Progress following={following} line={progressLine(data)} /> : (
         <Actions>
-          <LinkButton href={drawn ? data.download_url : undefined} label={say(words.download)} />
+          <LinkButton href={drawn ? data.download_url : undefined} label={say(common.download)} />
         </Actions>
       )}
     </Card>

@@ -10,7 +10,6 @@ export const words = phrases({
   still: ["Still", "Diam", "Estático", "静止"],
   play: ["Play", "Putar", "Reproducir", "播放"],
   pause: ["Pause", "Jeda", "Pausar", "暂停"],
-  download: ["Download", "Unduh", "Descargar", "下载"],
   /** Not "failed": a request whose reply was lost is listed here too. */
   missing: ["Missing", "Belum ada", "Falta", "缺少"],
   pick: [

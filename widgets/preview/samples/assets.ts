@@ -40,6 +40,33 @@ export function assetSamples(art: string): Sample[] {
       tool: "split_layers",
       meta: { tiles: layers },
     }),
+    sample("pack, quoted", {
+      new: ["hero", "hero.walk", "meadow"],
+      changed: ["cover"],
+      current: 4,
+      estimated_cost: { generations: { min: 12, max: 36 }, images: { min: 1, max: 1 } },
+    }, { tool: "build_pack" }),
+    sample("pack, filling", {
+      kind: "pack",
+      jobId,
+      state: "running",
+      what: "forest",
+      counts: { made: 4, running: 2, waiting: 1, failed: 1 },
+      problems: ["ghost: The description was refused."],
+    }, {
+      ...following,
+      tool: "build_pack",
+      meta: {
+        tiles: [
+          { name: "cover", status: "completed", picture: `${art}/landscape/0` },
+          ...tiles.slice(0, 3),
+          { name: "hero", status: "processing" },
+          { name: "meadow", status: "processing" },
+          { name: "shore", status: "queued" },
+          { name: "ghost", status: "failed" },
+        ],
+      },
+    }),
     sample("many jobs", {
       kind: "jobs",
       state: "running",
