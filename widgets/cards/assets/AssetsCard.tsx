@@ -49,7 +49,7 @@ export function AssetsCard({ data: initial }: { data: AssetResult }): ReactNode 
   return (
     <Card live={following.live}>
       <Header
-        kind={[title !== kind && kind, size].filter(Boolean).join(" · ")}
+        kind={[title === kind ? data.jobId && say(words.assets) : kind, size].filter(Boolean).join(" · ")}
         status={statusOf(following)}
         title={title}
         detail={tiles.length === 0 && !isOpen(data) && !isEstimate(data) ? say(common.seeChat) : undefined}

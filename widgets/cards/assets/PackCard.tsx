@@ -42,7 +42,7 @@ export function PackCard({ data: initial }: { data: PackResult }): ReactNode {
   return (
     <Card live={following.live}>
       <Header
-        kind={data.what && kind}
+        kind={data.what ? kind : say(words.assets)}
         status={statusOf(following)}
         title={title}
         detail={data.state || cost ? undefined : say(common.seeChat)}

@@ -40,7 +40,7 @@ export function ScrollingGrid({ box, children }: { box: number; children: ReactN
   return (
     <ul
       tabIndex={0}
-      className="relative grid max-h-88 gap-2 overflow-y-auto"
+      className="relative grid max-h-96 gap-2 overflow-y-auto"
       style={{ gridTemplateColumns: `repeat(auto-fill, minmax(${box + (box < BOX ? 16 : 4)}px, 1fr))` }}
     >
       {children}

@@ -61,7 +61,7 @@ export function Enlarged(props: ImageProps): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-3">
       <div className="grid min-h-24 place-items-center overflow-hidden rounded-2xl bg-primary-surface">
-        <Artwork {...props} className="max-h-112 w-full object-contain" />
+        <Artwork {...props} className="max-h-144 w-full object-contain" />
       </div>
       <div className="grid grid-cols-1 gap-3">
         {image.prompt && <p className="line-clamp-3 text-sm">{image.prompt}</p>}

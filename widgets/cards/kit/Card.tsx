@@ -6,7 +6,7 @@ import { Notice } from "../../shared/Notice.tsx";
 import { attempt, host } from "./host.ts";
 import { type Phrase, say } from "./language.ts";
 import { needsSignIn } from "./outcome.ts";
-import { forPeople } from "./plain.ts";
+import { forPeople, withoutIds } from "./plain.ts";
 import { common } from "./words.ts";
 
 interface Exits {
@@ -179,11 +179,11 @@ export type Setback = [subject: string | undefined, reason: string | undefined];
 export function Setbacks({ title, items }: { title?: Phrase; items: Setback[] }): ReactNode {
   if (items.length === 0) return null;
   const lines = [...Map.groupBy(items, ([, reason]) => forPeople(reason))].map(([reason, alike]) =>
-    [alike.flatMap(([subject]) => subject || []).join(", "), reason].filter(Boolean).join(": ")
+    [alike.flatMap(([subject]) => subject ? withoutIds(subject) : []).join(", "), reason].filter(Boolean).join(": ")
   );
   return (
     <Notice tone="caution" title={title && say(title)}>
-      {lines.map((line, index) => <p key={index}>{line}</p>)}
+      {lines.map((line, index) => <p key={index}>{line || say(common.seeChat)}</p>)}
     </Notice>
   );
 }

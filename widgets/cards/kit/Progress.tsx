@@ -43,6 +43,7 @@ export function Progress({ following, line, waitingForSignIn }: ProgressProps): 
   return (
     <Notice tone={paused ? "caution" : "neutral"}>
       <p>{say(paused ? common.signInAgain : common.stillWorking)}</p>
+      {following.stalled && !paused && <p>{say(common.maybeSignedOut)}</p>}
       <Actions>
         {paused && <SignInButton />}
         {!following.live && following.resume && <CheckAgain onClick={following.resume} />}

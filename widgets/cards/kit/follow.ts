@@ -31,6 +31,8 @@ export interface Following<T> {
   untracked: boolean;
   /** The server refused the card's credential. The work waits, or goes on unseen. */
   signedOut: boolean;
+  /** Its calls kept failing, or it has followed for as long as it will. */
+  stalled: boolean;
   resume?: () => void;
 }
 
@@ -94,6 +96,7 @@ export function useFollow<T>(
     isFresh: latest !== undefined,
     live,
     untracked: stopped === "untracked",
+    stalled: stopped === "stalled",
     signedOut: stopped === "signed-out",
     resume: reachable ? () => setStopped(undefined) : undefined,
   };

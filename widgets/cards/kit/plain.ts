@@ -8,9 +8,13 @@ const SPEAKS_TO_MODEL =
 const RAW_ID =
   / ?\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?:[a-z]{3}_)?[0-9a-f]{24}|img_\w{10,})\b/g;
 
+export function withoutIds(text: string): string {
+  return text.replace(RAW_ID, (id) => id.startsWith(" ") ? "" : "It");
+}
+
 export function forPeople(message: string | undefined): string | undefined {
   const sentences = (message ?? "").split(/(?<=[.!?])\s+/)
-    .map((sentence) => sentence.replace(RAW_ID, (id) => id.startsWith(" ") ? "" : "It"))
+    .map(withoutIds)
     .filter((sentence) => !NAMES_CODE.test(sentence) && !SPEAKS_TO_MODEL.test(sentence));
   return sentences.join(" ").trim() || undefined;
 }

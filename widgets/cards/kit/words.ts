@@ -28,6 +28,12 @@ export const common = phrases({
     "En pausa hasta que vuelvas a iniciar sesión. No se pierde nada.",
     "已暂停，重新登录后继续，进度不会丢失。",
   ],
+  maybeSignedOut: [
+    "If your sign-in has expired, sign in again first.",
+    "Jika sesi Anda sudah berakhir, masuk lagi dahulu.",
+    "Si tu sesión ha caducado, inicia sesión de nuevo primero.",
+    "如果登录已过期，请先重新登录。",
+  ],
   signIn: ["Sign in", "Masuk", "Iniciar sesión", "登录"],
   signInMessage: [
     "Help me sign in again, then carry on.",
