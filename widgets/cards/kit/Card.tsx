@@ -179,7 +179,8 @@ export type Setback = [subject: string | undefined, reason: string | undefined];
 export function Setbacks({ title, items }: { title?: Phrase; items: Setback[] }): ReactNode {
   if (items.length === 0) return null;
   const lines = [...Map.groupBy(items, ([, reason]) => forPeople(reason))].map(([reason, alike]) =>
-    [alike.flatMap(([subject]) => subject ? withoutIds(subject) : []).join(", "), reason].filter(Boolean).join(": ")
+    [alike.flatMap(([subject]) => subject ? withoutIds(subject) : []).join(", "), reason].filter(Boolean)
+      .join(": ")
   );
   return (
     <Notice tone="caution" title={title && say(title)}>

@@ -51,7 +51,9 @@ export function needsSignIn(code: string | undefined): boolean {
 
 /** A call that the host could not complete. A refused credential reaches it as an HTTP status, not as a result. */
 export function unanswered(error: unknown): Refusal {
-  const isChallenge = /\b401\b|unauthori[sz]ed|invalid_token|insufficient_scope|\bsign[- ]in\b/i.test(String(error));
+  const isChallenge = /\b401\b|unauthori[sz]ed|invalid_token|insufficient_scope|\bsign[- ]in\b/i.test(
+    String(error),
+  );
   return { ok: false, code: isChallenge ? "unauthorized" : undefined };
 }
 
