@@ -8,7 +8,7 @@ import { withServer } from "./_server.ts";
 browserTest("cards, wired to the real server", async (browser, t) => {
   await using chat = await openChat(browser);
   await using world = await startWorld();
-  const { studio, pixellab, ark } = world;
+  const { studio, ark } = world;
   const client = await world.connect({ bearer: studio.issueToken("write"), key: await world.accessKey() });
 
   const { use, comesToShow, step } = withServer(chat, t, world, client);

@@ -174,7 +174,7 @@ const object = defineNodeKind({
     if (!candidate) {
       throw invalidArgument(`There is no candidate ${index}. See them with view_asset ${review.id}.`);
     }
-    return { operation: selectFrames, args: { object_id: review.id, indices: [candidate.index] } };
+    return { operation: selectFrames, args: { object_id: review.id, indices: [Number(candidate.id)] } };
   },
 });
 
