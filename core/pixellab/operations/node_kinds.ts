@@ -169,7 +169,6 @@ const object = defineNodeKind({
     };
   },
   choice(review, index) {
-    // A candidate's number changes as others are kept, and its id is the number that it was drawn with.
     const candidate = detailsOf(review).candidates.find(({ id }) => id === String(index));
     if (!candidate) {
       throw invalidArgument(`There is no candidate ${index}. See them with view_asset ${review.id}.`);
