@@ -28,8 +28,8 @@ export interface Tool<
   unstructured?: boolean;
   hints: Hints;
   access: Access<Grant>;
-  /** The card that shows the result, and the host's status lines (64 characters at most). */
-  card?: { name: CardName; invoking: string; invoked: string };
+  /** The card that shows the result, and any status lines for the host (64 characters at most). */
+  card?: { name: CardName; invoking?: string; invoked?: string };
   cardsMayCall?: boolean;
   /** The arguments in which ChatGPT passes files that the user attached. */
   fileParams?: string[];

@@ -20,7 +20,7 @@ export default defineTool({
   listedOutput: briefJobsOutput,
   hints: { readOnly: true, destructive: false, idempotent: true, openWorld: false },
   access: anyCredential,
-  card: { name: "generation", invoking: "Checking…", invoked: "Checked" },
+  card: { name: "generation", invoking: "Checking…" },
   cardsMayCall: true,
   run({ wait_seconds: seconds, ...ids }, context, owners) {
     const calledAt = context.app.clock.now();

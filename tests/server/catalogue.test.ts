@@ -156,7 +156,7 @@ Deno.test("the handshake and lists work with no keys and every upstream failing,
     const client = await world.connect({ server, kind });
     assert.ok((await client.tools()).length > 50);
     assert.ok((await client.sdk.listPrompts()).prompts.length >= 6);
-    assert.equal((await client.sdk.listResources()).resources.length, 6);
+    assert.equal((await client.sdk.listResources()).resources.length, 7);
   }
   assert.equal(server.app.db.operations.writes, writes);
 });

@@ -35,7 +35,7 @@ export default defineTool({
     .partial(),
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },
   access: workspaceAccess,
-  card: { name: "assets", invoking: "Working on the pack…", invoked: "Pack" },
+  card: { name: "assets" },
   async run({ wait_seconds: seconds, ...request }, context, workspace) {
     const { buildPack, formatInBrief } = await import("../../core/packs/build.ts");
     if (!request.manifest && !request.path) return { format: formatInBrief() };

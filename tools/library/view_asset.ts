@@ -27,7 +27,7 @@ export default defineTool({
   unstructured: true,
   hints: { readOnly: true, destructive: false, idempotent: true, openWorld: false },
   access: workspaceAccess,
-  card: { name: "assets", invoking: "Looking…", invoked: "Looked" },
+  card: { name: "assets" },
   cardsMayCall: true,
   run: ({ ids, ...choice }, context, workspace) => viewAssets(context, workspace, ids, choice),
 });

@@ -18,7 +18,7 @@ export const paid = {
   output: callOutput,
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },
   access: workspaceAccess,
-  card: { name: "sprite", invoking: "Asking PixelLab…", invoked: "Asked PixelLab" },
+  card: { name: "sprite", invoking: "Asking PixelLab…" },
 } satisfies Partial<Tool>;
 
 /** A paid tool whose result has no animation in it. */
@@ -47,7 +47,7 @@ export const getter = {
   }),
   hints: { readOnly: true, destructive: false, idempotent: true, openWorld: true },
   access: workspaceAccess,
-  card: { name: "sprite", invoking: "Looking…", invoked: "Looked" },
+  card: { name: "sprite", invoking: "Looking…" },
   cardsMayCall: true,
 } satisfies Partial<Tool>;
 

@@ -13,6 +13,6 @@ export default defineTool({
   output: artCallOutput,
   hints: paid.hints,
   access: paid.access,
-  card: { name: "assets", invoking: "Drawing…", invoked: "Pixel art" },
+  card: { name: "assets" },
   run: (args, context, workspace) => callArt(context, workspace, createPixelArt, args),
 });

@@ -14,7 +14,7 @@ export default defineTool({
   output: callOutput.extend(splitLayers.output.shape),
   hints: { readOnly: false, destructive: false, idempotent: false, openWorld: true },
   access: workspaceAccess,
-  card: { name: "assets", invoking: "Splitting…", invoked: "Layers" },
+  card: { name: "assets" },
   fileParams: ["file"],
   async run(args, context, workspace) {
     const planned = await planOperation(context, workspace, splitLayers, args);
