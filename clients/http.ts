@@ -1,9 +1,12 @@
+import { Buffer } from "node:buffer";
 import type { Clock } from "../common/clock.ts";
 import { Failure, Refusal, UnknownOutcome, Unreachable } from "../common/errors.ts";
 import { connectProblem, fetchOnce, type RequestBody } from "../common/runtime/fetch.ts";
 
 const MEGABYTE = 1024 * 1024;
 const MAX_REPLY_BYTES = 16 * MEGABYTE;
+
+const decoder = new TextDecoder();
 
 export interface UpstreamRequest {
   /** The upstream's name, as messages show it. */
@@ -87,23 +90,45 @@ function capped(response: Response, request: UpstreamRequest, signal: AbortSigna
   return new Response(response.body.pipeThrough(counter, { signal }), response);
 }
 
+/** Does what `capped` does for a body that is read whole, without the cost of two more streams. */
+async function cappedText(
+  { body }: Response,
+  request: UpstreamRequest,
+  signal: AbortSignal,
+): Promise<string> {
+  const { maxBytes = MAX_REPLY_BYTES } = request;
+  if (!body) return "";
+  const reader = body.getReader();
+  const stop = (): Promise<void> => reader.cancel().catch(() => {});
+  const chunks: Uint8Array[] = [];
+  signal.addEventListener("abort", stop);
+  for (let size = 0; !signal.aborted;) {
+    const { value } = await reader.read();
+    if (!value) break;
+    size += value.length;
+    if (size > maxBytes) throw tooLarge(request);
+    chunks.push(value);
+  }
+  signal.removeEventListener("abort", stop);
+  signal.throwIfAborted();
+  return decoder.decode(Buffer.concat(chunks));
+}
+
 /**
  * One request under one time limit, with `read` taking the body. Redirects are not followed, so a credential
  * stays with the origin it was meant for. The runtime's own errors quote URLs, so they are never passed on.
  */
-export async function exchange<T>(
+async function timedFetch<T>(
   clock: Clock,
   request: UpstreamRequest,
-  read: (response: Response) => Promise<T>,
+  read: (response: Response, signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const { service, url, method, headers, body, timeoutMs } = request;
   const controller = new AbortController();
   const cancelLimit = clock.limit(timeoutMs, () => controller.abort());
   const signal = request.signal ? AbortSignal.any([request.signal, controller.signal]) : controller.signal;
   try {
-    return await read(
-      capped(await fetchOnce(url, { method, headers, body, signal }), request, signal),
-    );
+    return await read(await fetchOnce(url, { method, headers, body, signal }), signal);
   } catch (error) {
     const timedOut = controller.signal.aborted;
     controller.abort();
@@ -122,12 +147,21 @@ export async function exchange<T>(
   }
 }
 
+/** One request whose body `read` takes as it likes, within the request's limits of time and size. */
+export function exchange<T>(
+  clock: Clock,
+  request: UpstreamRequest,
+  read: (response: Response) => Promise<T>,
+): Promise<T> {
+  return timedFetch(clock, request, (response, signal) => read(capped(response, request, signal)));
+}
+
 export function send(clock: Clock, request: UpstreamRequest): Promise<TextReply> {
-  return exchange(clock, request, async (response) => ({
+  return timedFetch(clock, request, async (response, signal) => ({
     status: response.status,
     ok: response.ok,
     headers: response.headers,
-    text: await response.text(),
+    text: await cappedText(response, request, signal),
   }));
 }
 

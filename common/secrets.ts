@@ -1,9 +1,10 @@
 import { Buffer } from "node:buffer";
-import { createHmac, hash, randomBytes, timingSafeEqual } from "node:crypto";
+import { createDecipheriv, createHmac, hash, randomBytes, timingSafeEqual } from "node:crypto";
 import { Failure } from "./errors.ts";
 import { SignedTokens } from "./signed_tokens.ts";
 
 const IV_BYTES = 12;
+const TAG_BYTES = 16;
 
 /** SHA-256, for naming a credential without keeping it. */
 export function digest(text: string): string {
@@ -36,32 +37,32 @@ export class Secrets {
     return new SignedTokens(this, purpose);
   }
 
-  /** AES-GCM. With a session id in `purpose`, the database and the secret together still open nothing. */
+  /**
+   * AES-GCM, as the IV, the ciphertext and the tag. With a session id in `purpose`, the database and the secret
+   * together still open nothing.
+   */
   async seal(purpose: string, text: string): Promise<Uint8Array<ArrayBuffer>> {
     const iv = crypto.getRandomValues(new Uint8Array(IV_BYTES));
-    const sealed = await crypto.subtle.encrypt(
-      { name: "AES-GCM", iv },
-      await this.#key(purpose),
-      Buffer.from(text),
-    );
+    const key = await crypto.subtle.importKey("raw", this.#key(purpose), "AES-GCM", false, ["encrypt"]);
+    const sealed = await crypto.subtle.encrypt({ name: "AES-GCM", iv }, key, Buffer.from(text));
     return new Uint8Array(Buffer.concat([iv, new Uint8Array(sealed)]));
   }
 
-  async open(purpose: string, sealed: Uint8Array): Promise<string> {
-    const algorithm = { name: "AES-GCM", iv: sealed.slice(0, IV_BYTES) };
+  /** Not with Web Crypto, which goes through another thread: most calls to Studio open a sign-in. */
+  open(purpose: string, sealed: Uint8Array): Promise<string> {
     try {
-      return Buffer.from(
-        await crypto.subtle.decrypt(algorithm, await this.#key(purpose), sealed.slice(IV_BYTES)),
-      )
-        .toString();
+      const [iv, rest] = [sealed.subarray(0, IV_BYTES), sealed.subarray(IV_BYTES)];
+      const decipher = createDecipheriv("aes-256-gcm", this.#key(purpose), iv, { authTagLength: TAG_BYTES });
+      decipher.setAuthTag(rest.subarray(-TAG_BYTES));
+      const text = Buffer.concat([decipher.update(rest.subarray(0, -TAG_BYTES)), decipher.final()]);
+      return Promise.resolve(text.toString());
     } catch {
-      throw secretChanged();
+      return Promise.reject(secretChanged());
     }
   }
 
-  #key(purpose: string): Promise<CryptoKey> {
-    const key = createHmac("sha256", this.#secret).update(`seal\n${purpose}`).digest();
-    return crypto.subtle.importKey("raw", new Uint8Array(key), "AES-GCM", false, ["encrypt", "decrypt"]);
+  #key(purpose: string): Uint8Array<ArrayBuffer> {
+    return new Uint8Array(createHmac("sha256", this.#secret).update(`seal\n${purpose}`).digest());
   }
 }
 

@@ -6,6 +6,7 @@ import { IS_DENO } from "../common/runtime/deno.ts";
 import { randomToken } from "../common/secrets.ts";
 import type { Engine, Snapshot } from "./engine.ts";
 import { openKv } from "./engines/kv.ts";
+import { openSqliteEngine, withDirectReads } from "./engines/sqlite.ts";
 
 /** Linking a finished file into place lets two first starts agree on one. */
 async function createOnce(path: string, fill?: (draft: string) => unknown): Promise<void> {
@@ -42,7 +43,7 @@ export function openSqlite(file: string): DatabaseSync {
 
 /** Both engines read and write the same file. */
 export async function openFileEngine(file: string): Promise<Engine> {
-  return IS_DENO ? await openKv(file) : await (await import("./engines/sqlite.ts")).openSqliteEngine(file);
+  return IS_DENO ? await withDirectReads(await openKv(file), file) : await openSqliteEngine(file);
 }
 
 /** Copies the file as it stands at one moment, while others may be writing to it. */

@@ -89,11 +89,11 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   const deliver = (wire: Wire): Promise<void> =>
     inOrder.run(id, () => local ? local.send(wire) : postToSession(app, id, wireText(wire)));
   const scope: RequestScope = { caller, sender, signal: () => local?.ended ?? app.closing };
-  const answered = new AbortController();
-  const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}))
-    .finally(() => answered.abort());
+  const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}));
   admitted.holdBody(reply);
-  await Promise.race([reply, sleep(app.clock, CHALLENGE_WAIT_MS, answered.signal)]);
+  const timeUp = Promise.withResolvers<void>();
+  const cancelTimer = app.clock.after(CHALLENGE_WAIT_MS, timeUp.resolve);
+  await Promise.race([reply, timeUp.promise]).finally(cancelTimer);
   throwChallenge(admitted, scope);
   app.background("sse_reply", async () => await deliver(await reply));
   return new Response(null, { status: 202 });

@@ -6,7 +6,7 @@ import { DatabaseSync, type SQLOutputValue } from "node:sqlite";
 import { setImmediate } from "node:timers/promises";
 import { Deserializer, Serializer } from "node:v8";
 import { MINUTE } from "../../common/clock.ts";
-import type { Commit, Engine, Entry, ListOptions } from "../engine.ts";
+import { type Commit, type Engine, type Entry, type ListOptions, overriding } from "../engine.ts";
 import { isFormat1 } from "../format.ts";
 import { type Key, keyBytes, keyFromBytes, type Range } from "../keys.ts";
 import { decode, serialize } from "../values.ts";
@@ -72,18 +72,22 @@ function storedKey(key: Key): Uint8Array {
   return keyBytes(kvKey(key));
 }
 
+function transaction<T>(sqlite: DatabaseSync, mode: "deferred" | "immediate", work: () => T): T {
+  sqlite.exec(`begin ${mode}`);
+  try {
+    const result = work();
+    sqlite.exec("commit");
+    return result;
+  } finally {
+    if (sqlite.isTransaction) sqlite.exec("rollback");
+  }
+}
+
 /** SQLite answers at once. Waiting a turn lets other work in, and lets transactions gather into one commit. */
 function inTransaction<T>(sqlite: DatabaseSync, mode: "deferred" | "immediate", work: () => T): Promise<T> {
   return whenUnlocked(async () => {
     await setImmediate();
-    sqlite.exec(`begin ${mode}`);
-    try {
-      const result = work();
-      sqlite.exec("commit");
-      return result;
-    } finally {
-      if (sqlite.isTransaction) sqlite.exec("rollback");
-    }
+    return transaction(sqlite, mode, work);
   });
 }
 
@@ -108,9 +112,12 @@ class SqliteEngine implements Engine {
     };
   }
 
+  /** The store has already waited a turn to gather these keys. */
   read(keys: Key[]): Promise<Entry[]> {
-    const read = (key: Key): Entry => entryOf(key, this.#sql.read.get(storedKey(key)));
-    return inTransaction(this.sqlite, "deferred", () => keys.map(read));
+    const read = (): Entry[] => keys.map((key) => entryOf(key, this.#sql.read.get(storedKey(key))));
+    return whenUnlocked(() =>
+      Promise.try(() => keys.length === 1 ? read() : transaction(this.sqlite, "deferred", read))
+    );
   }
 
   list({ start, end }: Range, { limit, reverse }: ListOptions): Promise<Entry[]> {
@@ -172,4 +179,28 @@ export async function openSqliteEngine(file: string): Promise<Engine> {
     sqlite.close();
     throw error;
   }
+}
+
+/**
+ * Deno KV's engine on `file`, with its keys read through SQLite. Deno KV hands each read to another thread, which takes
+ * longer than the read, and nearly every call reads a credential. A layout that a later Deno brings is left to it.
+ */
+export async function withDirectReads(kv: Engine, file: string): Promise<Engine> {
+  const sqlite = new DatabaseSync(file);
+  const direct = await inTransaction(
+    sqlite,
+    "deferred",
+    () => schemaVersion(sqlite) === SCHEMA_VERSION && new SqliteEngine(sqlite),
+  ).catch(async (error: unknown) => {
+    sqlite.close();
+    await kv.close();
+    throw error;
+  });
+  return overriding(kv, {
+    read: (keys) => direct && !keys.some(isFormat1) ? direct.read(keys) : kv.read(keys),
+    close() {
+      if (sqlite.isOpen) sqlite.close();
+      return kv.close();
+    },
+  });
 }
