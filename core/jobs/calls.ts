@@ -22,7 +22,7 @@ import { jobRunner } from "./runner.ts";
 export const MAX_WAIT_SECONDS = 45;
 const WHAT_CHARACTERS = 60;
 /** How often a job that another process runs is read. One that runs here announces its changes. */
-const POLL_MS = 100;
+export const POLL_MS = 100;
 /** For a write that a caller waits for. */
 const WRITE_ATTEMPTS = 4;
 

@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import type { ImageContent } from "@modelcontextprotocol/server";
 import { Failure } from "../../common/errors.ts";
 import { readImageHeader } from "../../common/image_header.ts";
+import { digest } from "../../common/secrets.ts";
 import { type App, service } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import { asFailure } from "../failures.ts";
@@ -26,6 +27,7 @@ const BESIDE_A_RESULT = { side: 1024, maxBytes: 60_000 };
 /** An upload up to this size that is no JPEG is shown as pixel art. */
 export const MAX_SPRITE_SIDE = 512;
 const PHOTOS_AT_ONCE = 4;
+const SHEETS_KEPT = 64;
 
 export interface SheetOptions extends SheetChoice {
   /** Smaller, to go beside a result's text. */
@@ -122,6 +124,26 @@ async function attach(context: Attaching, drawing: Promise<ImageContent | undefi
   return Boolean(image);
 }
 
+const keptSheets = service(() => new Map<string, ImageContent>());
+
+/** A card or a model often asks again about the same assets. A sheet is kept under their whole records. */
+async function compactSheet(
+  app: App,
+  assets: Asset[],
+  choice: SheetChoice,
+): Promise<ImageContent | undefined> {
+  const kept = keptSheets(app);
+  const name = digest(JSON.stringify([assets, choice]));
+  if (kept.has(name)) return kept.get(name);
+  const { image, notes } = await contactSheet(app, assets, { ...choice, compact: true });
+  // What could not be read this time may be there the next.
+  if (image && notes.length === 0) {
+    if (kept.size >= SHEETS_KEPT) kept.clear();
+    kept.set(name, image);
+  }
+  return image;
+}
+
 /** Adds a sheet to a result, and says whether it did. */
 export async function attachSheet(
   context: Attaching,
@@ -129,10 +151,7 @@ export async function attachSheet(
   choice: SheetChoice = {},
 ): Promise<boolean> {
   if (context.withoutPictures) return false;
-  return await attach(
-    context,
-    contactSheet(context.app, assets, { ...choice, compact: true }).then(({ image }) => image),
-  );
+  return await attach(context, compactSheet(context.app, assets, choice));
 }
 
 /** The same for images that are no assets. */

@@ -2,7 +2,7 @@
 import { SECOND } from "../../common/clock.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
-import { waitForJob } from "../jobs/calls.ts";
+import { POLL_MS, waitForJob } from "../jobs/calls.ts";
 import { type Job, type JobKind, parseJob } from "../jobs/kind.ts";
 import { isActive } from "../jobs/record.ts";
 import { getJob } from "../jobs/records.ts";
@@ -13,7 +13,7 @@ import { waitUpTo } from "../waiting.ts";
 import { SPRITE_OPERATIONS } from "./operations/all.ts";
 import { freshSprite } from "./refresh.ts";
 
-/** How often the record is read, for the writes of other processes. */
+/** How often the record is read while no other process is at work on it. */
 const WATCH_MS = SECOND;
 /** Time for a job that has just been taken up again to make its first look. */
 const CATCH_UP_SECONDS = 2;
@@ -66,10 +66,13 @@ export async function currentSprite(context: ToolContext, known: Asset): Promise
 /** Returns once the sprite is done, or as it stands after `seconds`. */
 export function waitForSprite(context: ToolContext, known: Asset, seconds: number): Promise<Asset> {
   const { app } = context;
+  if (seconds === 0) return currentSprite(context, known);
   return waitUpTo(context, seconds, async ({ signal, report }) => {
     let sprite = await currentSprite(context, known);
-    if (seconds === 0 || isDone(sprite)) return sprite;
-    for await (const stored of watchAsset(app.db, known.id, { pollMs: () => WATCH_MS, signal })) {
+    if (isDone(sprite)) return sprite;
+    const pollMs = (): number =>
+      sprite.openJobs.every((id) => jobRunner(app).isRunning(id)) ? WATCH_MS : POLL_MS;
+    for await (const stored of watchAsset(app.db, known.id, { pollMs, signal })) {
       if (!stored) throw assetNotFound(known.id, known.kind);
       // One that no job of ours follows shows its end only when PixelLab is asked.
       sprite = stored.status === "processing" && !signal.aborted ? await freshSprite(app, stored) : stored;

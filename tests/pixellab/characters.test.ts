@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { DIRECTIONS } from "../../clients/pixellab/vocabulary.ts";
+import { POLL_MS } from "../../core/jobs/calls.ts";
 import type { Loose } from "../../dev/harness/client.ts";
+import { eventually } from "../../dev/harness/world.ts";
 import { KNIGHT, shapes, SLOW, startLab, WAIT } from "./support.ts";
 
 Deno.test("a character is created, waited for and read on the same key after a restart", async () => {
@@ -244,4 +246,29 @@ Deno.test("an upload or gallery image is passed on only for a local caller with 
     assert.equal(result.structuredContent?.status, accounts.length === 1 ? "completed" : undefined);
     assert.equal(t.lab.ledger.length, accounts.length === 1 ? 1 : 0);
   }
+});
+
+Deno.test("a picture that is asked for again shows what has been added since", async () => {
+  await using t = await startLab();
+  const character_id = await t.character({ n_directions: 4 });
+  const picture = async () => (await t.client.raw("get_character", { character_id })).content[1].data;
+  const first = await picture();
+  assert.equal(await picture(), first);
+  await t.client.call("animate_character", { character_id, template_animation_id: "walk" });
+  await t.done(character_id);
+  assert.notEqual(await picture(), first);
+});
+
+Deno.test("a caller that waits on another server reads a sprite's record several times a second", async () => {
+  await using t = await startLab([{}], SLOW);
+  const { id: character_id } = await t.client.call("create_character", KNIGHT);
+  const server = await t.world.start();
+  const client = await t.world.connect({ server, key: t.key });
+  const pauses: number[] = [];
+  const { after } = t.world.clock;
+  t.world.clock.after = (ms, action) => (pauses.push(ms), after(ms, action));
+  const waiting = client.call("get_character", { character_id, ...WAIT });
+  await eventually(() => pauses.filter((ms) => ms === POLL_MS).length >= 3, "three short pauses");
+  t.lab.finishJobs();
+  assert.ok((await waiting).done);
 });

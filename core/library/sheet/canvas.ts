@@ -8,47 +8,66 @@ type Grey = number;
 const SQUARE = 8;
 const SQUARE_GREYS = [204, 186] as const;
 
-function eachPixel(target: Bitmap, box: Box, paint: (offset: number, x: number, y: number) => void): void {
-  const [width, height] = [
-    Math.min(box.width, target.width - box.x),
-    Math.min(box.height, target.height - box.y),
-  ];
-  for (let y = 0; y < height; y++) {
-    for (let x = 0; x < width; x++) paint(((box.y + y) * target.width + box.x + x) * 4, x, y);
-  }
-}
-
-function setGrey({ data }: Bitmap, offset: number, grey: Grey): void {
-  data[offset] = data[offset + 1] = data[offset + 2] = grey;
-  data[offset + 3] = 255;
+/** The part of `box` that is on `target`. */
+function visible(target: Bitmap, { x, y, width, height }: Box): Size {
+  return { width: Math.min(width, target.width - x), height: Math.min(height, target.height - y) };
 }
 
 export function fill(target: Bitmap, box: Box, grey: Grey): void {
-  eachPixel(target, box, (offset) => setGrey(target, offset, grey));
+  const { data } = target;
+  const { width, height } = visible(target, box);
+  if (width <= 0 || height <= 0) return;
+  const start = (box.y * target.width + box.x) * 4;
+  const end = start + width * 4;
+  data.fill(grey, start, end);
+  for (let alpha = start + 3; alpha < end; alpha += 4) data[alpha] = 255;
+  for (let y = 1; y < height; y++) data.copyWithin(start + y * target.width * 4, start, end);
 }
 
 /** Mid greys, so that both black outlines and white highlights stand out. */
 export function checkerboard(target: Bitmap, box: Box): void {
-  eachPixel(target, box, (offset, x, y) => {
-    const isOdd = (Math.floor(x / SQUARE) + Math.floor(y / SQUARE)) % 2 === 1;
-    setGrey(target, offset, SQUARE_GREYS[isOdd ? 1 : 0]);
-  });
+  const { width, height } = visible(target, box);
+  if (width <= 0) return;
+  // Two rows of squares are painted, and the rest are copies of them.
+  for (let y = 0; y < Math.min(height, 2 * SQUARE); y += SQUARE) {
+    for (let x = 0; x < width; x += SQUARE) {
+      const size = { width: Math.min(SQUARE, width - x), height: Math.min(SQUARE, height - y) };
+      fill(target, { x: box.x + x, y: box.y + y, ...size }, SQUARE_GREYS[(x + y) / SQUARE % 2 === 1 ? 1 : 0]);
+    }
+  }
+  for (let y = 2 * SQUARE; y < height; y++) {
+    const from = ((box.y + y - 2 * SQUARE) * target.width + box.x) * 4;
+    target.data.copyWithin(from + 2 * SQUARE * target.width * 4, from, from + width * 4);
+  }
+}
+
+function blend(target: Uint8Array, to: number, source: Uint8Array, from: number): void {
+  const over = (source[from + 3] ?? 0) / 255;
+  const under = (target[to + 3] ?? 0) / 255 * (1 - over);
+  for (let channel = 0; channel < 3; channel++) {
+    const mixed = (source[from + channel] ?? 0) * over + (target[to + channel] ?? 0) * under;
+    target[to + channel] = Math.round(mixed / (over + under));
+  }
+  target[to + 3] = Math.round((over + under) * 255);
 }
 
 /** Lays `source` over what is there, stretched to `box` with no smoothing. */
 export function draw(target: Bitmap, source: Bitmap, box: Box): void {
-  eachPixel(target, box, (to, x, y) => {
-    const row = Math.floor(y * source.height / box.height);
-    const from = (row * source.width + Math.floor(x * source.width / box.width)) * 4;
-    const over = (source.data[from + 3] ?? 0) / 255;
-    if (over === 0) return;
-    const under = (target.data[to + 3] ?? 0) / 255 * (1 - over);
-    for (let channel = 0; channel < 3; channel++) {
-      const mixed = (source.data[from + channel] ?? 0) * over + (target.data[to + channel] ?? 0) * under;
-      target.data[to + channel] = Math.round(mixed / (over + under));
+  const { width, height } = visible(target, box);
+  const [above, below] = [source.data, target.data];
+  const columns = Int32Array.from({ length: width }, (_, x) => Math.floor(x * source.width / box.width));
+  for (let y = 0; y < height; y++) {
+    const row = Math.floor(y * source.height / box.height) * source.width;
+    const start = ((box.y + y) * target.width + box.x) * 4;
+    for (let x = 0; x < width; x++) {
+      const from = (row + (columns[x] ?? 0)) * 4;
+      const to = start + x * 4;
+      const alpha = above[from + 3];
+      if (alpha === 255) {
+        for (let channel = 0; channel < 4; channel++) below[to + channel] = above[from + channel] ?? 0;
+      } else if (alpha) blend(below, to, above, from);
     }
-    target.data[to + 3] = Math.round((over + under) * 255);
-  });
+  }
 }
 
 /** One line, with dots `scale` pixels wide, cut short where it would leave the box. */
