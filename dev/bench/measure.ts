@@ -3,8 +3,8 @@ import type { Ask } from "./wire.ts";
 
 export const QUICK = Deno.args.includes("--quick");
 const ROUNDS = QUICK ? 1 : 3;
-const WARM_UP_MS = QUICK ? 700 : 2000;
-const ROUND_MS = QUICK ? 700 : 1500;
+const WARM_UP_MS = QUICK ? 500 : 1200;
+const ROUND_MS = QUICK ? 500 : 700;
 
 export interface Rate {
   perSecond: number;
@@ -63,6 +63,18 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
   const started = performance.now();
   await work();
   return performance.now() - started;
+}
+
+/** The median time of each kind of work. They take turns, after `warmUps` turns that do not count. */
+export async function medianTimes(
+  works: (() => Promise<number>)[],
+  { turns, warmUps = 1 }: { turns: number; warmUps?: number },
+): Promise<number[]> {
+  const times = works.map((): number[] => []);
+  for (let turn = 0; turn < warmUps + turns; turn++) {
+    for (const [index, work] of works.entries()) times[index]?.push(await work());
+  }
+  return times.map((each) => median(each.slice(warmUps)));
 }
 
 export function figure(value: number): string {

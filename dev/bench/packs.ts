@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { type Args, connectStdio, type Loose, type TestClient } from "../harness/client.ts";
 import { Chance } from "../soak/chance.ts";
 import { figure, heading, median, QUICK, row, timed } from "./measure.ts";
-import { atelier, benchWorld } from "./servers.ts";
+import { atelier, bareWorld } from "./servers.ts";
 
 /** Job times and the pause between polls are both this fraction of the real ones. */
-const SCALE = QUICK ? 1 / 20 : 1 / 5;
+const SCALE = QUICK ? 1 / 40 : 1 / 15;
 const [CREATE_MS, ANIMATE_MS, POLL_SECONDS] = [120_000 * SCALE, 45_000 * SCALE, 5 * SCALE];
 /** A cast that idles, walks and attacks in every direction. */
 const CAST = { characters: 12, animations: 3, directions: 8, objects: 12 };
@@ -16,7 +16,6 @@ const CAST = { characters: 12, animations: 3, directions: 8, objects: 12 };
 const PROPS = { characters: 12, animations: 2, directions: 4, objects: 24 };
 const SLOTS = 8;
 const WAVE = 8;
-const LARGEST = 2000;
 
 interface Timed {
   description: string;
@@ -77,8 +76,7 @@ async function finish(client: Pick<TestClient, "call">, args: Args): Promise<Loo
 }
 
 async function buildRow(name: string, shape: typeof CAST, keys: number): Promise<string[]> {
-  await using world = await benchWorld();
-  await world.server.stop();
+  await using world = await bareWorld();
   const { pixellab } = world;
   const { assets, nodes } = unevenPack(shape);
   // The simulator shows each call to this just before it makes its jobs.
@@ -120,11 +118,10 @@ async function buildRow(name: string, shape: typeof CAST, keys: number): Promise
 }
 
 /** One picture is drawn and the rest are free edits of it, each with a folder of its own. */
-async function planningMs(): Promise<{ first: number; later: number }> {
-  await using world = await benchWorld();
-  await world.server.stop();
+export async function largePackMs(nodes: number): Promise<{ build: number; quote: number }> {
+  await using world = await bareWorld();
   const edits = Array.from(
-    { length: LARGEST - 1 },
+    { length: nodes - 1 },
     (_, n) => `  copy${n}: { kind: edit, operation: mirror, image: coin }\n`,
   );
   const text = `name: large\nassets:\n  coin: { kind: image, description: a coin, size: 32 }\n${
@@ -134,7 +131,7 @@ async function planningMs(): Promise<{ first: number; later: number }> {
   await Deno.writeTextFile(path, text);
   const connect = () => connectStdio(atelier(world, {}, ["--stdio"]), "modern");
   const builder = await connect();
-  await finish(builder, { path, max_generations: 1 });
+  const build = await timed(() => finish(builder, { path, max_generations: 1 }));
   await builder.close();
   // With one more node to pay for, the call is a quote.
   await Deno.writeTextFile(
@@ -148,11 +145,11 @@ async function planningMs(): Promise<{ first: number; later: number }> {
   const times: number[] = [];
   for (let round = 0; round < 4; round++) {
     times.push(
-      await timed(async () => assert.equal((await client.call("build_pack", { path })).current, LARGEST - 1)),
+      await timed(async () => assert.equal((await client.call("build_pack", { path })).current, nodes - 1)),
     );
   }
   await client.close();
-  return { first: times[0] ?? NaN, later: median(times.slice(1)) };
+  return { build, quote: median(times.slice(1)) };
 }
 
 export async function benchPacks(): Promise<void> {
@@ -162,13 +159,6 @@ export async function benchPacks(): Promise<void> {
     row(await buildRow("A cast", CAST, 4));
     row(await buildRow("Mostly props", PROPS, 4));
   };
-  const [onOne] = await Promise.all([buildRow("A cast", CAST, 1), onFour()]);
+  const [onOne] = await Promise.all([buildRow("Mostly props", PROPS, 1), onFour()]);
   row(onOne);
-  const { first, later } = await planningMs();
-  row([
-    `Quoting ${figure(LARGEST)} nodes, all but one current`,
-    `${figure(later)} ms (${figure(first)} ms in a new process)`,
-  ]);
 }
-
-if (import.meta.main) await benchPacks();

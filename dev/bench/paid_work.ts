@@ -1,17 +1,14 @@
 /** Whole paid jobs, with the simulators taking real time over them. */
 import assert from "node:assert/strict";
-import type { Buffer } from "node:buffer";
-import { randomBytes } from "node:crypto";
-import sharp from "sharp";
-import { connectStdio, type TestClient } from "../harness/client.ts";
-import { runningWorkers } from "../harness/workers.ts";
+import { Buffer } from "node:buffer";
+import { connectStdio, type Loose, type TestClient } from "../harness/client.ts";
 import { spawnServer } from "../harness/process.ts";
-import { figure, heading, median, memoryMb, row, timed } from "./measure.ts";
-import { atelier, benchWorld } from "./servers.ts";
+import { figure, heading, row, timed } from "./measure.ts";
+import { atelier, bareWorld, benchWorld } from "./servers.ts";
 
 const BATCH = 16;
-const CHARACTER_MS = 2000;
-const IMAGE_MS = 5000;
+const CHARACTER_MS = 1500;
+const IMAGE_MS = 2000;
 
 async function makeCharacter(client: TestClient, description: string): Promise<void> {
   let made = await client.call("create_character", { description });
@@ -23,8 +20,7 @@ async function makeCharacter(client: TestClient, description: string): Promise<v
 }
 
 async function batchMs(keys: number): Promise<number> {
-  await using world = await benchWorld({ pixellab: { durations: { create: CHARACTER_MS, animate: 0 } } });
-  await world.server.stop();
+  await using world = await bareWorld({ pixellab: { durations: { create: CHARACTER_MS, animate: 0 } } });
   const PIXELLAB_API_KEYS = Array.from({ length: keys }, () => world.pixellab.addAccount({ slots: 1 }).key)
     .join();
   const launch = atelier(world, { PIXELLAB_API_KEYS }, ["--stdio"]);
@@ -49,45 +45,36 @@ async function imagesMs(): Promise<number[]> {
       )
     );
   await draw(3);
-  const times = [[await draw(1), await draw(1), await draw(1)], [
-    await draw(3),
-    await draw(3),
-    await draw(3),
-  ]];
+  const times = [await draw(1), await draw(3)];
   await server.kill();
-  return times.map(median);
+  return times;
 }
 
-/** Noise does not compress, so the file is as large as its pixels. */
-function noisePng(megabytes: number): Promise<Buffer> {
-  const side = Math.floor(Math.sqrt(megabytes * 1e6 / 3));
-  return sharp(randomBytes(side * side * 3), { raw: { width: side, height: side, channels: 3 } }).png({
-    compressionLevel: 0,
-  }).toBuffer();
-}
-
-async function referencesRow(count: number, megabytes: number): Promise<void> {
-  await using world = await benchWorld();
-  const png = await noisePng(megabytes);
-  const images = Array.from({ length: count }, (_, n) => `${world.folder}/reference-${n}.png`);
-  for (const path of images) await Deno.writeFile(path, png);
+/** From the first call to a new stdio server, which has still to start its worker, to files on disk. */
+async function walkingHeroRow(): Promise<void> {
+  await using world = await bareWorld({
+    pixellab: { durations: { create: CHARACTER_MS, animate: CHARACTER_MS } },
+  });
   const client = await connectStdio(atelier(world, {}, ["--stdio"]), "modern");
-  const result = await client.raw("generate_images", { prompt: "blend these", images, num_images: 3 });
-  const outcome = result.isError
-    ? `refused: ${result._meta.code}`
-    : `${result.structuredContent.count} images`;
-  const peaks = [client.pid, ...runningWorkers(`${world.folder}/data`)].map((pid) =>
-    figure(memoryMb(pid, "VmHWM"))
-  );
-  row([
-    `${count} references of ${megabytes} MB, 3 images`,
-    `${outcome}, ${peaks.join(" + ")} MB at the peak (server + worker)`,
-  ]);
+  const results: Loose[] = [];
+  const ms = await timed(async () => {
+    results.push(await client.call("create_character", { description: "a knight" }));
+    const { id } = results[0];
+    results.push(await client.call("animate_character", { character_id: id, template_animation_id: "walk" }));
+    results.push(await client.call("export_asset", { id }));
+  });
   await client.close();
+  assert.equal(results[2].animations.find(({ name }: Loose) => name === "walk").directions.length, 8);
+  const bytes = Buffer.byteLength(results.map((result) => JSON.stringify(result)).join(""));
+  row([
+    `A character that walks in 8 directions, exported, of which PixelLab takes ${2 * CHARACTER_MS / 1000} s`,
+    `${figure(ms / 1000)} s, ${results.length} calls, ${figure(bytes / 1000)} KB of results`,
+  ]);
 }
 
 export async function benchPaidWork(): Promise<void> {
   heading("Paid work", ["Job", "Result"]);
+  await walkingHeroRow();
   const [one, eight] = [await batchMs(1), await batchMs(8)];
   row([
     `${BATCH} characters of ${CHARACTER_MS / 1000} s each, on 1 and on 8 keys of one slot`,
@@ -98,6 +85,4 @@ export async function benchPaidWork(): Promise<void> {
     `1 and 3 images of ${IMAGE_MS / 1000} s each, kept and previewed`,
     `${figure(single / 1000)} s and ${figure(triple / 1000)} s: ${figure(triple / single)}x the time`,
   ]);
-  await referencesRow(10, 20);
-  await referencesRow(2, 20);
 }

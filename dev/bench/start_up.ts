@@ -1,18 +1,15 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import type { Launch } from "../harness/client.ts";
-import { NODE } from "../harness/node.ts";
 import { spawnServer } from "../harness/process.ts";
-import type { World } from "../harness/world.ts";
-import { buildPackage } from "../pack/build.ts";
-import { figure, heading, median, QUICK, row, timed } from "./measure.ts";
-import { JSON_HEADERS } from "./requests.ts";
-import { atelier, CONTENDERS } from "./servers.ts";
+import { JSON_HEADERS } from "./contenders.ts";
+import { figure, heading, medianTimes, QUICK, row, timed } from "./measure.ts";
+import { atelier, bareWorld, baselines, CONTENDERS, packedAtelier } from "./servers.ts";
 import { HANDSHAKE, HttpConnection, rpc, StdioProcess } from "./wire.ts";
 
-const STARTS = QUICK ? 5 : 11;
-/** The first starts fill the runtime's caches, as they do once for a user. */
-const WARM_UPS = 2;
+const STARTS = QUICK ? 3 : 7;
+/** The packed build saves its compile cache once it has run for 2 s. */
+const FIRST_RUN_MS = 3000;
 
 async function overHttp(launch: Launch): Promise<number> {
   const started = performance.now();
@@ -38,12 +35,16 @@ async function overStdio(launch: Launch): Promise<number> {
   return elapsed;
 }
 
-async function medians(launches: Launch[], time: (launch: Launch) => Promise<number>): Promise<number[]> {
-  const times = launches.map((): number[] => []);
-  for (let start = 0; start < WARM_UPS + STARTS; start++) {
-    for (const [index, launch] of launches.entries()) times[index]?.push(await time(launch));
-  }
-  return times.map((each) => median(each.slice(WARM_UPS)));
+function medians(launches: Launch[], time: (launch: Launch) => Promise<number>): Promise<number[]> {
+  return medianTimes(launches.map((launch) => () => time(launch)), { turns: STARTS });
+}
+
+/** Fills the runtime's caches, as a user's first start does. */
+async function runOnce(launch: Launch): Promise<void> {
+  const [server, process] = [await spawnServer(launch), new StdioProcess(launch)];
+  await process.prepare(HANDSHAKE)();
+  await setTimeout(FIRST_RUN_MS);
+  await Promise.all([server.kill(), process.kill()]);
 }
 
 function runCommand({ command, ...options }: Launch): Promise<number> {
@@ -52,33 +53,23 @@ function runCommand({ command, ...options }: Launch): Promise<number> {
   );
 }
 
-/** The packed build, which has ended by itself once so that Node has saved its compiled code. */
-async function packedBuild(world: World): Promise<Launch> {
-  const folder = join(world.folder, "packed");
-  await buildPackage(join(folder, "package"), folder);
-  const launch = { ...atelier(world), command: NODE, args: [join(folder, "package/dist/atelier.js")] };
-  await runCommand({ ...launch, args: [...launch.args, "--version"] });
-  return launch;
-}
-
-export async function benchStartUp(world: World, launches: Launch[]): Promise<void> {
+export async function benchStartUp(): Promise<void> {
+  await using world = await bareWorld();
+  const ours = [await packedAtelier(world), atelier(world)];
+  const launches = [...ours, ...await baselines(world)];
+  await Promise.all(launches.map(runOnce));
+  const names = ["Atelier packed, Node", "Atelier from source, Deno"];
   heading("From process start to the first `tools/list`, in ms", [
     "Transport",
-    "Atelier, packed",
-    ...CONTENDERS,
-    "Packed, as a share of the faster baseline",
+    ...names,
+    ...CONTENDERS.slice(1),
   ]);
-  const all = [await packedBuild(world), ...launches];
   for (const [label, time] of [["HTTP", overHttp], ["stdio", overStdio]] as const) {
-    const times = await medians(all, time);
-    const [packed = NaN, _source, ...others] = times;
-    row([label, ...times.map(figure), figure(packed / Math.min(...others))]);
+    row([label, ...(await medians(launches, time)).map(figure)]);
   }
-  heading("Commands, in ms", ["Command", "Atelier"]);
-  for (const command of ["--version", "config cursor", "keys list", "access-keys list", "doctor"]) {
-    row([
-      `\`${command}\``,
-      ...(await medians([atelier(world, {}, command.split(" "))], runCommand)).map(figure),
-    ]);
+  heading("Commands, in ms", ["Command", ...names]);
+  for (const command of ["--version", "keys list", "doctor"]) {
+    const commands = ours.map((launch) => ({ ...launch, args: [...launch.args, ...command.split(" ")] }));
+    row([`\`${command}\``, ...(await medians(commands, runCommand)).map(figure)]);
   }
 }
