@@ -48,7 +48,8 @@ export class Judge {
     }
     const made = bills.filter(({ isUnmade }) => !isUnmade).map(({ item }) => item);
     // Only a job that has failed may be followed by another.
-    const failedJobs = jobs.filter(({ state }) => state === "failed").length;
+    const failedJobs =
+      jobs.filter(({ state, status }) => state === "failed" || (order.isPart && status === "partial")).length;
     if (
       made.length > order.most || new Set(made).size < made.length ||
       bills.length > order.most * (failedJobs + 1)
@@ -58,7 +59,8 @@ export class Judge {
     const delivered = await this.#delivery(order, jobs, made, viewer);
     await this.#history(order, made, viewer);
     for (const job of jobs.filter(({ state }) => state === "done")) await this.#copies(order, job);
-    if (kind.upstream !== "studio") this.costs.push(this.#costOf(order, jobs, bills, delivered));
+    if (kind.parts) await this.#builds(order, jobs);
+    else if (kind.upstream !== "studio") this.costs.push(this.#costOf(order, jobs, bills, delivered));
   }
 
   /** Someone from another workspace and account asks for the job, and for what it made, by id. */
@@ -119,6 +121,19 @@ export class Judge {
     const unsent = cancellation && !isSentTwice ? kind.unsent?.(cancellation) : undefined;
     const unwanted = made.filter((item) => unsent === "all" || unsent?.includes(item));
     if (unwanted.length > 0) this.#breach("cancelled", order, `${unwanted} was made afterwards`);
+  }
+
+  /** A build that names no problem has made every part, and if all of a pack's builds failed, it has none. */
+  async #builds(order: Order, builds: Loose[]): Promise<void> {
+    const isWhole = builds.some(({ state, problems, counts }) =>
+      state === "done" && !problems && !counts.skipped
+    );
+    const hasFailed = builds.every(({ state }) => state === "failed");
+    for (const { kind, label, most } of order.kind.parts?.(order.label) ?? []) {
+      const made = (await kind.bills(this.evidence.world, label)).filter(({ isUnmade }) => !isUnmade).length;
+      if (isWhole && made < most) this.#breach("delivered", order, `done without ${label}`);
+      if (hasFailed && made > 0) this.#breach("failed", order, `${label} was made`);
+    }
   }
 
   async #copies(order: Order, job: Loose): Promise<void> {

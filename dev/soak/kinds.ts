@@ -35,7 +35,8 @@ export interface Belongings {
 }
 
 export interface Kind {
-  upstream: "ark" | "pixellab" | "studio";
+  /** A pack has none, as its parts are paid for one by one. */
+  upstream?: "ark" | "pixellab" | "studio";
   /** `label` is unique, and reaches the upstream's ledger. `most` is how many things may be billed. */
   ask(label: string, chance: Chance, own: Belongings): { tool: string; args: Args; most: number } | undefined;
   /** The things that an ended job says were made. */
@@ -47,6 +48,8 @@ export interface Kind {
   files?(job: Loose): { id: string; path: string }[];
   /** The things that a job says have not been sent yet. */
   unsent?(job: Loose): string[] | "all";
+  /** What a pack builds, each of which is judged like an order of its own. */
+  parts?(label: string): { label: string; kind: Kind; most: number }[];
   keep?(job: Loose, own: Belongings): void;
 }
 

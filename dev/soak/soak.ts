@@ -18,7 +18,7 @@ import { Judge } from "./judge.ts";
 import { stored, unsettled } from "./records.ts";
 import type { Breach } from "./rules.ts";
 import { startStorage, type Storage, type StorageOptions } from "./storage.ts";
-import { LONGEST_JOB_MS, type Order, User } from "./user.ts";
+import { LONGEST_JOB_MS, type Order, User, withParts } from "./user.ts";
 
 const REMOTE_USERS = 32;
 const LOCAL_USERS = 4;
@@ -147,11 +147,15 @@ class Run {
   /** The ids of each order's jobs, those too whose answer never reached their user. */
   async jobsOfOrders(): Promise<Map<Order, string[]>> {
     const labelled = Map.groupBy(await stored(this.db, "job"), ({ what }) => what);
-    return new Map(this.orders.map((order) => {
-      const ids = labelled.get(order.label)?.filter(({ tool }) => tool === order.tool).map(({ id }) => id) ??
-        [];
-      return [order, [...new Set([order.answer?.result?.jobId ?? [], ids].flat())]];
-    }));
+    return new Map(
+      withParts(this.orders).map((order) => {
+        const ids = labelled.get(order.label)?.filter(({ tool }) =>
+          order.isPart || tool === order.tool
+        ).map(({ id }) => id) ??
+          [];
+        return [order, [...new Set([order.answer?.result?.jobId ?? [], ids].flat())]];
+      }),
+    );
   }
 
   /** A poll makes an unknown job look again, which must be over before the books are read. */

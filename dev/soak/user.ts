@@ -4,6 +4,7 @@ import type { Args, Loose } from "../harness/client.ts";
 import type { Chance, Tally } from "./chance.ts";
 import type { Connection, Reply } from "./connections.ts";
 import { type Belongings, type Kind, KINDS } from "./kinds.ts";
+import { PACK } from "./pack.ts";
 
 /** Well inside the 2 minutes in which the server takes an identical call for a resend. */
 const RESEND_MS = MINUTE;
@@ -11,8 +12,8 @@ const RESEND_MS = MINUTE;
 export const LONGEST_JOB_MS = 140 * MINUTE;
 const IMPATIENT_SHARE = 0.05;
 const CANCELLED_SHARE = { queued: 0.3, other: 0.05 };
-/** A third of the work for each upstream. */
-const MIX: Kind[] = [...Object.values(KINDS), KINDS.images, KINDS.images, KINDS.animation];
+/** About a third of the work for each upstream. */
+const MIX: Kind[] = [...Object.values(KINDS), KINDS.images, KINDS.images, KINDS.animation, PACK];
 
 export interface Order {
   label: string;
@@ -23,12 +24,23 @@ export interface Order {
   user: User;
   /** Its client lost patience, and sent it again while the server still had the first. */
   isSentTwice: boolean;
+  /** A pack asked for it, and may ask again for what a job left unmade. */
+  isPart?: boolean;
   /** What the call that placed it was told. Absent if the client gave up without an answer. */
   answer?: Reply;
   /** How the job stood when its cancellation was acknowledged. */
   cancellation?: Loose;
   /** What each poll said once the job had ended. */
   endings: Loose[];
+}
+
+/** The orders themselves, and the parts of those that are packs. */
+export function withParts(orders: Order[]): Order[] {
+  return orders.flatMap((order) => {
+    const { kind, label, tool, args, user } = order;
+    const shared = { tool, args, user, isSentTwice: false, isPart: true };
+    return [order, ...kind.parts?.(label).map((part) => ({ ...shared, ...part, endings: [] })) ?? []];
+  });
 }
 
 export interface Setting {
@@ -73,6 +85,8 @@ export class User {
       if (result && !isOpen(result)) {
         order.endings.push(result);
         if (result.state === "done") order.kind.keep?.(result, this.#own);
+        // A second build may pay only for what the first one left unmade.
+        if (order.kind.parts) await this.connection.call(order.tool, order.args);
         return;
       }
       await sleep(clock, 2 * SECOND, over);

@@ -35,6 +35,7 @@ Deno.test("paid work survives killed processes, failed writes, outages and lost 
     );
     assert.ok(done.length >= 5, `Only ${done.length} jobs were done at ${upstream}`);
   }
+  assert.ok(orders.some(({ tool, endings }) => tool === "build_pack" && endings[0]?.state === "done"));
   for (const { billed, entered } of Object.values(totals)) assert.ok(entered > billed / 3);
   assert.deepEqual(EXPECTED_FAULTS.filter((fault) => !faults.has(fault)), []);
 });
