@@ -29,7 +29,11 @@ const options = {
   wrapEngine: probe.wrap,
   workerEntry: [import.meta.url, "worker", folder, seed],
 };
-if (role === "worker") await runWorker(settings, options);
-else await runServer(role === "stdio" ? "stdio" : "http", settings, await loadTools(), options);
-flushLog();
-Deno.exit(0);
+try {
+  if (role === "worker") await runWorker(settings, options);
+  else await runServer(role === "stdio" ? "stdio" : "http", settings, await loadTools(), options);
+} finally {
+  // A start that met a failing database ends the process too, and it is started again.
+  flushLog();
+  Deno.exit();
+}
