@@ -20,12 +20,20 @@ export async function describeAccount(account: StudioAccount): Promise<string | 
   return `the account with the booth${booths.length > 1 ? "s" : ""} ${names.join(", ")}${more}`;
 }
 
-/** Hashes of the account's booth ids: two tokens that share one are one account. `undefined` if Studio fails. */
-export async function boothHashes(account: StudioAccount): Promise<string[] | undefined> {
+/**
+ * Hashes of the account's booth ids: two tokens that share one are one account. `undefined` if Studio fails,
+ * unless they are needed and asking again may help.
+ */
+export async function boothHashes(
+  account: StudioAccount,
+  { isNeeded = false } = {},
+): Promise<string[] | undefined> {
   try {
     return (await listProjects(account))?.flatMap(({ id }) => id ? digest(id).slice(0, 22) : []);
   } catch (error) {
-    if (error instanceof Failure && !(error instanceof AuthFailure)) return undefined;
-    throw error;
+    if (!(error instanceof Failure) || error instanceof AuthFailure || (isNeeded && error.retryable)) {
+      throw error;
+    }
+    return undefined;
   }
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { HOUR } from "../../common/clock.ts";
 import { jobRunner } from "../../core/jobs/runner.ts";
 import type { Loose } from "../../dev/harness/client.ts";
-import { eventually, startWorld } from "../../dev/harness/world.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { toolCall } from "../../dev/simulators/pixellab/mod.ts";
 import { leftOver } from "../../dev/soak/books.ts";
 import { KNIGHT, startLab } from "../pixellab/support.ts";
@@ -110,10 +110,13 @@ Deno.test("directions whose reply was lost are not shown as unmade, since they m
   );
 });
 
-Deno.test("a frame is still its owner's after a new sign-in, though Studio failed to list booths at its start", async () => {
+Deno.test("no frame is paid for that its owner could not reach after a new sign-in", async () => {
   await using t = await signedIn();
-  t.studio.network.inject("GET /api/projects", { kind: "reply", status: 502 }, 2);
-  const { jobId } = await runJob(t.client, "start_frame", { prompt: "ferns", layout: "strip-3" });
+  const args = { prompt: "ferns", layout: "strip-3" };
+  t.studio.network.inject("GET /api/projects", { kind: "reply", status: 502 });
+  assert.equal((await t.client.fail("start_frame", args)).meta.retryable, true);
+  assert.deepEqual(t.studio.ledger(), []);
+  const { jobId } = await runJob(t.client, "start_frame", args);
   const renewed = await t.world.connect({ bearer: t.studio.issueToken() });
-  await eventually(async () => (await renewed.call("check_generation", { jobId })).state === "done");
+  assert.equal((await renewed.call("check_generation", { jobId })).state, "done");
 });

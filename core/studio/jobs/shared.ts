@@ -23,7 +23,6 @@ import { compareAccounts, startOncePerAccount } from "./ownership.ts";
 
 const MAX_RUNNING = 3;
 const MAX_BOOTH_HASHES = 20;
-const PROOF_ATTEMPTS = 3;
 
 const sharedOutput = z.object({
   kind: z.string(),
@@ -48,14 +47,6 @@ async function accountOf(job: JobRun<JobData>): Promise<StudioAccount> {
   if (bearer) return bearerAccount(app, bearer);
   const { holder, id } = ConnectionRef.parse(connection);
   return connectedAccount(app, holder, await new StudioConnection(app, holder).require(id));
-}
-
-/** If Studio did not list the account's booths at the start, a renewed bearer could never reach the job. */
-async function keepProof(job: JobRun<JobData>, account: StudioAccount): Promise<void> {
-  for (let tries = 0; tries < PROOF_ATTEMPTS && !job.data.booths && !job.data.draftId; tries++) {
-    const booths = await boothHashes(account);
-    if (booths) await job.update((data) => data.booths = booths.slice(0, MAX_BOOTH_HASHES));
-  }
 }
 
 function needsCredential({ data }: Job<JobData>): boolean {
@@ -147,9 +138,7 @@ export function defineStudioJob<Data extends JobData, Shape extends z.ZodRawShap
     },
     async run(job) {
       try {
-        const account = await accountOf(job);
-        await keepProof(job, account);
-        await run(job, account);
+        await run(job, await accountOf(job));
       } catch (error) {
         // A job with no draft has spent nothing by now, and is as well asked for again.
         if (!(error instanceof AuthFailure) || !job.data.draftId) throw error;
@@ -185,7 +174,9 @@ export async function startStudioJob<Data extends JobData>(
   const subject = identity.draftId ?? identity.threadId;
   async function begin(lock?: string): Promise<Started<Data>> {
     const { account, connection } = session;
-    const [{ data, what }, booths] = await Promise.all([prepare(), boothHashes(account)]);
+    // Without its booths, a job with no draft would be out of its owner's reach once the bearer is renewed.
+    const isNeeded = !connection && !identity.draftId;
+    const [{ data, what }, booths] = await Promise.all([prepare(), boothHashes(account, { isNeeded })]);
     const basedOn = subject && await lastChange(app, subject);
     const start = (owner: string): Promise<Started<Data>> =>
       startJob(context, kind, {
