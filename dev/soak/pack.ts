@@ -13,7 +13,7 @@ export const PACK: Kind = {
     const animations = { [walk]: { description: walk, frames: 4, directions: DIRECTIONS } };
     const assets = {
       [hero]: { kind: "character", description: hero, mode: "standard", directions: 4, animations },
-      [rock]: { kind: "map_object", description: rock, size: 32 },
+      [rock]: { kind: "map_object", description: rock, width: 32, height: 32 },
       [cover]: { kind: "painting", description: cover, size: "1K" },
     };
     const args = { manifest: JSON.stringify({ name, assets }), max_generations: 50, max_images: 1 };
