@@ -85,7 +85,10 @@ export async function replaceLedgerRow(
   const { at, jobId, step, workspace, accessKeyId, tool, provider } = either;
   const day = utcDay(at);
   const rowKey = ["ledger", at, jobId, step];
-  const totalKey = ["usage", day, workspace, accessKeyId ?? "", tool];
+  const toolKey = ["usage", day, workspace, accessKeyId ?? "", tool];
+  // A pack pays both providers, whose units must not be added up. The second gets a total of its own.
+  const first = await tx.get(toolKey, usage);
+  const totalKey = first && first.provider !== provider ? [...toolKey, provider] : toolKey;
   const total = await tx.get(totalKey, usage) ??
     {
       day,
@@ -111,7 +114,7 @@ export function listLedger(db: Database, options: PageOptions): Promise<Page<Led
   return db.page({ prefix: ["ledger"] }, ledgerRow, { ...options, reverse: true });
 }
 
-/** Totals by day, workspace, access key and tool, from `fromDay` on, newest first. */
+/** Totals by day, workspace, access key, tool and provider, from `fromDay` on, newest first. */
 export function listUsage(db: Database, fromDay: string, options: PageOptions): Promise<Page<Usage>> {
   return db.page({ prefix: ["usage"], start: ["usage", fromDay] }, usage, { ...options, reverse: true });
 }

@@ -67,3 +67,21 @@ Deno.test("a bill that cannot be read is shown apart, as an upper bound", async 
   assert.deepEqual([state, usage?.calls, usage?.count, usage?.unknownCount], ["done", 1, 0, max]);
   assert.ok(max >= (world.pixellab.ledger[0]?.generations ?? Infinity));
 });
+
+Deno.test("a pack's images and generations are totalled apart", async () => {
+  await using world = await startWorld();
+  const client = await world.connect({ key: await world.accessKey() });
+  const assets = {
+    rock: { kind: "map_object", description: "a rock" },
+    cover: { kind: "painting", description: "a ruin", size: "1K", num_images: 2 },
+  };
+  const manifest = JSON.stringify({ name: "ruin", assets });
+  await client.finish(
+    (await client.call("build_pack", { manifest, max_generations: 9, max_images: 2 })).jobId,
+  );
+  const { items } = await listUsage(world.server.app.db, "2000-01-01", { limit: 9 });
+  assert.deepEqual(items.map(({ provider, count }) => [provider, count]).sort(), [["ark", 2], [
+    "pixellab",
+    1,
+  ]]);
+});
