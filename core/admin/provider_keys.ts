@@ -35,8 +35,14 @@ const newKeys = fields({
 });
 const keysQuery = fields({ ...paging, provider: providerName.optional() });
 
-function isInSettings({ provider: { name, setting } }: KeyPool, id: string): boolean {
-  return setting.keys.some((secret) => providerKeyId(name, secret) === id);
+/** Worked out once for a pool, since each id is a hash. */
+const idsInSettings = new WeakMap<KeyPool, Set<string>>();
+
+function isInSettings(pool: KeyPool, id: string): boolean {
+  const { name, setting } = pool.provider;
+  const ids = idsInSettings.get(pool) ?? new Set(setting.keys.map((secret) => providerKeyId(name, secret)));
+  idsInSettings.set(pool, ids);
+  return ids.has(id);
 }
 
 /** Work that was billed since outweighs any doubt, as it shows that the key pays. */
@@ -117,11 +123,13 @@ async function find(admin: Admin, id: string): Promise<{ pool: KeyPool; key: Pro
 /** A pool is read whole for every choice of key anyway, so it is paged in memory, by id. */
 export async function list(admin: Admin, input: unknown): Promise<PageOf<ProviderKeyView>> {
   const { provider, limit, cursor = "" } = parseInput(keysQuery, input);
-  const rest = (await allKeys(admin)).filter((key) =>
-    key.id > cursor && key.provider === (provider ?? key.provider)
-  )
-    .sort((a, b) => a.id < b.id ? -1 : 1);
-  return { items: rest.slice(0, limit), cursor: rest.length > limit ? rest[limit - 1]?.id : undefined };
+  const pools = admin.pools.filter((pool) => !provider || pool.provider.name === provider);
+  const keys = await Promise.all(
+    pools.map(async (pool) => (await pool.list()).map((key) => ({ pool, key }))),
+  );
+  const rest = keys.flat().filter(({ key }) => key.id > cursor).sort((a, b) => a.key.id < b.key.id ? -1 : 1);
+  const items = await Promise.all(rest.slice(0, limit).map(({ pool, key }) => view(admin, pool, key)));
+  return { items, cursor: rest.length > limit ? items.at(-1)?.id : undefined };
 }
 
 /** Why a word must not even be shown to the provider. */
