@@ -27,6 +27,7 @@ export function nameOf(key: Key): string {
 
 function partBytes(part: string | number): Buffer {
   if (typeof part === "string") {
+    if (!part.includes("\0")) return Buffer.from(`\x02${part}\0`);
     const escaped = Buffer.from(part).toString("latin1").replaceAll("\0", "\0\xff");
     return Buffer.from(`\x02${escaped}\0`, "latin1");
   }
