@@ -50,7 +50,7 @@ export interface ToolContext {
 export type SecurityScheme = { type: "noauth" } | { type: "oauth2"; scopes: string[] };
 
 /** A credential that a tool needs. `admit` throws an `AuthFailure`, or gives the tool what it grants. */
-export interface Access<Grant> {
+export interface Access<Granted> {
   securitySchemes: SecurityScheme[];
-  admit(context: ToolContext): Grant | Promise<Grant>;
+  admit(context: ToolContext): Granted | Promise<Granted>;
 }

@@ -27,8 +27,10 @@ function mountMcp(routes: Routes, app: App, hosts: Hosts, catalogue: Catalogue):
   const forBrowsers = (handler: Handler): Handler => async (context) => {
     const origin = context.req.header("origin");
     if (!origin || !hosts.allowsOrigin(origin)) return await handler(context);
-    return await openToBrowsers(context, async () => void (context.res = await handler(context))) ??
-      context.res;
+    const preflight = await openToBrowsers(context, async () => {
+      context.res = await handler(context);
+    });
+    return preflight ?? context.res;
   };
   if (app.settings.MCP_ENABLED) {
     for (const endpoint of catalogue.endpoints) {

@@ -13,7 +13,7 @@ export interface Hints {
 export interface Tool<
   Input extends z.ZodObject = z.ZodObject,
   Output extends z.ZodObject = z.ZodObject,
-  Grant = unknown,
+  Granted = unknown,
 > {
   name: string;
   title: string;
@@ -27,7 +27,7 @@ export interface Tool<
   /** It gives no output schema and no `structuredContent`, beside which some clients drop images. */
   unstructured?: boolean;
   hints: Hints;
-  access: Access<Grant>;
+  access: Access<Granted>;
   /** The card that shows the result, and any status lines for the host (64 characters at most). */
   card?: { name: CardName; invoking?: string; invoked?: string };
   cardsMayCall?: boolean;
@@ -36,11 +36,15 @@ export interface Tool<
   /** Whether these settings list the tool. By default read-only mode hides all but read-only tools. */
   enabled?(settings: Settings): boolean;
   /** Returns data or throws a `Failure`. */
-  run(args: z.output<Input>, context: ToolContext, grant: Grant): z.input<Output> | Promise<z.input<Output>>;
+  run(
+    args: z.output<Input>,
+    context: ToolContext,
+    granted: Granted,
+  ): z.input<Output> | Promise<z.input<Output>>;
 }
 
-export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject, Grant>(
-  tool: Tool<Input, Output, Grant>,
-): Tool<Input, Output, Grant> {
+export function defineTool<Input extends z.ZodObject, Output extends z.ZodObject, Granted>(
+  tool: Tool<Input, Output, Granted>,
+): Tool<Input, Output, Granted> {
   return tool;
 }

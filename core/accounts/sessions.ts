@@ -7,7 +7,7 @@ import type { Principal } from "../context.ts";
 
 const ENDED_KEPT_MS = 90 * DAY;
 const MAIL_KEPT_MS = 2 * MINUTE;
-/** Only the mail of a stream whose process has died piles up this far. */
+/** Messages waiting for one session's stream. So many pile up only if the stream's process has died. */
 const MAX_MAIL = 500;
 const MAX_VERIFIED = 5000;
 

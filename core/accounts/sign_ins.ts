@@ -25,7 +25,8 @@ const sealedRecord = z.object({
   holder: z.string().optional(),
 });
 
-export interface Slot<T> {
+/** Holds one value of a sign-in. */
+export interface SignInStore<T> {
   read(): Promise<T | undefined>;
   write(value: T | undefined): Promise<void>;
   /** For read, ask Studio, write: Studio hands out a device token once, and may accept a refresh token once. */
@@ -34,12 +35,12 @@ export interface Slot<T> {
 
 type Vault = Pick<Store, "db" | "secrets">;
 
-function sealedSlot<T>(
+function sealedStore<T>(
   { db, secrets }: Vault,
   purpose: string,
   schema: z.ZodType<T>,
   { keepMs, sliding, holder }: { keepMs: number; sliding?: boolean; holder?: string },
-): Slot<T> {
+): SignInStore<T> {
   const name = holder ?? digest(purpose);
   const key = ["sign_in", name];
   const touch = (): Promise<void> =>
@@ -67,8 +68,8 @@ function sealedSlot<T>(
 }
 
 /** Sealed under the session id, which is not stored. It lapses after 30 idle minutes. */
-export function sessionSlot<T>(vault: Vault, sessionId: string, schema: z.ZodType<T>): Slot<T> {
-  return sealedSlot(vault, `sign-in\n${sessionId}`, schema, { keepMs: IDLE_MS + TOUCH_MS, sliding: true });
+export function sessionStore<T>(vault: Vault, sessionId: string, schema: z.ZodType<T>): SignInStore<T> {
+  return sealedStore(vault, `sign-in\n${sessionId}`, schema, { keepMs: IDLE_MS + TOUCH_MS, sliding: true });
 }
 
 /** The holder of the one connection that desktop apps on this database share. */
@@ -79,15 +80,15 @@ export function grantHolder(grantId: string): string {
 }
 
 /** A holder's Studio connection. It opens only for the Studio that issued it. */
-export function connectionSlot<T>(
+export function connectionStore<T>(
   vault: Vault,
   holder: string,
   origin: string,
   schema: z.ZodType<T>,
-): Slot<T> {
+): SignInStore<T> {
   // The first release stored the desktop's under this purpose, which cannot change without unsealing it.
-  if (holder === DESKTOP) return sealedSlot(vault, `grant\n${origin}`, schema, { keepMs: CONNECTION_MS });
-  return sealedSlot(vault, `connection\n${holder}\n${origin}`, schema, { keepMs: CONNECTION_MS, holder });
+  if (holder === DESKTOP) return sealedStore(vault, `grant\n${origin}`, schema, { keepMs: CONNECTION_MS });
+  return sealedStore(vault, `connection\n${holder}\n${origin}`, schema, { keepMs: CONNECTION_MS, holder });
 }
 
 /** A grant or key has ended, so the next sweep looks for connections to revoke. */
@@ -113,21 +114,29 @@ export async function* holdersDueForReview(db: Database): AsyncGenerator<string>
 }
 
 /** A holder's waiting link, and how its last one ended. */
-export function statusSlot<T>(vault: Vault, holder: string, origin: string, schema: z.ZodType<T>): Slot<T> {
-  return sealedSlot(vault, `status\n${holder}\n${origin}`, schema, { keepMs: CONNECTION_MS });
+export function statusStore<T>(
+  vault: Vault,
+  holder: string,
+  origin: string,
+  schema: z.ZodType<T>,
+): SignInStore<T> {
+  return sealedStore(vault, `status\n${holder}\n${origin}`, schema, { keepMs: CONNECTION_MS });
 }
 
 /** Sealed under the OAuth `state`, which only the browser carries. */
-export function attemptSlot<T>(vault: Vault, state: string, schema: z.ZodType<T>): Slot<T> {
-  return sealedSlot(vault, `attempt\n${state}`, schema, { keepMs: ATTEMPT_MS });
+export function attemptStore<T>(vault: Vault, state: string, schema: z.ZodType<T>): SignInStore<T> {
+  return sealedStore(vault, `attempt\n${state}`, schema, { keepMs: ATTEMPT_MS });
 }
 
-export function memorySlot<T>(): Slot<T> {
+export function memoryStore<T>(): SignInStore<T> {
   let held: T | undefined;
   const mutex = new Mutex();
   return {
     read: () => Promise.resolve(held),
-    write: (value) => Promise.resolve(void (held = value)),
-    exclusively: (work) => mutex.run("slot", work),
+    write(value) {
+      held = value;
+      return Promise.resolve();
+    },
+    exclusively: (work) => mutex.run("store", work),
   };
 }

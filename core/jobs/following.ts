@@ -40,7 +40,7 @@ async function lookUpstream<Input, T>(
   }
 }
 
-function isNews(item: Item, outcome: Outcome): boolean {
+function isWorthRecording(item: Item, outcome: Outcome): boolean {
   if (outcome.state !== "accepted") return true;
   return JSON.stringify([outcome.receipt, outcome.bill ?? item.bill]) !==
       JSON.stringify([item.receipt, item.bill]) ||
@@ -76,7 +76,9 @@ export async function follow<Input>(execution: Execution<Input>, name: string): 
       const failure = new UnknownOutcome(`It was accepted, but did not end within 8 hours. ${reason}`);
       return await execution.record(name, item.request, { state: "unknown", failure }, ["accepted"]);
     }
-    if (outcome && isNews(item, outcome)) await execution.record(name, item.request, outcome, ["accepted"]);
+    if (outcome && isWorthRecording(item, outcome)) {
+      await execution.record(name, item.request, outcome, ["accepted"]);
+    }
     if (outcome && outcome.state !== "accepted") return;
   }
 }

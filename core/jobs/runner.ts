@@ -10,8 +10,8 @@ import { isActive, isOpen, isOverdue, type JobRecord } from "./record.ts";
 import { changeJob, getJob, scanActiveJobs } from "./records.ts";
 import { jobExpired, JobRun, Suspended } from "./run.ts";
 
-/** A stdio job may name that machine's paths and keys, so for this long it is left to a process of its own sort. */
-const OWN_SORT_MS = HOUR;
+/** A stdio job may name that machine's paths and keys, so for this long each job is left to a process on its own transport. */
+const OWN_TRANSPORT_MS = HOUR;
 
 const LONGEST_PAUSE_MS = MINUTE;
 
@@ -77,7 +77,7 @@ export class JobRunner {
     if (this.#stopped) run.stop();
     this.#runs.set(job.id, run);
     if (!this.#heartbeat) this.track(this.leases.keepAlive((this.#heartbeat = new AbortController()).signal));
-    this.track(this.#see(kind, run)).catch((error: unknown) => asFailure(this.app, error));
+    this.track(this.#runAndFollowUp(kind, run)).catch((error: unknown) => asFailure(this.app, error));
   }
 
   /** Carries a job on if it is due and nobody holds it. */
@@ -176,22 +176,22 @@ export class JobRunner {
     const kind = kinds.find(({ name }) => name === job?.kind);
     if (!job || !kind || !isActive(job)) return;
     const belongsHere = job.local === (this.app.transport === "stdio") ||
-      this.app.clock.now() > job.createdAt + OWN_SORT_MS;
+      this.app.clock.now() > job.createdAt + OWN_TRANSPORT_MS;
     if (needsCredential(kind, job) || job.suspendedFor === "sign-in") await this.expire(job);
     else if (belongsHere) await this.resume(kind, job);
   }
 
-  /** Sees one run through, and starts whatever must follow it. */
-  async #see(kind: JobKind, run: JobRun<unknown>): Promise<void> {
+  /** Runs the job once, and then resumes, ends or schedules it as its record asks. */
+  async #runAndFollowUp(kind: JobKind, run: JobRun<unknown>): Promise<void> {
     const { app } = this;
-    const hasNews = await this.#runOnce(kind, run).finally(() => {
+    const hasLateReply = await this.#runOnce(kind, run).finally(() => {
       this.#runs.delete(run.id);
       if (this.#runs.size > 0) return;
       this.#heartbeat?.abort();
       this.#heartbeat = undefined;
     });
     const { record: job, credential } = run;
-    if (hasNews) return await this.resume(kind, job, { credential, late: true });
+    if (hasLateReply) return await this.resume(kind, job, { credential, late: true });
     if (!isActive(job)) {
       return app.log("job_ended", { job: job.id, tool: job.tool, state: job.state, code: job.error?.code });
     }

@@ -120,11 +120,11 @@ async function transmit<Input>(
 ): Promise<boolean> {
   const { app, plan: { provider } } = execution;
   const unreported = new Set(names);
-  const records: Promise<void>[] = [];
+  const records: Promise<unknown>[] = [];
   const report = (name: string, outcome: Outcome): void => {
     if (!unreported.delete(name)) return;
     const recorded = execution.record(name, request, outcome, ["sent", "unknown"]);
-    records.push(recorded.catch((error: unknown) => void asFailure(app, error)).finally(() => release(name)));
+    records.push(recorded.catch((error: unknown) => asFailure(app, error)).finally(() => release(name)));
   };
   const failure = await Promise.try(() => paid.send(report)).then(
     () => undefined,

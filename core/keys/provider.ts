@@ -9,7 +9,7 @@ export type Verdict =
   | { kind: "rejected" }
   /** Nothing left: cool it until `until`, or until just after midnight UTC. */
   | { kind: "empty"; until?: number }
-  /** Too little for this call, or no right to it. Another key may do, and this one is not benched. */
+  /** Too little for this call, or no right to it. Another key may do, and this one stays in use. */
   | { kind: "unsuited" }
   | { kind: "throttled" }
   | { kind: "busy"; slotLimit?: number };

@@ -35,7 +35,7 @@ export interface QueueRequest extends Demand {
   onWait(reason: string): void;
 }
 
-/** Leave to send one request. */
+/** Permission to send one request. */
 export interface Permit {
   key: KeyInUse;
   slots: number;

@@ -165,13 +165,15 @@ class Build {
 
   async #keepReporting(ended: AbortSignal): Promise<void> {
     const { run } = this;
-    let told = "";
+    let reported = "";
     while (!ended.aborted && !run.signal.aborted) {
       const summary = this.#summary();
       const { made = 0, running = 0, waiting = 0, failed = 0 } = summary.counts;
       const line = `${made} of ${made + running + waiting + failed} made`;
-      const isNews = told !== (told = JSON.stringify(summary));
-      await (isNews ? run.update((data) => Object.assign(data, summary), line) : run.refresh())
+      const json = JSON.stringify(summary);
+      const hasChanged = json !== reported;
+      reported = json;
+      await (hasChanged ? run.update((data) => Object.assign(data, summary), line) : run.refresh())
         .catch((error: unknown) => asFailure(run.app, error));
       await sleep(run.app.clock, REPORT_MS, ended);
     }

@@ -1,4 +1,4 @@
-/** While a job of ours works on a sprite, that job keeps its record true. At other times this does. */
+/** Refreshes a sprite's record from PixelLab, unless a job of ours is working on it and so does that itself. */
 import { MINUTE, SECOND, sleep } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { SingleFlight } from "../../common/exclusive.ts";
@@ -11,7 +11,7 @@ import { detailsOf, isSpentReview, isSprite } from "./sprite.ts";
 import { pixelLab, pixelLabPool } from "./upstream.ts";
 
 const FRESH_MS = MINUTE;
-/** How long a caller is kept from the record that we have. */
+/** How long a caller waits for PixelLab before it is given the record as stored. */
 const PATIENCE_MS = 3 * SECOND;
 /** How long a key is left alone after PixelLab could not be asked on it. */
 const REST_MS = 15 * SECOND;

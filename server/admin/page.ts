@@ -32,8 +32,8 @@ const headers = secureHeaders({
 
 export function consolePage(): Routes {
   const routes = new Hono<RouteEnv>().use(headers, etag());
-  const serve = (path: string, type: string, text = ""): void =>
-    void routes.get(
+  function serve(path: string, type: string, text = ""): void {
+    routes.get(
       path,
       (context) =>
         context.body(text, 200, {
@@ -41,6 +41,7 @@ export function consolePage(): Routes {
           "cache-control": "private, no-cache",
         }),
     );
+  }
   serve("/admin/console.js", "text/javascript", adminConsole.script);
   serve("/admin/console.css", "text/css", adminConsole.style);
   serve("/admin/*", "text/html", SHELL);

@@ -11,7 +11,7 @@ import { HOST_REFUSED, type Hosts } from "../hosts.ts";
 import type { RouteContext } from "../routes.ts";
 import { type Body, checkMessages, readBody } from "./body.ts";
 import { challengeHeader } from "./challenge.ts";
-import { Refusal } from "./refusal.ts";
+import { HttpError } from "./http_error.ts";
 
 /** A request that has passed every check that does not depend on the protocol era. */
 export interface Admitted {
@@ -31,9 +31,9 @@ const sessions = service((app) => new SessionChecker(app));
 export function challenge(
   { endpoint, context }: Pick<Admitted, "endpoint" | "context">,
   failure: AuthFailure,
-): Refusal {
+): HttpError {
   const headers = { "www-authenticate": challengeHeader(failure, endpoint, context.env.origin) };
-  return new Refusal(failure.status ?? 401, failure.message, { headers });
+  return new HttpError(failure.status ?? 401, failure.message, { headers });
 }
 
 /** The caller with its session, if it named one. */
@@ -43,13 +43,13 @@ export async function withSession(
 ): Promise<Principal> {
   if (!sessionId) return caller;
   if (await sessions(app).isLive(sessionId, caller.accessKey?.id)) return { ...caller, sessionId };
-  throw new Refusal(404, "That session has ended or is not yours. Initialize a new one.");
+  throw new HttpError(404, "That session has ended or is not yours. Initialize a new one.");
 }
 
 function checkBody(request: Request, { refusal, json }: Body): void {
   if (refusal) throw refusal;
   if (!isJsonContentType(request.headers.get("content-type"))) {
-    throw new Refusal(415, "Send the request with Content-Type: application/json.");
+    throw new HttpError(415, "Send the request with Content-Type: application/json.");
   }
   checkMessages(json);
 }
@@ -59,11 +59,11 @@ function isHandshake(body: unknown): boolean {
   return isRecord(body) && (body.method === "initialize" || body.method === "server/discover");
 }
 
-function ownTrouble(app: App, error: unknown): Refusal {
+function ownTrouble(app: App, error: unknown): HttpError {
   const { retryable, message } = asFailure(app, error);
   return retryable
-    ? new Refusal(503, message, { headers: { "retry-after": "1" } })
-    : new Refusal(500, message);
+    ? new HttpError(503, message, { headers: { "retry-after": "1" } })
+    : new HttpError(500, message);
 }
 
 /** Wraps an MCP route with the checks that all share, and words every refusal as a JSON-RPC error. */
@@ -93,21 +93,21 @@ export function admitting(
       );
       // Read before any refusal, since each must echo the request's id.
       if (request.method === "POST") body = await read(accessKey?.id);
-      if (!hosts.allows(context.env.url.hostname)) throw new Refusal(403, HOST_REFUSED);
+      if (!hosts.allows(context.env.url.hostname)) throw new HttpError(403, HOST_REFUSED);
       const origin = request.headers.get("origin");
       if (origin && !hosts.allowsOrigin(origin)) {
-        throw new Refusal(
+        throw new HttpError(
           403,
           "Pages of that origin may not call this server. Add its host to ALLOWED_HOSTS.",
         );
       }
       if (!endpoint) {
         const advice = app.settings.MCP_ENABLED ? " Connect to /mcp." : "";
-        throw new Refusal(404, `Nothing is served at this path.${advice}`);
+        throw new HttpError(404, `Nothing is served at this path.${advice}`);
       }
       if (rejected) {
         // No key can be checked yet, and a 401 would make its client throw a good one away.
-        if (app.notReady) throw new Refusal(503, app.notReady);
+        if (app.notReady) throw new HttpError(503, app.notReady);
         const message = "That access key or sign-in is wrong, expired, revoked or for another URL. " +
           "Sign in again, or ask the server's owner for a new key.";
         throw challenge({ endpoint, context }, new AuthFailure("access-key", "rejected", message));
@@ -122,7 +122,7 @@ export function admitting(
       return await serve({ app, endpoint, context, caller, recheck, body: body?.json, holdBody });
     } catch (error) {
       if (request.method === "POST") body ??= await read();
-      return (error instanceof Refusal ? error : ownTrouble(app, error)).response(body?.json);
+      return (error instanceof HttpError ? error : ownTrouble(app, error)).response(body?.json);
     } finally {
       if (body?.release) Promise.allSettled(usingBody).then(body.release);
     }

@@ -3,10 +3,10 @@ import { ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { MINUTE, SECOND } from "../../common/clock.ts";
 import { countValues, MAX_NESTING, MAX_VALUES, nestsDeeperThan, parseJson } from "../../common/json.ts";
 import { type App, service } from "../../core/app.ts";
-import { Budget } from "./budget.ts";
+import { Budget } from "../budget.ts";
+import { HttpError } from "./http_error.ts";
 import { MAX_BATCH, MAX_BODY_BYTES, MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { tidyMessage } from "./quirks.ts";
-import { Refusal } from "./refusal.ts";
 
 export const ID_WINDOW = 1024;
 const LEADING_ID = /^\s*\{(?:\s*"\w+"\s*:\s*"[^"]*"\s*,)*\s*"id"\s*:\s*(-?\d+|"[^"\\]*")/;
@@ -23,7 +23,7 @@ const UPLOAD_MS = 2 * MINUTE;
 export interface Body {
   /** `undefined` if it is not JSON. Of a refused body, only the id. */
   json: unknown;
-  refusal?: Refusal;
+  refusal?: HttpError;
   /** Gives back the memory budget that a large body takes. Call it once the request is answered. */
   release?(): void;
 }
@@ -72,7 +72,7 @@ async function skipToEnd(
 
 export function parseBody(text: string): Body {
   if (text.length <= MAX_VALUES || countValues(text) <= MAX_VALUES) return { json: parseJson(text) };
-  const refusal = new Refusal(400, `A request may hold ${MAX_VALUES} values at most.`);
+  const refusal = new HttpError(400, `A request may hold ${MAX_VALUES} values at most.`);
   return { json: { id: idAtEnds(text) }, refusal };
 }
 
@@ -97,9 +97,9 @@ async function readLarge(
   const bytes = new Uint8Array(buffer);
   let last: Uint8Array[] = [];
   let [size, taken, chunks] = [0, 0, 0];
-  let refusal: Refusal | undefined;
+  let refusal: HttpError | undefined;
   const cancelLimit = app.clock.limit(UPLOAD_MS, () => {
-    refusal = new Refusal(408, "The request took too long to arrive. Send it again.");
+    refusal = new HttpError(408, "The request took too long to arrive. Send it again.");
     reader.cancel().catch(() => {});
   });
   while (!refusal) {
@@ -111,13 +111,13 @@ async function readLarge(
     buffer.resize(Math.min(size, limit));
     bytes.set(value.subarray(0, bytes.length - from), from);
     const needed = Math.max(0, size - SMALL_BYTES) - taken;
-    if (size > limit || length > limit) refusal = new Refusal(413, tooLarge(limit));
+    if (size > limit || length > limit) refusal = new HttpError(413, tooLarge(limit));
     else if (++chunks > FREE_CHUNKS + size / CHUNK_BYTES) {
-      refusal = new Refusal(400, "The request came in too many small pieces. Send it in larger ones.");
+      refusal = new HttpError(400, "The request came in too many small pieces. Send it in larger ones.");
     } else {
       const outcome = budget.take(caller, needed);
       if (outcome === "taken") taken += needed;
-      else refusal = new Refusal(503, OVER_BUDGET[outcome], { headers: { "retry-after": "2" } });
+      else refusal = new HttpError(503, OVER_BUDGET[outcome], { headers: { "retry-after": "2" } });
     }
   }
   cancelLimit();
@@ -146,12 +146,12 @@ export async function readBody(app: App, request: Request, uploader: Uploader): 
 /** Refuses parsed input that is past a limit, and tidies the rest in place. */
 export function checkMessages(json: unknown): void {
   if (json === undefined) {
-    throw new Refusal(400, "The request is not valid JSON.", { code: ProtocolErrorCode.ParseError });
+    throw new HttpError(400, "The request is not valid JSON.", { code: ProtocolErrorCode.ParseError });
   }
   if (nestsDeeperThan(json, MAX_NESTING)) {
-    throw new Refusal(400, `A request may nest ${MAX_NESTING} levels at most.`);
+    throw new HttpError(400, `A request may nest ${MAX_NESTING} levels at most.`);
   }
   if (!Array.isArray(json)) return tidyMessage(json);
-  if (json.length > MAX_BATCH) throw new Refusal(400, `A batch may hold ${MAX_BATCH} messages at most.`);
+  if (json.length > MAX_BATCH) throw new HttpError(400, `A batch may hold ${MAX_BATCH} messages at most.`);
   json.forEach(tidyMessage);
 }

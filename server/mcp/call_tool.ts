@@ -72,12 +72,18 @@ class CallContext implements ToolContext {
   }
 
   onCancelled = (drop: () => void): void => this.pending.onCancelled(drop);
-  attach = (block: ContentBlock): void => void this.attached.push(block);
+  attach = (block: ContentBlock): void => {
+    this.attached.push(block);
+  };
   meta = (fields: Record<string, unknown>): void => {
     this.resultMeta = { ...this.resultMeta, ...fields };
   };
-  challenge = (failure: AuthFailure): void => void (this.challenged = failure);
-  note = (fields: LogFields): void => void Object.assign(this.fields, fields);
+  challenge = (failure: AuthFailure): void => {
+    this.challenged = failure;
+  };
+  note = (fields: LogFields): void => {
+    Object.assign(this.fields, fields);
+  };
 }
 
 function challengeMeta(
@@ -125,9 +131,9 @@ async function runTool(
     }
     if (caller.accessKey) noteUse(app, caller.accessKey.id);
     const { tool } = entry;
-    const grant = await tool.access.admit(context);
+    const granted = await tool.access.admit(context);
     const structuredContent = tool.output.parse(
-      await tool.run(entry.parseArguments(call.args), context, grant),
+      await tool.run(entry.parseArguments(call.args), context, granted),
     );
     noteSuccess(app, caller, entry);
     const challenge = challengeMeta(context.challenged, endpoint, caller);

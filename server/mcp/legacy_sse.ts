@@ -8,8 +8,8 @@ import { type Admitted, withSession } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream, wireText } from "./event_stream.ts";
 import type { Wire } from "./exchange.ts";
+import { HttpError } from "./http_error.ts";
 import { answer, applyCancellations, classify, requestsOf, senderOf, throwChallenge } from "./messages.ts";
-import { Refusal } from "./refusal.ts";
 import { admitStream } from "./stream_limit.ts";
 
 /** How long a POST waits for a quick reply, so that a refused credential can still be a 401. */
@@ -71,13 +71,13 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   const { app, context } = admitted;
   const id = context.env.url.searchParams.get("sessionId");
   if (!id) {
-    throw new Refusal(405, "Open this path with GET first, or use Streamable HTTP at /mcp.", {
+    throw new HttpError(405, "Open this path with GET first, or use Streamable HTTP at /mcp.", {
       headers: { allow: "GET" },
     });
   }
   const caller = await withSession(admitted, id);
   if (classify(admitted).kind === "modern") {
-    throw new Refusal(400, "This protocol version is served by POST at /mcp.");
+    throw new HttpError(400, "This protocol version is served by POST at /mcp.");
   }
   const sender = senderOf(admitted, caller);
   applyCancellations(admitted, sender);
@@ -89,7 +89,7 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   const deliver = (wire: Wire): Promise<void> =>
     inOrder.run(id, () => local ? local.send(wire) : postToSession(app, id, wireText(wire)));
   const scope: RequestScope = { caller, sender, signal: () => local?.ended ?? app.closing };
-  const reply = answer(admitted, "legacy", requests, scope, (notice) => void deliver(notice).catch(() => {}));
+  const reply = answer(admitted, "legacy", requests, scope, (notice) => deliver(notice).catch(() => {}));
   admitted.holdBody(reply);
   const timeUp = Promise.withResolvers<void>();
   const cancelTimer = app.clock.after(CHALLENGE_WAIT_MS, timeUp.resolve);
@@ -103,5 +103,5 @@ export function serveSse(admitted: Admitted): Promise<Response> {
   const { method } = admitted.context.req;
   if (method === "GET") return openLegacyStream(admitted);
   if (method === "POST") return postToLegacyStream(admitted);
-  throw new Refusal(405, "Open this path with GET.", { headers: { allow: "GET, POST" } });
+  throw new HttpError(405, "Open this path with GET.", { headers: { allow: "GET, POST" } });
 }

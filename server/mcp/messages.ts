@@ -14,11 +14,11 @@ import { type Admitted, challenge } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { wireText } from "./event_stream.ts";
 import { Exchange, type Wire } from "./exchange.ts";
+import { HttpError } from "./http_error.ts";
 import { cancelCall } from "./pending_calls.ts";
 import { MODERN_VERSION } from "./protocol.ts";
 import { needsHttpChallenge } from "./quirks.ts";
 import { countCall, countMessage } from "./rate_limit.ts";
-import { Refusal } from "./refusal.ts";
 
 type Era = "legacy" | "modern";
 
@@ -32,7 +32,7 @@ export function classify(
   const protocolVersionHeader = headers.get("mcp-protocol-version") ?? undefined;
   const mcpMethodHeader = headers.get("mcp-method") ?? undefined;
   const route = classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader, mcpMethodHeader, body });
-  if (route.kind === "reject") throw new Refusal(route.httpStatus, route.message, route);
+  if (route.kind === "reject") throw new HttpError(route.httpStatus, route.message, route);
   const requested = route.kind === "legacy" && route.reason !== "initialize"
     ? protocolVersionHeader
     : undefined;
@@ -41,7 +41,7 @@ export function classify(
       supported: [MODERN_VERSION, ...SUPPORTED_PROTOCOL_VERSIONS],
       requested,
     });
-    throw new Refusal(400, error.message, error);
+    throw new HttpError(400, error.message, error);
   }
   return route;
 }

@@ -14,7 +14,7 @@ import { CARD_MIME_TYPE, listCards, readCard } from "./cards.ts";
 
 export const MODERN_VERSION = "2026-07-28";
 
-/** Lists are the same for every caller, and change at most as often as PixelLab's schemas are fetched. */
+/** Lists are the same for every caller, and change only when the server is restarted. */
 const SHARED = { ttlMs: 10 * MINUTE, cacheScope: "public" } as const;
 
 /** The SDK's low-level server over a prebuilt catalogue. It keeps nothing about a caller between requests. */

@@ -5,7 +5,7 @@ import { type App, service } from "../../core/app.ts";
 import type { Principal } from "../../core/context.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
 import type { Admitted } from "./admission.ts";
-import { Refusal } from "./refusal.ts";
+import { HttpError } from "./http_error.ts";
 
 const MAX_ACCEPTED_BEARERS = 10_000;
 /** However low the limit on tool calls is, a client must be able to connect. */
@@ -44,7 +44,7 @@ export function subjectOf(admitted: Admitted): string {
 
 function refuseFor(waitMs: number, reason: string): never {
   const seconds = Math.ceil(waitMs / SECOND);
-  throw new Refusal(429, `${reason} Try again in ${seconds} s.`, {
+  throw new HttpError(429, `${reason} Try again in ${seconds} s.`, {
     headers: { "retry-after": String(seconds) },
   });
 }

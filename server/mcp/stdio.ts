@@ -10,10 +10,10 @@ import { inputText, outputWriter } from "../../common/runtime/stdio.ts";
 import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { type Body, checkMessages, ID_WINDOW, idAtEnds, parseBody } from "./body.ts";
+import { HttpError } from "./http_error.ts";
 import { MAX_KEYED_BODY_BYTES, tooLarge } from "./limits.ts";
 import { cancelCall } from "./pending_calls.ts";
 import { EndpointServer } from "./protocol.ts";
-import { Refusal } from "./refusal.ts";
 
 /** Input that ends this soon after a request comes from a script, which wants its answers however long they take. */
 const PIPED_MS = SECOND;
@@ -77,7 +77,7 @@ class LineTransport implements Transport {
   async readAll(endWaits: () => void): Promise<void> {
     for await (const line of lines(inputText())) {
       if (line.length > MAX_KEYED_BODY_BYTES) {
-        await this.#write(new Refusal(413, tooLarge(MAX_KEYED_BODY_BYTES)).reply({ id: idAtEnds(line) }));
+        await this.#write(new HttpError(413, tooLarge(MAX_KEYED_BODY_BYTES)).reply({ id: idAtEnds(line) }));
       } else if (line.trim()) await this.#receive(parseBody(line));
     }
     if (performance.now() - this.#lastRequestAt > PIPED_MS) endWaits();
@@ -91,9 +91,9 @@ class LineTransport implements Transport {
       checkMessages(json);
       message = parseJSONRPCMessage(json);
     } catch (error) {
-      const refusal = error instanceof Refusal
+      const refusal = error instanceof HttpError
         ? error
-        : new Refusal(400, "Each line must be one JSON-RPC message.");
+        : new HttpError(400, "Each line must be one JSON-RPC message.");
       return await this.#write(refusal.reply(json));
     }
     if ("method" in message) {

@@ -1,9 +1,9 @@
 import { service } from "../../core/app.ts";
+import { Budget } from "../budget.ts";
 import type { Admitted } from "./admission.ts";
-import { Budget } from "./budget.ts";
+import { HttpError } from "./http_error.ts";
 import { MAX_STREAMS, MAX_STREAMS_EACH } from "./limits.ts";
 import { countCall, subjectOf } from "./rate_limit.ts";
-import { Refusal } from "./refusal.ts";
 
 /** Addresses are easy to come by, so callers with an access key have streams that nobody else can take. */
 const budgets = service(() => ({
@@ -17,7 +17,7 @@ export async function admitStream(admitted: Admitted): Promise<() => void> {
   const budget = budgets(admitted.app)[admitted.caller.accessKey ? "keyed" : "open"];
   const caller = subjectOf(admitted);
   if (budget.take(caller, 1) === "taken") return () => budget.release(caller, 1);
-  throw new Refusal(429, "Too many streams are open. Close some, or send plain POST requests to /mcp.", {
+  throw new HttpError(429, "Too many streams are open. Close some, or send plain POST requests to /mcp.", {
     headers: { "retry-after": "30" },
   });
 }

@@ -3,12 +3,12 @@ import { issueSession } from "../../core/accounts/sessions.ts";
 import { type Admitted, withSession } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream } from "./event_stream.ts";
+import { HttpError } from "./http_error.ts";
 import { closeSession, openIdleStream, openLegacyStream, postToLegacyStream } from "./legacy_sse.ts";
 import { answer, applyCancellations, classify, requestsOf, senderOf, throwChallenge } from "./messages.ts";
 import { EndpointServer, MODERN_VERSION } from "./protocol.ts";
 import { accepted, wantsLegacyStream } from "./quirks.ts";
 import { countCall } from "./rate_limit.ts";
-import { Refusal } from "./refusal.ts";
 
 /** Whether a modern request is one of the two frequent kinds, with headers that repeat its body to the letter. */
 function isRoutine(headers: Headers, { method, params }: JSONRPCRequest): boolean {
@@ -36,7 +36,7 @@ async function post(admitted: Admitted): Promise<Response> {
   const request = context.req.raw;
   const takes = accepted(request.headers);
   if (!takes.json && !takes.stream) {
-    throw new Refusal(406, "Accept must allow application/json or text/event-stream.");
+    throw new HttpError(406, "Accept must allow application/json or text/event-stream.");
   }
   const route = classify(admitted);
   const isHandshake = route.kind === "legacy" && route.reason === "initialize";
@@ -104,7 +104,7 @@ export async function serveMcp(admitted: Admitted): Promise<Response> {
   const message = method === "DELETE"
     ? "DELETE ends a session, and needs its Mcp-Session-Id."
     : "Send MCP requests with POST.";
-  throw new Refusal(405, message, {
+  throw new HttpError(405, message, {
     headers: { allow: app.settings.MCP_STANDALONE_SSE ? "GET, POST, DELETE" : "POST, DELETE" },
   });
 }

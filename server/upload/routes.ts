@@ -10,7 +10,7 @@ import type { App } from "../../core/app.ts";
 import { asFailure } from "../../core/failures.ts";
 import { MAX_IMAGE_BYTES } from "../../core/library/fitting.ts";
 import { awaitedUpload, receiveUpload } from "../../core/library/uploads.ts";
-import { Budget } from "../mcp/budget.ts";
+import { Budget } from "../budget.ts";
 import type { RouteEnv, Routes } from "../routes.ts";
 import { TOO_LARGE, UPLOAD_PAGE_HEADERS, uploadPage } from "./page.ts";
 

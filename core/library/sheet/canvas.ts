@@ -78,9 +78,9 @@ export function write(
   scale: number,
   grey: Grey,
 ): void {
-  const room = Math.floor((box.width / scale + 1) / GLYPH_WIDTH);
+  const maxCharacters = Math.floor((box.width / scale + 1) / GLYPH_WIDTH);
   const whole = printable(text);
-  const line = whole.length > room ? `${whole.slice(0, Math.max(0, room - 2))}..` : whole;
+  const line = whole.length > maxCharacters ? `${whole.slice(0, Math.max(0, maxCharacters - 2))}..` : whole;
   for (const { x, y } of dotsOf(line)) {
     fill(target, { x: box.x + x * scale, y: box.y + y * scale, width: scale, height: scale }, grey);
   }

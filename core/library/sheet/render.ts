@@ -25,7 +25,7 @@ export interface Section {
   title?: string;
   cells: Cell[];
   columns: number;
-  /** The longest side that a cell may have, however much room there is. */
+  /** The longest side that a cell may have, however large the sheet is. */
   maxCell: number;
 }
 
@@ -68,12 +68,12 @@ function arrange(sections: Section[], sheetSide: number, cellSide: number): Arra
       sheet.width = Math.max(sheet.width, Math.min(sheetSide, textWidth(title) + 2 * GAP));
       sheet.height += LINE;
     }
-    const room = Math.floor((sheetSide - GAP) / columns) - GAP;
+    const columnWidth = Math.floor((sheetSide - GAP) / columns) - GAP;
     const sized = cells.map((cell) => ({
       ...cell,
-      size: shownSize(cell.picture, Math.min(room, maxCell, cellSide)),
+      size: shownSize(cell.picture, Math.min(columnWidth, maxCell, cellSide)),
     }));
-    const labelWidth = Math.min(room, 200, Math.max(...cells.map(({ label }) => textWidth(label))));
+    const labelWidth = Math.min(columnWidth, 200, Math.max(...cells.map(({ label }) => textWidth(label))));
     const width = Math.max(labelWidth, ...sized.map(({ size }) => size.width));
     for (let start = 0; start < sized.length; start += columns) {
       const row = sized.slice(start, start + columns);

@@ -100,7 +100,7 @@ export function canvasSide(sprite: Asset, images: ImageArguments): number {
     : longerSide(sprite);
 }
 
-function checkRoom(sprite: Asset): void {
+function checkAnimationCount(sprite: Asset): void {
   refuseIf(
     animationsOf(sprite).length + sprite.openJobs.length >= MAX_ANIMATIONS,
     `A ${sprite.kind} holds at most ${MAX_ANIMATIONS} animations. Delete one with delete_animation first.`,
@@ -119,7 +119,7 @@ export function planAnimation<Request>(
   const skipped = target && !replace && !isComplete ? present : [];
   if (skipped.length > 0) notes.push(`Left out, as the animation has them: ${skipped.join(", ")}.`);
   if (isComplete) notes.push("The animation already has these directions, so nothing would be sent.");
-  if (!target) checkRoom(sprite);
+  if (!target) checkAnimationCount(sprite);
 
   const group = target?.group;
   const replaces = group && replace ? present : [];
@@ -138,7 +138,7 @@ export function planAnimation<Request>(
     // Only now, since a call that is sent again must get its first job and not a refusal.
     async admit(tx): Promise<void> {
       if (isComplete) throw new AlreadyAnimated(sprite.id, holder.group, directions);
-      if (!target) checkRoom(await getAsset(tx, sprite.id) ?? sprite);
+      if (!target) checkAnimationCount(await getAsset(tx, sprite.id) ?? sprite);
     },
   };
 }

@@ -1,7 +1,7 @@
 /** One trip through Studio's consent page. It is sealed under its `state`, so any process can finish it, once. */
 import { z } from "zod";
 import type { StudioOAuth, StudioTokens } from "../../../clients/studio/oauth.ts";
-import { attemptSlot } from "../../accounts/sign_ins.ts";
+import { attemptStore } from "../../accounts/sign_ins.ts";
 import type { App } from "../../app.ts";
 import { asFailure } from "../../failures.ts";
 import { studioClient } from "../client.ts";
@@ -29,7 +29,7 @@ export async function beginAttempt(
   { redirectUri, access, purpose }: Pick<Attempt, "redirectUri" | "access" | "purpose">,
 ): Promise<string> {
   const { url, ...authorization } = await (await studioOAuth(app)).authorize(redirectUri, access);
-  await attemptSlot(app, authorization.state, Attempt).write({ ...authorization, purpose });
+  await attemptStore(app, authorization.state, Attempt).write({ ...authorization, purpose });
   return url;
 }
 
@@ -39,13 +39,13 @@ export async function takeAttempt<Purpose>(
   callback: URLSearchParams,
   schema: z.ZodType<Purpose>,
 ): Promise<Attempt<Purpose> | undefined> {
-  const slot = attemptSlot(app, callback.get("state") ?? "", Attempt);
-  if (!await slot.read()) return undefined;
-  return await slot.exclusively(async () => {
-    const attempt = await slot.read();
+  const store = attemptStore(app, callback.get("state") ?? "", Attempt);
+  if (!await store.read()) return undefined;
+  return await store.exclusively(async () => {
+    const attempt = await store.read();
     const purpose = schema.safeParse(attempt?.purpose);
     if (!attempt || !purpose.success) return undefined;
-    await slot.write(undefined);
+    await store.write(undefined);
     return { ...attempt, purpose: purpose.data };
   });
 }

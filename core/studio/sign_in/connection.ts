@@ -4,7 +4,7 @@ import type { StudioTokens } from "../../../clients/studio/oauth.ts";
 import { AuthFailure, Refusal } from "../../../common/errors.ts";
 import { randomToken } from "../../../common/secrets.ts";
 import { liveHolder } from "../../accounts/holders.ts";
-import { connectionSlot, type Slot, statusSlot } from "../../accounts/sign_ins.ts";
+import { connectionStore, type SignInStore, statusStore } from "../../accounts/sign_ins.ts";
 import type { App } from "../../app.ts";
 import { studioClient } from "../client.ts";
 import { describeAccount } from "../identity.ts";
@@ -48,13 +48,13 @@ const SignInStatus = z.object({
 export type SignInStatus = z.infer<typeof SignInStatus>;
 
 export class StudioConnection {
-  #connection: Slot<Connection>;
-  #status: Slot<SignInStatus>;
+  #connection: SignInStore<Connection>;
+  #status: SignInStore<SignInStatus>;
 
   constructor(private app: App, readonly holder: string) {
     const { origin } = studioClient(app);
-    this.#connection = connectionSlot(app, holder, origin, Connection);
-    this.#status = statusSlot(app, holder, origin, SignInStatus);
+    this.#connection = connectionStore(app, holder, origin, Connection);
+    this.#status = statusStore(app, holder, origin, SignInStatus);
   }
 
   current(): Promise<Connection | undefined> {

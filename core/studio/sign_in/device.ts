@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { LINK_LIFETIME_MS, pollDeviceFlow, startDeviceFlow } from "../../../clients/studio/device_flow.ts";
 import { SECOND, sleep } from "../../../common/clock.ts";
-import { DESKTOP, memorySlot, sessionSlot, type Slot } from "../../accounts/sign_ins.ts";
+import { DESKTOP, memoryStore, sessionStore, type SignInStore } from "../../accounts/sign_ins.ts";
 import { type App, service } from "../../app.ts";
 import type { Principal } from "../../context.ts";
 import { studioClient } from "../client.ts";
@@ -24,18 +24,18 @@ const DeviceState = z.discriminatedUnion("phase", [
 type DeviceState = z.infer<typeof DeviceState>;
 
 export class DeviceSignIn {
-  constructor(private app: App, private slot: Slot<DeviceState>) {}
+  constructor(private app: App, private store: SignInStore<DeviceState>) {}
 
   /** Asks Studio first if a link is waiting for approval. */
   async current(): Promise<DeviceState | undefined> {
-    const state = await this.slot.read();
-    return state?.phase === "waiting" ? await this.slot.exclusively(() => this.#collect()) : state;
+    const state = await this.store.read();
+    return state?.phase === "waiting" ? await this.store.exclusively(() => this.#collect()) : state;
   }
 
   /** A new link, unless one is waiting already or has just been approved. */
   begin(): Promise<Exclude<DeviceState, { phase: "expired" }>> {
-    return this.slot.exclusively(async () => {
-      const state = await this.slot.read();
+    return this.store.exclusively(async () => {
+      const state = await this.store.read();
       if (state && state.phase !== "expired") return state;
       const startedAt = this.app.clock.now();
       const waiting = {
@@ -43,33 +43,33 @@ export class DeviceSignIn {
         startedAt,
         ...await startDeviceFlow(studioClient(this.app)),
       };
-      await this.slot.write(waiting);
+      await this.store.write(waiting);
       this.#lookBeforeExpiry();
       return waiting;
     });
   }
 
   rejected(token: string): Promise<void> {
-    return this.slot.exclusively(async () => {
-      const state = await this.slot.read();
+    return this.store.exclusively(async () => {
+      const state = await this.store.read();
       if (state?.phase === "connected" && state.token === token) {
-        await this.slot.write({ phase: "expired", reason: "ended" });
+        await this.store.write({ phase: "expired", reason: "ended" });
       }
     });
   }
 
   /** Resolves to what there was. */
   async forget(): Promise<DeviceState | undefined> {
-    if (!await this.slot.read()) return undefined;
-    return await this.slot.exclusively(async () => {
-      const state = await this.slot.read();
-      await this.slot.write(undefined);
+    if (!await this.store.read()) return undefined;
+    return await this.store.exclusively(async () => {
+      const state = await this.store.read();
+      await this.store.write(undefined);
       return state;
     });
   }
 
   async #collect(): Promise<DeviceState | undefined> {
-    const state = await this.slot.read();
+    const state = await this.store.read();
     if (state?.phase !== "waiting") return state;
     const answer = await pollDeviceFlow(studioClient(this.app), state.state);
     if (answer.status === "pending" && this.app.clock.now() < state.startedAt + LINK_LIFETIME_MS) {
@@ -79,8 +79,8 @@ export class DeviceSignIn {
       ? { phase: "connected", token: answer.token, email: answer.email }
       : { phase: "expired" };
     // Another app may have disconnected while Studio was being asked.
-    if (!await this.slot.read()) return undefined;
-    await this.slot.write(next);
+    if (!await this.store.read()) return undefined;
+    await this.store.write(next);
     return next;
   }
 
@@ -95,8 +95,8 @@ export class DeviceSignIn {
 }
 
 /** Studio cannot revoke this token, so it stays in memory. A connect or disconnect in any desktop app ends it. */
-function desktopSlot(app: App): Slot<DeviceState> {
-  const memory = memorySlot<DeviceState>();
+function desktopStore(app: App): SignInStore<DeviceState> {
+  const memory = memoryStore<DeviceState>();
   const connection = new StudioConnection(app, DESKTOP);
   let known: string | undefined;
   return {
@@ -112,7 +112,7 @@ function desktopSlot(app: App): Slot<DeviceState> {
   };
 }
 
-const localSignIn = service((app) => new DeviceSignIn(app, desktopSlot(app)));
+const localSignIn = service((app) => new DeviceSignIn(app, desktopStore(app)));
 
 /** `undefined` for a caller with no session, which a sign-in could not be tied to. */
 export function deviceSignIn(
@@ -121,5 +121,5 @@ export function deviceSignIn(
 ): DeviceSignIn | undefined {
   if (local) return localSignIn(app);
   if (!sessionId || app.notReady) return undefined;
-  return new DeviceSignIn(app, sessionSlot(app, sessionId, DeviceState));
+  return new DeviceSignIn(app, sessionStore(app, sessionId, DeviceState));
 }

@@ -2,17 +2,17 @@ import { isRecord } from "../../common/json.ts";
 
 const CODES: Record<number, number> = { 400: -32600, 401: -32001, 403: -32003, 404: -32004, 500: -32603 };
 
-interface RefusalOptions {
+interface HttpErrorOptions {
   code?: number;
   data?: unknown;
   headers?: Record<string, string>;
 }
 
 /** A request that an MCP path turns away before it reaches the protocol. */
-export class Refusal extends Error {
-  override name = "Refusal";
+export class HttpError extends Error {
+  override name = "HttpError";
 
-  constructor(readonly status: number, message: string, readonly options: RefusalOptions = {}) {
+  constructor(readonly status: number, message: string, readonly options: HttpErrorOptions = {}) {
     super(message);
   }
 
