@@ -45,7 +45,7 @@ function turnRefusal(reply: z.infer<typeof TurnReply>): Refusal | undefined {
   const reason = reply.failureReason ?? reply.message?.failureReason;
   if (reason === "content_blocked") {
     return failure(
-      "content_blocked",
+      "content_refused",
       "Studio refused the prompt",
       "Leave out brands, characters and franchises.",
     );

@@ -72,7 +72,7 @@ async function whenReady(context: ToolContext, asset: Asset, seconds: number): P
   const latest = await waitForSprite(context, asset, Math.min(seconds, LONGEST_WAIT_SECONDS));
   if (isDone(latest)) return latest;
   throw new Failure(
-    "asset_not_ready",
+    "resource_not_ready",
     `The ${asset.kind} ${asset.id} or one of its animations is still being made. Try again shortly.`,
     { retryable: true, retryAfterMs: 5 * SECOND },
   );

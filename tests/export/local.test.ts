@@ -113,7 +113,7 @@ Deno.test("an export waits for running and queued animations, or says that it is
   assert.equal(queued.status, "queued");
 
   const early = await client.fail("export_asset", { id, wait_seconds: 0 });
-  assert.deepEqual([early.code, early.meta.retryable], ["asset_not_ready", true]);
+  assert.deepEqual([early.code, early.meta.retryable], ["resource_not_ready", true]);
   world.pixellab.durations = { create: 0, animate: 0 };
   // The walk ends only once the export has said that it is waiting.
   const { animations } = await client.call("export_asset", { id }, { onprogress: world.pixellab.finishJobs });

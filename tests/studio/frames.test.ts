@@ -40,8 +40,8 @@ Deno.test("each refusal that Studio sends as HTTP 200 fails the job in Studio's 
   await using t = await signedIn();
   const outcomes = [
     ["quota", "provider_quota_exhausted", /used today's free frame designs.*resets at \d{4}/],
-    ["blocked", "content_blocked", /Brands and well-known/],
-    ["blocked-nested", "content_blocked", /Brands and well-known/],
+    ["blocked", "content_refused", /Brands and well-known/],
+    ["blocked-nested", "content_refused", /Brands and well-known/],
     ["no-image", "no_image", /No image came out/],
   ] as const;
   for (const [outcome, code, sentence] of outcomes) {
