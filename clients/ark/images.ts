@@ -2,19 +2,20 @@
 import { z } from "zod";
 import { DAY, SECOND } from "../../common/clock.ts";
 import { type Refusal, UnknownOutcome } from "../../common/errors.ts";
+import type { Size } from "../../common/geometry.ts";
 import { parseJson } from "../../common/json.ts";
 import { arkError, type ErrorContext, finalRefusal, refusal, replyFailure } from "./errors.ts";
-import { type Dimensions, parseDimensions } from "./sizes.ts";
+import { parseDimensions } from "./sizes.ts";
 
 /** Left, top, right and bottom: in the base's pixels, or relative to it from 0 to 1000. */
-type Box = [number, number, number, number];
+type Edges = [number, number, number, number];
 
 export interface ArkImage {
   url: string;
-  size?: Dimensions;
+  size?: Size;
   expiresAt: number;
   /** Its place in a split. The base has a `z` of 0 and no more. */
-  layer: { z?: number; name?: string; description?: string; box?: Box; relativeBox?: Box };
+  layer: { z?: number; name?: string; description?: string; box?: Edges; relativeBox?: Edges };
 }
 
 export interface Reading {

@@ -1,6 +1,7 @@
 /** What Ark takes as an input image. */
 import { invalidArgument } from "../../common/errors.ts";
-import { type Dimensions, formatDimensions, isTooNarrow, MAX_RATIO } from "./sizes.ts";
+import { type Size, sizeText } from "../../common/geometry.ts";
+import { isTooNarrow, MAX_RATIO } from "./sizes.ts";
 
 /** A link that Ark fetches, or bytes that travel in the request. */
 export type Reference = { url: string } | { format: string; bytes: Uint8Array };
@@ -32,9 +33,9 @@ export const LAYER_LIMITS: InputLimits = {
 export const VISION_LIMITS: InputLimits = { ...REFERENCE_LIMITS, maxBytes: 10 * MB, maxRatio: 150 };
 
 /** Refuses the shapes that scaling down cannot mend. */
-export function checkShape(label: string, image: Dimensions, { minPixels = 0, maxRatio }: InputLimits): void {
+export function checkShape(label: string, image: Size, { minPixels = 0, maxRatio }: InputLimits): void {
   const { width, height } = image;
-  const problem = `${label} is ${formatDimensions(image)}.`;
+  const problem = `${label} is ${sizeText(image)}.`;
   if (Math.min(width, height) < MIN_SIDE || isTooNarrow(image, maxRatio)) {
     throw invalidArgument(
       `${problem} Ark needs sides of at least ${MIN_SIDE} pixels, and no side over ${maxRatio} times the other. ` +

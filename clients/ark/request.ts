@@ -1,9 +1,10 @@
 import { Failure, invalidArgument } from "../../common/errors.ts";
+import type { Box, Size } from "../../common/geometry.ts";
 import { type Body, referenceJson } from "./body.ts";
 import type { ModelRequest } from "./client.ts";
 import { type Family, modelsThat, type Platform, resolveModel, SERIES_PLACES, usualModel } from "./models.ts";
 import type { Reference } from "./references.ts";
-import { type Dimensions, resolveSize, type Size } from "./sizes.ts";
+import { type RequestedSize, resolveSize } from "./sizes.ts";
 
 /** What a caller asked for. */
 export interface ImageOptions {
@@ -16,11 +17,6 @@ export interface ImageOptions {
   background?: "opaque" | "transparent";
   referenceCount: number;
   hasRegion?: boolean;
-}
-
-export interface Rectangle extends Dimensions {
-  x: number;
-  y: number;
 }
 
 /** A request with its model's id and its size as Ark takes them. */
@@ -65,7 +61,7 @@ function inability(family: Family, options: ImageOptions): string | undefined {
 }
 
 /** The size to ask of a family, or why it cannot take the call. */
-function fit(family: Family | undefined, options: ImageOptions): Size | Failure {
+function fit(family: Family | undefined, options: ImageOptions): RequestedSize | Failure {
   const cannot = family && inability(family, options);
   if (cannot) return invalidArgument(`Seedream ${family.name} cannot ${cannot}.`);
   try {
@@ -109,7 +105,7 @@ function seriesPrompt(prompt: string, count: number): string {
 }
 
 /** Ark has no mask. It reads a box in the prompt, on a scale of 0 to 999 across the image. */
-export function regionPrompt(prompt: string, { x, y, width, height }: Rectangle, image: Dimensions): string {
+export function regionPrompt(prompt: string, { x, y, width, height }: Box, image: Size): string {
   // Rounded outwards, so that the smallest region is still a box.
   const start = (share: number): number => Math.min(998, Math.floor(share * 1000));
   const end = (share: number): number => Math.min(999, Math.ceil(share * 1000));

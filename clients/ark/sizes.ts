@@ -1,4 +1,5 @@
 import { invalidArgument } from "../../common/errors.ts";
+import { type Size, sizeText } from "../../common/geometry.ts";
 import { type Family, SHAPES } from "./models.ts";
 
 export const DEFAULT_SIZE = "2K";
@@ -8,13 +9,8 @@ export const MAX_RATIO = 16;
 /** A picture that was scaled is a pixel off its shape, which is less than this share. */
 const SAME_SHAPE = 0.002;
 
-export interface Dimensions {
-  width: number;
-  height: number;
-}
-
 /** What goes in the request, and the pixels that it is expected to give. */
-export interface Size {
+export interface RequestedSize {
   value: string;
   pixels: number;
 }
@@ -26,13 +22,9 @@ function tidy(text: string): string {
   return text.normalize("NFKC").toLowerCase().replace(/\s+/g, "");
 }
 
-export function parseDimensions(text: string): Dimensions | undefined {
+export function parseDimensions(text: string): Size | undefined {
   const match = /^(\d{1,6})(?:px)?(?:[x×✕*]|by)(\d{1,6})(?:px|pixels)?$/.exec(tidy(text));
   return match ? { width: Number(match[1]), height: Number(match[2]) } : undefined;
-}
-
-export function formatDimensions({ width, height }: Dimensions): string {
-  return `${width}x${height}`;
 }
 
 /** Whether a size as people type it leaves the shape open. */
@@ -40,7 +32,7 @@ export function isPreset(size: string): boolean {
   return !parseDimensions(size) && parseRatio(size) === undefined;
 }
 
-export function isTooNarrow({ width, height }: Dimensions, maxRatio = MAX_RATIO): boolean {
+export function isTooNarrow({ width, height }: Size, maxRatio = MAX_RATIO): boolean {
   return Math.max(width, height) > maxRatio * Math.min(width, height);
 }
 
@@ -67,7 +59,7 @@ function choices(family?: Family): string {
 }
 
 /** The model's own size for a common shape. Any other shape gets as much of the preset's area as fits. */
-function shaped(area: number, ratio: number, usual: string[] = []): Dimensions {
+function shaped(area: number, ratio: number, usual: string[] = []): Size {
   const wide = Math.max(ratio, 1 / ratio);
   const listed = usual[SHAPES.findIndex((shape) => Math.abs(checkedRatio(shape) / wide - 1) < SAME_SHAPE)];
   const short = Math.ceil(Math.sqrt(area / wide));
@@ -76,11 +68,11 @@ function shaped(area: number, ratio: number, usual: string[] = []): Dimensions {
   return ratio >= 1 ? { width, height } : { width: height, height: width };
 }
 
-function exact(dimensions: Dimensions): Size {
-  return { value: formatDimensions(dimensions), pixels: dimensions.width * dimensions.height };
+function exact(dimensions: Size): RequestedSize {
+  return { value: sizeText(dimensions), pixels: dimensions.width * dimensions.height };
 }
 
-function checkedDimensions(dimensions: Dimensions, family?: Family, ratio?: number): Size {
+function checkedDimensions(dimensions: Size, family?: Family, ratio?: number): RequestedSize {
   const size = exact(dimensions);
   const { min, max } = family?.pixels ?? { min: 1, max: Infinity };
   if (size.pixels < min || size.pixels > max || (family && isTooNarrow(dimensions))) {
@@ -96,7 +88,7 @@ function checkedDimensions(dimensions: Dimensions, family?: Family, ratio?: numb
 }
 
 /** Turns a size and shape as people type them into what Ark accepts, or refuses and names the choices. */
-export function resolveSize(family: Family | undefined, size: string, aspectRatio?: string): Size {
+export function resolveSize(family: Family | undefined, size: string, aspectRatio?: string): RequestedSize {
   const ratio = aspectRatio === undefined ? undefined : checkedRatio(aspectRatio);
   const dimensions = parseDimensions(size);
   if (dimensions) return checkedDimensions(dimensions, family, ratio);

@@ -1,6 +1,7 @@
 /** The requests for tiles, loose images and edits. A route's name is its path. */
+import { type Size, square } from "../../common/geometry.ts";
 import { type Picture, wireImage } from "./images.ts";
-import type { Arguments, Size } from "./vocabulary.ts";
+import type { Arguments } from "./vocabulary.ts";
 
 export const TILE_ROUTES = [
   "create-tileset",
@@ -47,7 +48,6 @@ export const SYNCHRONOUS_ROUTES: ArtRequest["route"][] = [
 
 export type SizedPicture = Picture & Size;
 
-const square = (side: number): Size => ({ width: side, height: side });
 const sizeOf = ({ width, height }: Size): Size => ({ width, height });
 
 function sized(picture: SizedPicture | undefined): object | undefined {

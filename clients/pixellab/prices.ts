@@ -1,6 +1,5 @@
 /** Every PixelLab price, in generations. These are estimates: a job's bill has the last word. */
-
-import type { Size } from "./vocabulary.ts";
+import type { Size } from "../../common/geometry.ts";
 
 export interface Price {
   min: number;

@@ -23,11 +23,6 @@ export interface Page<Row> {
   now?: number;
 }
 
-export interface Size {
-  width: number;
-  height: number;
-}
-
 export function directionsOf(count: number): string[] {
   if (count === 1) return [ONLY_DIRECTION];
   return count === 4 ? [...CARDINALS] : [...DIRECTIONS];

@@ -1,10 +1,11 @@
 /** Assets as the tiles of a card. They go in the result's `_meta`, so the model pays for none of it. */
+import type { Box } from "../../common/geometry.ts";
 import type { ToolContext } from "../context.ts";
 import type { Asset } from "../library/asset.ts";
 import { mainFile, stillsOf } from "../library/parts.ts";
 import { getAsset } from "../library/records.ts";
 import { titleOf } from "../library/summary.ts";
-import { type Box, layerDetails } from "../seedream/layers.ts";
+import { layerDetails } from "../seedream/layers.ts";
 import { cardPicture, INLINE_BYTES, isPixelArt, mapPicture } from "./pictures.ts";
 
 export const MAX_TILES = 100;

@@ -1,6 +1,6 @@
 /** The JSON that tells Phaser and PixiJS where each frame is, in the hash format of Aseprite and TexturePacker. */
-import type { Size } from "../library/bitmaps.ts";
-import { type Box, centreOf } from "./layout.ts";
+import type { Box, Size } from "../../common/geometry.ts";
+import { centreOf } from "./layout.ts";
 import type { Sheet } from "./sheet.ts";
 
 function frameAt(box: Box): object {

@@ -2,7 +2,8 @@ import { Buffer } from "node:buffer";
 // @ts-types="@types/omggif"
 import { GifWriter } from "omggif";
 import sharp from "sharp";
-import type { Bitmap, Size } from "../library/bitmaps.ts";
+import type { Size } from "../../common/geometry.ts";
+import type { Bitmap } from "../library/bitmaps.ts";
 import type { Clip } from "./clips.ts";
 
 const MAX_COLOURS = 256;

@@ -1,6 +1,6 @@
 /** Godot 4 resources, as text. A sheet's path is relative, so the folder may go anywhere in a project. */
+import type { Box } from "../../common/geometry.ts";
 import { CORNERS, EDGES, joinsBy, LOWER, type Tile, UPPER } from "../library/tileset.ts";
-import type { Box } from "./layout.ts";
 import type { PlacedClip, Sheet } from "./sheet.ts";
 import { gridSize, terrainColour, type TileSheet } from "./tile_sheet.ts";
 

@@ -1,19 +1,12 @@
 /** Where each picture goes on a sheet. No pixel is decoded here. */
 import { Failure } from "../../common/errors.ts";
-import type { Size } from "../library/bitmaps.ts";
+import type { Box, Point, Size } from "../../common/geometry.ts";
 
 /** The largest texture that phones can be relied on to load. */
 const SAFE_SIDE = 4096;
 const MAX_SIDE = 8192;
 /** An Aseprite file counts its frames in 16 bits. */
 const MAX_FRAMES = 0xffff;
-
-export interface Point {
-  x: number;
-  y: number;
-}
-
-export interface Box extends Point, Size {}
 
 export interface Layout {
   sheet: Size;

@@ -1,7 +1,7 @@
 /** Pixels are only ever copied: blending or colour management would change them. */
 import { Failure } from "../../common/errors.ts";
-import { type Bitmap, crop, openImage, paste, type Size, toBitmap } from "../library/bitmaps.ts";
-import type { Box } from "./layout.ts";
+import type { Box, Size } from "../../common/geometry.ts";
+import { type Bitmap, crop, openImage, paste, toBitmap } from "../library/bitmaps.ts";
 
 /** Swaps left and right within `box`. */
 export function flip({ data, width }: Bitmap, box: Box): void {

@@ -1,8 +1,9 @@
 /** Draws a sprite's clips on one sheet, in equal cells. */
 import pLimit from "p-limit";
-import { type Bitmap, blank, crop, paste, type Size } from "../library/bitmaps.ts";
+import type { Box, Point, Size } from "../../common/geometry.ts";
+import { type Bitmap, blank, crop, paste } from "../library/bitmaps.ts";
 import type { Animation, Clip } from "./clips.ts";
-import { type Box, centreOf, checkSize, largestOf, type Point, rows } from "./layout.ts";
+import { centreOf, checkSize, largestOf, rows } from "./layout.ts";
 import { decode, flip } from "./pixels.ts";
 import { type Picture, type ReadFile, readPicture } from "./sources.ts";
 

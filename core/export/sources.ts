@@ -1,7 +1,7 @@
 /** What an exporter reads an asset's files through. */
+import type { Size } from "../../common/geometry.ts";
 import { readImageHeader } from "../../common/image_header.ts";
 import type { Asset, AssetFile } from "../library/asset.ts";
-import type { Size } from "../library/bitmaps.ts";
 import type { Bundle, ExportOptions } from "./options.ts";
 import { damagedImage } from "./pixels.ts";
 

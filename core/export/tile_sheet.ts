@@ -1,7 +1,8 @@
 /** Draws a tileset on one sheet. */
+import type { Box, Size } from "../../common/geometry.ts";
 import { CORNERS, joinsBy, type Tile, type Tileset, tilesetDetails } from "../library/tileset.ts";
-import { type Bitmap, blank, crop, paste, type Size } from "../library/bitmaps.ts";
-import { type Box, checkSize, grid, largestOf } from "./layout.ts";
+import { type Bitmap, blank, crop, paste } from "../library/bitmaps.ts";
+import { checkSize, grid, largestOf } from "./layout.ts";
 import { damagedImage, decode, extrude } from "./pixels.ts";
 import { readPicture, type Source } from "./sources.ts";
 

@@ -1,10 +1,6 @@
 /** Decoding and encoding. `sharp` is slow to load, so it waits until pixels are asked for. */
 import type { Sharp, SharpOptions } from "sharp";
-
-export interface Size {
-  width: number;
-  height: number;
-}
+import type { Box, Point, Size } from "../../common/geometry.ts";
 
 /** Four bytes a pixel: red, green, blue, alpha. */
 export interface Bitmap extends Size {
@@ -46,7 +42,7 @@ export function blank({ width, height }: Size): Bitmap {
 export function paste(
   target: Bitmap,
   { width, height, data }: Bitmap,
-  { x, y }: { x: number; y: number },
+  { x, y }: Point,
 ): void {
   for (let row = 0; row < height; row++) {
     target.data.set(
@@ -57,7 +53,7 @@ export function paste(
 }
 
 /** The part of `source` at `x`, `y`. It must lie inside. */
-export function crop(source: Bitmap, { x, y, width, height }: Size & { x: number; y: number }): Bitmap {
+export function crop(source: Bitmap, { x, y, width, height }: Box): Bitmap {
   const part = blank({ width, height });
   for (let row = 0; row < height; row++) {
     const start = ((y + row) * source.width + x) * 4;

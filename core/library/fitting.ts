@@ -3,8 +3,9 @@ import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import type { Sharp } from "sharp";
 import { Failure, invalidArgument } from "../../common/errors.ts";
+import { type Size, sizeText } from "../../common/geometry.ts";
 import { type ImageHeader, readImageHeader } from "../../common/image_header.ts";
-import { type Bitmap, openBitmap, openImage, type Size, toBitmap } from "./bitmaps.ts";
+import { type Bitmap, openBitmap, openImage, toBitmap } from "./bitmaps.ts";
 import type { ImageBytes, ImageFit } from "./image_input.ts";
 
 export const MB = 1_000_000;
@@ -20,10 +21,6 @@ const JPEG_END = 0xd9;
 const MAX_PALETTE = 256;
 
 export type FittedImage = ImageBytes & { note?: string; original?: Size };
-
-function sizeText({ width, height }: Size): string {
-  return `${width}x${height}`;
-}
 
 export function checkLength(label: string, bytes: number): void {
   if (bytes <= MAX_IMAGE_BYTES) return;

@@ -3,10 +3,11 @@ import { Buffer } from "node:buffer";
 import { z } from "zod";
 import { isServed, resolveModel } from "../../clients/ark/models.ts";
 import { REFERENCE_LIMITS } from "../../clients/ark/references.ts";
-import { planImages, type Rectangle, regionPrompt } from "../../clients/ark/request.ts";
-import { type Dimensions, formatDimensions, isPreset, parseDimensions } from "../../clients/ark/sizes.ts";
+import { planImages, regionPrompt } from "../../clients/ark/request.ts";
+import { isPreset, parseDimensions } from "../../clients/ark/sizes.ts";
 import { isoTime, utcDay } from "../../common/clock.ts";
 import { invalidArgument } from "../../common/errors.ts";
+import { type Box, type Size, sizeText } from "../../common/geometry.ts";
 import { fileStem } from "../../store/files/local.ts";
 import type { Plan, Planning } from "../jobs/operation.ts";
 import type { ResolvedImage } from "../library/image_input.ts";
@@ -86,13 +87,13 @@ function checkCount(count: number, { prompts }: ImageArguments, most = Infinity)
   throw invalidArgument(`${what} here. Ask for fewer, or ask the server's owner to raise ARK_MAX_IMAGES.`);
 }
 
-function checkedRegion(box: Rectangle, reference: ResolvedImage | undefined): ImageInput["region"] {
+function checkedRegion(box: Box, reference: ResolvedImage | undefined): ImageInput["region"] {
   if (!reference) throw invalidArgument("region is a box in image 1. Give the image to edit in images.");
   const image = reference.original ?? dimensionsOf(reference);
   if (!image) throw invalidArgument("Image 1 has no size yet to measure region on. Wait until it is made.");
   if (box.x + box.width > image.width || box.y + box.height > image.height) {
     throw invalidArgument(
-      `region reaches outside image 1, which is ${formatDimensions(image)}. Give a box within it.`,
+      `region reaches outside image 1, which is ${sizeText(image)}. Give a box within it.`,
     );
   }
   return { box, image };
@@ -107,11 +108,11 @@ function shapeToKeep(
   args: ImageArguments,
   prompts: string[],
   references: ResolvedImage[],
-): Dimensions | undefined {
+): Size | undefined {
   if (!isShapeOpen(args)) return undefined;
   const [first, ...others] = references.map(dimensionsOf);
   if (!first || args.region) return first;
-  const isAlike = (other?: Dimensions): boolean =>
+  const isAlike = (other?: Size): boolean =>
     other !== undefined && Math.abs(Math.log(other.width / other.height * first.height / first.width)) < 0.03;
   return others.every(isAlike) && !prompts.some((prompt) => SHAPE_IN_PROMPT.test(prompt)) ? first : undefined;
 }

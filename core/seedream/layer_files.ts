@@ -1,7 +1,7 @@
 /** The files that a split is exported as: a PNG for each layer, their places as JSON, and one OpenRaster file. */
 import { Buffer } from "node:buffer";
+import type { Box } from "../../common/geometry.ts";
 import { fileStem } from "../../store/files/local.ts";
-import type { Box } from "./layers.ts";
 import { openRaster, type PlacedLayer } from "./openraster.ts";
 
 const THUMBNAIL_SIDE = 256;

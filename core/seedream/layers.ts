@@ -1,7 +1,7 @@
 /** A split is a background and the layers that stood on it. Each is an asset that knows its place. */
 import { z } from "zod";
 import type { ArkImage } from "../../clients/ark/images.ts";
-import type { Dimensions } from "../../clients/ark/sizes.ts";
+import type { Box, Size } from "../../common/geometry.ts";
 
 /** In the background's pixels. A layer's file may be larger, and is scaled into it. */
 export const box = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
@@ -16,9 +16,7 @@ export const layerDetails = z.object({
   layers: z.array(z.string()).optional(),
 });
 
-export type Box = z.infer<typeof box>;
-
-export function boxOf({ layer }: ArkImage, canvas: Dimensions | undefined): Box | undefined {
+export function boxOf({ layer }: ArkImage, canvas: Size | undefined): Box | undefined {
   const scaled = canvas &&
     layer.relativeBox?.map((edge, at) => edge / 1000 * (at % 2 ? canvas.height : canvas.width));
   const [x = 0, y = 0, right = 0, bottom = 0] = (layer.box ?? scaled ?? []).map(Math.round);

@@ -1,6 +1,6 @@
 /** OpenRaster, the layered format that Krita, GIMP and MyPaint open: a ZIP of PNGs with an XML list of them. */
 import { Buffer } from "node:buffer";
-import type { Dimensions } from "../../clients/ark/sizes.ts";
+import type { Size } from "../../common/geometry.ts";
 
 /** A PNG of the size at which it is drawn, with its top left corner on the canvas. */
 export interface PlacedLayer {
@@ -10,7 +10,7 @@ export interface PlacedLayer {
   png: Uint8Array;
 }
 
-export interface LayeredImage extends Dimensions {
+export interface LayeredImage extends Size {
   /** From the bottom up. */
   layers: PlacedLayer[];
   /** All the layers drawn together, as a PNG. */

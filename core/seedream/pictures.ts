@@ -2,8 +2,8 @@
 import { z } from "zod";
 import type { ArkImage } from "../../clients/ark/images.ts";
 import { CURRENCIES, type Outputs, requestPrice, resolveModel } from "../../clients/ark/models.ts";
-import { formatDimensions } from "../../clients/ark/sizes.ts";
 import { DAY, isoTime, SECOND } from "../../common/clock.ts";
+import { sizeText } from "../../common/geometry.ts";
 import { outputFolder } from "../../store/files/local.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
@@ -106,7 +106,7 @@ export function viewPicture(context: ToolContext, asset: Asset): z.infer<typeof 
     id: asset.id,
     name: asset.name,
     url,
-    size: width && height ? formatDimensions({ width, height }) : "unknown",
+    size: width && height ? sizeText({ width, height }) : "unknown",
     expires_at: isoTime(expiresAt),
     expired,
     path: local ? file.savedAs : undefined,

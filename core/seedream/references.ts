@@ -1,7 +1,7 @@
 /** The images that a call gives, made fit for Ark. */
 import { checkShape, type InputLimits, MAX_INLINE_BYTES, MB } from "../../clients/ark/references.ts";
-import type { Dimensions } from "../../clients/ark/sizes.ts";
 import { invalidArgument } from "../../common/errors.ts";
+import type { Size } from "../../common/geometry.ts";
 import type { Planning } from "../jobs/operation.ts";
 import type { LoadedImage, ResolvedImage } from "../library/image_input.ts";
 import type { Attachment } from "./arguments.ts";
@@ -14,7 +14,7 @@ export interface GivenImage {
   measured?: boolean;
 }
 
-export function dimensionsOf(image: ResolvedImage): Dimensions | undefined {
+export function dimensionsOf(image: ResolvedImage): Size | undefined {
   return image.width && image.height ? { width: image.width, height: image.height } : undefined;
 }
 

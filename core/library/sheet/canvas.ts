@@ -1,8 +1,8 @@
 /** Painting on a bitmap. Whatever falls outside it is left out. */
-import type { Bitmap, Size } from "../bitmaps.ts";
+import type { Box, Size } from "../../../common/geometry.ts";
+import type { Bitmap } from "../bitmaps.ts";
 import { dotsOf, GLYPH_WIDTH, printable } from "./font.ts";
 
-export type Box = Size & { x: number; y: number };
 type Grey = number;
 
 const SQUARE = 8;

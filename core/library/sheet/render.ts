@@ -1,6 +1,7 @@
 /** Arranges labelled pictures in rows, and encodes the sheet within a number of bytes. */
-import { type Bitmap, blank, openBitmap, type Size, toBitmap } from "../bitmaps.ts";
-import { type Box, checkerboard, draw, fill, write } from "./canvas.ts";
+import type { Box, Size } from "../../../common/geometry.ts";
+import { type Bitmap, blank, openBitmap, toBitmap } from "../bitmaps.ts";
+import { checkerboard, draw, fill, write } from "./canvas.ts";
 import { GLYPH_HEIGHT, GLYPH_WIDTH, printable } from "./font.ts";
 
 const GAP = 8;

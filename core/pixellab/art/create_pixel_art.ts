@@ -1,11 +1,12 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
+import type { Size } from "../../../common/geometry.ts";
 import { briefly } from "../../../common/listing.ts";
 import { ART_LISTS } from "../../../clients/pixellab/art_replies.ts";
 import { DRAWING_ROUTES, drawingRequest } from "../../../clients/pixellab/art_requests.ts";
 import { candidateCount } from "../../../clients/pixellab/vocabulary.ts";
 import type { Yield } from "../../jobs/operation.ts";
-import { decodeSprite, type Size } from "../../library/bitmaps.ts";
+import { decodeSprite } from "../../library/bitmaps.ts";
 import { assetIdsOf } from "../../jobs/item.ts";
 import { fold } from "../../library/search_terms.ts";
 import { dropUnused, refuseIf } from "../operations/arguments.ts";

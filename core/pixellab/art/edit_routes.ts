@@ -1,11 +1,11 @@
 /** The cheapest route for each paid edit of a picture of some size. */
 import { z } from "zod";
+import { type Size, sizeText } from "../../../common/geometry.ts";
 import { briefly } from "../../../common/listing.ts";
 import type { EditRoute } from "../../../clients/pixellab/art_requests.ts";
 import { type Price, PRICES } from "../../../clients/pixellab/prices.ts";
 import { invalidArgument } from "../../../common/errors.ts";
-import type { Size } from "../../library/bitmaps.ts";
-import { longerOf, sizeText } from "./pixels.ts";
+import { longerOf } from "./pixels.ts";
 
 export const PAID_EDITS = ["edit", "inpaint", "pixelate", "remove_background", "rotate", "animate"] as const;
 export const FREE_EDITS = ["recolor", "mirror", "crop", "scale"] as const;

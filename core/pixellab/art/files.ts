@@ -3,6 +3,7 @@ import type { JobImage } from "../../../clients/pixellab/art_replies.ts";
 import type { SizedPicture } from "../../../clients/pixellab/art_requests.ts";
 import { pngOf } from "../../../clients/pixellab/images.ts";
 import { Failure } from "../../../common/errors.ts";
+import { sizeText } from "../../../common/geometry.ts";
 import { readImageHeader } from "../../../common/image_header.ts";
 import type { Yield } from "../../jobs/operation.ts";
 import type { Asset, NewFile } from "../../library/asset.ts";
@@ -11,7 +12,7 @@ import type { LoadedImage } from "../../library/image_input.ts";
 import { mainFile } from "../../library/parts.ts";
 import { pixelLab } from "../upstream.ts";
 import type { Drawn } from "./operation.ts";
-import { centred, cut, sizeText, snap } from "./pixels.ts";
+import { centred, cut, snap } from "./pixels.ts";
 import { sentNote } from "./view.ts";
 
 const MAX_PICTURE_BYTES = 20_000_000;

@@ -1,10 +1,11 @@
 /** The edits that are made here, on one picture or on every picture and frame of an asset. */
+import type { Box, Size } from "../../../common/geometry.ts";
 import { digest } from "../../../common/secrets.ts";
 import { invalidArgument } from "../../../common/errors.ts";
 import { service } from "../../app.ts";
 import type { Planning, Yield } from "../../jobs/operation.ts";
 import type { Asset, NewFile } from "../../library/asset.ts";
-import { type Bitmap, decodeSprite, encodePng, type Size, splitFrames } from "../../library/bitmaps.ts";
+import { type Bitmap, decodeSprite, encodePng, splitFrames } from "../../library/bitmaps.ts";
 import { readFile } from "../../library/files.ts";
 import { animationsOf, checkUsable, mainFile } from "../../library/parts.ts";
 import { assetReference } from "../../library/resolver.ts";
@@ -17,7 +18,7 @@ import type { EditSettings } from "./edit_routes.ts";
 import { inputPicture, yieldOf } from "./files.ts";
 import type { Inputs } from "./operation.ts";
 import { checkInside, sizeLike } from "./paid_edits.ts";
-import { type Box, centred, cut, longerOf, mirror, resize, snap, visibleBox } from "./pixels.ts";
+import { centred, cut, longerOf, mirror, resize, snap, visibleBox } from "./pixels.ts";
 
 const WHOLE_KINDS: Asset["kind"][] = ["character", "object", "pixel_image", "portrait", "tileset"];
 /** These bound how long an edit holds the thread, and the memory that it takes. */

@@ -1,9 +1,10 @@
 /** The edits that PixelLab draws. */
 import { editRequest } from "../../../clients/pixellab/art_requests.ts";
 import { DIRECTIONS, ONLY_DIRECTION } from "../../../clients/pixellab/vocabulary.ts";
+import { type Box, type Size, sizeText, square } from "../../../common/geometry.ts";
 import type { Price } from "../../jobs/item.ts";
 import type { Planning, Yield } from "../../jobs/operation.ts";
-import { type Bitmap, decodeSprite, type Size } from "../../library/bitmaps.ts";
+import { type Bitmap, decodeSprite } from "../../library/bitmaps.ts";
 import type { ImageFit, LoadedImage, ResolvedImage } from "../../library/image_input.ts";
 import { refuseIf } from "../operations/arguments.ts";
 import { type ImageArguments, spriteFit } from "../operations/images.ts";
@@ -12,7 +13,7 @@ import { required } from "./arguments.ts";
 import { chooseEditRoute, type EditSettings, USUAL_FRAMES } from "./edit_routes.ts";
 import { finishedPng, inputPicture, pictureOf, yieldOf } from "./files.ts";
 import type { Drawn, Inputs, PaddedRequest } from "./operation.ts";
-import { type Box, hasTransparency, isLight, longerOf, maskWhere, pad, sizeText } from "./pixels.ts";
+import { hasTransparency, isLight, longerOf, maskWhere, pad } from "./pixels.ts";
 
 const FITS: Record<string, ImageFit> = {
   edit: spriteFit(512),
@@ -74,7 +75,6 @@ async function maskOf({ region }: EditSettings, size: Size, mask: LoadedImage | 
 
 /** The size of an image, or for one that is still being made, the least and the most that it may come to. */
 async function sizeRange(image: ResolvedImage, fit: ImageFit, planning: Planning): Promise<[Size, Size]> {
-  const square = (side: number): Size => ({ width: side, height: side });
   const { width, height } = image;
   const maker = "assetId" in image ? await planning.asset(image.assetId) : undefined;
   // PixelLab grows a sprite's canvas as it sees fit.

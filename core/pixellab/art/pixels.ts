@@ -1,15 +1,10 @@
 /** Exact changes to pixels. None blends, so no new colour appears. */
 import { setImmediate } from "node:timers/promises";
-import { type Bitmap, blank, crop, paste, type Size } from "../../library/bitmaps.ts";
+import type { Box, Size } from "../../../common/geometry.ts";
+import { type Bitmap, blank, crop, paste } from "../../library/bitmaps.ts";
 
 /** A few milliseconds of work with the largest palette, after which other calls get a turn. */
 const PIXELS_PER_TURN = 8192;
-
-export type Box = Size & { x: number; y: number };
-
-export function sizeText({ width, height }: Size): string {
-  return `${width}x${height}`;
-}
 
 export function longerOf({ width, height }: Size): number {
   return Math.max(width, height);

@@ -1,6 +1,7 @@
 /** The image arguments of one call. */
 import type { Pictures } from "../../../clients/pixellab/requests.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
+import type { Size } from "../../../common/geometry.ts";
 import type { Planning } from "../../jobs/operation.ts";
 import type { ImageFit, LoadedImage, ResolvedImage } from "../../library/image_input.ts";
 import { pixelLabPool } from "../upstream.ts";
@@ -11,11 +12,6 @@ export function spriteFit(maxSide = 256): ImageFit {
 }
 
 const ACCOUNT_REFERENCE = /^(?:upload|job|gallery):\S{1,200}$/i;
-
-export interface Size {
-  width: number;
-  height: number;
-}
 
 export class ImageArguments {
   readonly images: Record<string, ResolvedImage> = {};
