@@ -1,6 +1,6 @@
 /** For commands that work on the database that the settings name. */
 import process from "node:process";
-import { Failure } from "../common/errors.ts";
+import { expectedFailure, Failure } from "../common/errors.ts";
 import type { Admin } from "../core/admin/admin.ts";
 import type { PageOf } from "../core/admin/views.ts";
 import type { AppOptions, Host } from "../server/app.ts";
@@ -21,11 +21,10 @@ export async function withAdmin(
   work: (admin: Admin, app: Host) => Promise<Output>,
   options: Pick<AppOptions, "isRestoring"> = {},
 ): Promise<Output> {
-  const [{ readSettings }, { openApp }, { adminOf }, { expectedFailure }] = await Promise.all([
+  const [{ readSettings }, { openApp }, { adminOf }] = await Promise.all([
     import("../common/settings.ts"),
     import("../server/app.ts"),
     import("../server/admin/admin_of.ts"),
-    import("../core/admin/provider_keys.ts"),
   ]);
   const app = await openApp(readSettings(process.env), "stdio", { ...options, log() {} });
   try {

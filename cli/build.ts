@@ -2,13 +2,12 @@
 import { resolve } from "node:path";
 import process from "node:process";
 import { Failure } from "../common/errors.ts";
-import type { ToolContext } from "../core/context.ts";
+import { quietContext, type ToolContext } from "../core/context.ts";
 import { cancelJob, MAX_WAIT_SECONDS, viewJob, waitForJob } from "../core/jobs/calls.ts";
 import type { Job } from "../core/jobs/kind.ts";
 import { isOpen } from "../core/jobs/record.ts";
 import { buildPack, type BuildRequest } from "../core/packs/build.ts";
 import { type PackData, packJob, type PackQuote } from "../core/packs/job.ts";
-import { quietContext } from "../core/packs/steps.ts";
 import { delegateToWorker } from "../server/start.ts";
 import { pastedPath } from "../store/files/local.ts";
 import { LOCAL_WORKSPACE } from "../tools/_access.ts";
@@ -112,7 +111,7 @@ export function build({ path, output_dir, ...given }: BuildRequest & { path: str
   const hasBudget = request.max_generations !== undefined || request.max_images !== undefined;
   return withAdmin(async (_admin, app) => {
     delegateToWorker(app);
-    const context = quietContext(app, { local: true });
+    const context = quietContext(app, { local: true }, "build_pack");
     while (true) {
       const outcome = await buildPack(context, LOCAL_WORKSPACE, request);
       if ("quote" in outcome) return showQuote(outcome.quote, Boolean(request.check));

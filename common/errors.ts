@@ -1,4 +1,5 @@
 import type { ErrorCode } from "./error_codes.ts";
+import { isRecord } from "./json.ts";
 
 export interface FailureOptions {
   /** The upstream's HTTP status, when one was the cause. */
@@ -78,4 +79,15 @@ export class AuthFailure extends Refusal {
 
 export function invalidArgument(message: string): Failure {
   return new Failure("invalid_arguments", message);
+}
+
+/** The system's, a driver's or S3's code for what went wrong. */
+export function codeOf(error: unknown): string | undefined {
+  return isRecord(error) && typeof error.code === "string" ? error.code : undefined;
+}
+
+/** For `catch`: gives a `Failure` as a value, and throws anything else again. */
+export function expectedFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  throw error;
 }

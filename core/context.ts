@@ -54,3 +54,30 @@ export interface Access<Granted> {
   securitySchemes: SecurityScheme[];
   admit(context: ToolContext): Granted | Promise<Granted>;
 }
+
+export function needsNoCredential({ securitySchemes }: Access<unknown>): boolean {
+  return securitySchemes.some(({ type }) => type === "noauth");
+}
+
+/** For work that no client is listening to, such as a step of a pack. */
+export function quietContext(
+  app: App,
+  caller: Principal,
+  tool: string,
+  requestId: string = crypto.randomUUID(),
+): ToolContext {
+  const ignore = (): void => {};
+  return {
+    app,
+    caller,
+    requestId,
+    tool: { name: tool },
+    signal: app.closing,
+    onCancelled: ignore,
+    progress: ignore,
+    attach: ignore,
+    meta: ignore,
+    challenge: ignore,
+    note: ignore,
+  };
+}

@@ -6,7 +6,7 @@
 import { z } from "zod";
 import { readImageHeader } from "../../common/image_header.ts";
 import { parseJson } from "../../common/json.ts";
-import { type AssetKind, DIRECTIONS, ONLY_DIRECTION } from "./vocabulary.ts";
+import { type AssetKind, COMPASS, FIRST_STATE_NAMES, ONLY_DIRECTION } from "./vocabulary.ts";
 import { badArchive, extract, listEntries } from "./zip.ts";
 
 export const MAX_ARCHIVE_BYTES = 64 * 2 ** 20;
@@ -20,7 +20,6 @@ const MAX_PROMPT_LENGTH = 2000;
 const MAX_METADATA_BYTES = 8 * 2 ** 20;
 
 const METADATA = "metadata.json";
-const COMPASS: readonly string[] = [...DIRECTIONS, ONLY_DIRECTION];
 const RETRY_MARK = "-[0-9a-f]{8}";
 const ROTATION_PATH = /^(.*\/|)rotations\/([^/]+)\.png$/s;
 const FRAME_PATH = new RegExp(
@@ -30,8 +29,6 @@ const FRAME_PATH = new RegExp(
 const RETRY_SUFFIX = new RegExp(`${RETRY_MARK}$`);
 /** What macOS adds to a folder that it zips. */
 const SYSTEM_FILE = /(^|\/)(__MACOSX\/|\._)/;
-/** What PixelLab calls a first state, which says nothing about it. */
-const DEFAULT_NAMES = ["base", "Idle"];
 
 export interface Frame {
   png: Uint8Array;
@@ -266,7 +263,7 @@ export async function readArchive(zip: Uint8Array): Promise<Archive> {
     return {
       id: description?.id,
       kind: description?.kind ?? (rotations.has(ONLY_DIRECTION) ? "object" : "character"),
-      name: name && !DEFAULT_NAMES.includes(name) ? name.slice(0, MAX_NAME_LENGTH) : undefined,
+      name: name && !FIRST_STATE_NAMES.includes(name) ? name.slice(0, MAX_NAME_LENGTH) : undefined,
       description: description?.prompt?.slice(0, MAX_PROMPT_LENGTH),
       rotations: inCompassOrder(rotations),
       animations: joinRetries(gatherFolders(folder.frames)),

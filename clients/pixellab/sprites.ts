@@ -1,6 +1,6 @@
 /** Characters and objects as PixelLab's getters and lists describe them. */
 import { z } from "zod";
-import { DIRECTIONS, ONLY_DIRECTION } from "./vocabulary.ts";
+import { COMPASS } from "./vocabulary.ts";
 
 export interface AnimationSnapshot {
   /** PixelLab's oldest animations have no group, and go by their type. */
@@ -116,7 +116,7 @@ export const spriteSummary = summaryFields.transform(readSummary);
 export const snapshot = snapshotFields.transform((reply): Snapshot => {
   const summary = readSummary(reply);
   const rotations = new Map<string, string>();
-  for (const direction of [...DIRECTIONS, ONLY_DIRECTION]) {
+  for (const direction of COMPASS) {
     const url = reply.rotation_urls?.[direction] ?? reply.storage_urls?.[direction];
     if (typeof url === "string" && summary.status === "completed") rotations.set(direction, url);
   }

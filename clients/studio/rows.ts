@@ -4,6 +4,7 @@
  */
 import { z } from "zod";
 import { isRecord } from "../../common/json.ts";
+import { unlessEmpty } from "../../common/lists.ts";
 import { type FieldRule, ruleFor, wordsOf } from "./row_fields.ts";
 
 /** Past these it is a whole document, such as a booth's design, and no longer a fact about the row. */
@@ -71,7 +72,7 @@ class RowFilter {
       if (value.length > MAX_ITEMS) return this.#leaveOut(field);
       const items = value.map((item) => this.#publicValue(field, item, depth + 1))
         .filter((item) => item !== undefined);
-      return items.length > 0 ? items : undefined;
+      return unlessEmpty(items);
     }
     if (!isRecord(value)) return value;
     const [first = "", ...others] = Object.keys(value);
@@ -101,5 +102,5 @@ export const LeftOut = z.array(z.string()).optional().describe("Fields withheld 
 export function leftOutNames(paths: string[] = []): string[] | undefined {
   const names = [...new Set(paths)];
   if (names.length > MAX_NAMED) return [...names.slice(0, MAX_NAMED), `and ${names.length - MAX_NAMED} more`];
-  return names.length > 0 ? names : undefined;
+  return unlessEmpty(names);
 }

@@ -1,4 +1,5 @@
 /** `fetch`, and what each runtime says of a request that never left. */
+import { codeOf } from "../errors.ts";
 import { IS_DENO } from "./deno.ts";
 
 export type RequestBody = string | URLSearchParams | Uint8Array<ArrayBuffer> | ReadableStream<Uint8Array>;
@@ -69,7 +70,7 @@ function problemOnDeno(error: unknown): ConnectProblem | undefined {
 function problemOnNode(error: unknown): ConnectProblem | undefined {
   const cause = causesOf(error).find((cause) => connectErrors.has(cause));
   if (!cause) return undefined;
-  const code = "code" in cause ? String(cause.code) : "";
+  const code = codeOf(cause) ?? "";
   if (code === "CERT_HAS_EXPIRED" || code === "CERT_NOT_YET_VALID") return "certificate_dates";
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID") return "certificate_name";
   return /CERT|UNABLE_TO_VERIFY|INVALID_CA/.test(code) ? "certificate_untrusted" : "unreachable";

@@ -2,6 +2,7 @@
 import { on } from "node:events";
 import { writeSync } from "node:fs";
 import process from "node:process";
+import { codeOf } from "../errors.ts";
 import { IS_DENO } from "./deno.ts";
 
 const FULL_PIPE_PAUSE_MS = 2;
@@ -52,7 +53,7 @@ export function writeAll(stream: "stdout" | "stderr", text: string): void {
     try {
       bytes = bytes.subarray(writeSome(stream, bytes));
     } catch (error) {
-      const code = error instanceof Error && "code" in error ? error.code : undefined;
+      const code = codeOf(error);
       // Windows reports a closed pipe as EOF.
       if (code === "EPIPE" || code === "EOF") return;
       if (code !== "EAGAIN") throw error;

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
-import { Failure, invalidArgument } from "../../common/errors.ts";
+import { expectedFailure, Failure, invalidArgument } from "../../common/errors.ts";
 import { sameSecret, secretChanged } from "../../common/secrets.ts";
 import { ACCESS_KEY_PREFIX } from "../accounts/access_keys.ts";
 import { keyState, slotLimit, slotsInUse } from "../keys/choice.ts";
@@ -175,11 +175,6 @@ async function addOne(
   }
   await pool.recordProbe(id, probed, true);
   return { masked, id, outcome: "added" };
-}
-
-export function expectedFailure(error: unknown): Failure {
-  if (error instanceof Failure) return error;
-  throw error;
 }
 
 export async function add(admin: Admin, input: unknown): Promise<AddedKeys> {

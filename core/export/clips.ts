@@ -1,5 +1,5 @@
 /** Which frames of a sprite are exported, under which names, and how they play. */
-import { DIRECTIONS, ONLY_DIRECTION } from "../../clients/pixellab/vocabulary.ts";
+import { COMPASS, DIRECTIONS, ONLY_DIRECTION } from "../../clients/pixellab/vocabulary.ts";
 import { invalidArgument } from "../../common/errors.ts";
 import { fileStem } from "../../store/files/names.ts";
 import type { Asset, AssetFile } from "../library/asset.ts";
@@ -9,8 +9,6 @@ import type { ExportOptions } from "./options.ts";
 
 /** The rotations go by this name, as animations of one frame. */
 export const STILL = "still";
-
-const COMPASS: readonly string[] = [...DIRECTIONS, ONLY_DIRECTION];
 
 /** One animation facing one way, which is what an engine plays. */
 export interface Clip {

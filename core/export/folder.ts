@@ -5,11 +5,10 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { SECOND } from "../../common/clock.ts";
-import { Failure } from "../../common/errors.ts";
+import { codeOf, Failure } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
 import { saveFailure } from "../../store/files/local.ts";
 import { numberedNames } from "../../store/files/names.ts";
-import { codeOf } from "../../store/files/storage.ts";
 
 /** Lists what we wrote in a folder, so that a later update can tell our files from a person's. */
 export const RECORD = ".atelier-export.json";

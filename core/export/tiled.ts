@@ -1,20 +1,18 @@
 /** A tileset for the Tiled map editor (`.tsx`), with the Wang set that its terrain brush paints with. */
 import { Buffer } from "node:buffer";
+import { xmlAttribute } from "../../common/xml.ts";
 import { EDGES, joinsBy, LOWER, type Tile, UPPER } from "../library/tileset.ts";
 import { gridSize, terrainColour, type TileSheet } from "./tile_sheet.ts";
-
-/** XML has no way to write most control characters. */
-function escaped(value: string | number): string {
-  return String(value).toWellFormed().replace(/[\p{Cc}\uFFFE\uFFFF]/gu, " ")
-    .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
-}
 
 function element(
   name: string,
   attributes: Record<string, string | number>,
   children: string[] = [],
 ): string[] {
-  const start = [name, ...Object.entries(attributes).map(([key, value]) => `${key}="${escaped(value)}"`)]
+  const start = [
+    name,
+    ...Object.entries(attributes).map(([key, value]) => `${key}="${xmlAttribute(String(value))}"`),
+  ]
     .join(" ");
   if (children.length === 0) return [`<${start}/>`];
   return [`<${start}>`, ...children.map((line) => ` ${line}`), `</${name}>`];

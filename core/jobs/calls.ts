@@ -269,3 +269,11 @@ export async function viewJob<Data, Output extends z.ZodObject>(
 export function throwIfFailed({ state, error }: Job<unknown>): void {
   if (state === "failed" && error) throw new Failure(storedErrorCode(error.code), error.message);
 }
+
+/** Like `throwIfFailed`, and for a job that may have made something too. `advice` says what to do about that. */
+export function throwUnlessMade(job: Job<unknown>, advice: string): void {
+  throwIfFailed(job);
+  if (job.state === "unknown" && job.error) {
+    throw new Failure(storedErrorCode(job.error.code), `${job.error.message} ${advice}`);
+  }
+}

@@ -6,7 +6,7 @@ import { asFailure } from "../failures.ts";
 import { noteFault } from "../keys/outage.ts";
 import { rivalsOf } from "./bookkeeping.ts";
 import type { Execution, SentRequest } from "./execution.ts";
-import type { Item } from "./item.ts";
+import { type Item, LOST_REPLY } from "./item.ts";
 import type { Batch, Outcome } from "./operation.ts";
 
 /** Upstreams forget a job after about this long. */
@@ -17,8 +17,6 @@ const LONGEST_SEARCH_MS = HOUR;
 const EMPTY_LOOKS = 3;
 /** Progress is stored in steps of this many percent, since each is a write. */
 const PERCENT_STEP = 10;
-
-const LOST = "The reply to a paid request was lost, so it may or may not have taken effect.";
 
 /** What `look` finds, or its failure. One on the upstream's side holds up the queue, before a paid request meets it. */
 async function lookUpstream<Input, T>(
@@ -110,7 +108,7 @@ export async function recover<Input>(execution: Execution<Input>, names: string[
     await sleep(app.clock, pauseMs, run.signal);
     if (run.signal.aborted) return;
   }
-  const failure = new UnknownOutcome(execution.losses.get(request.id)?.message ?? LOST);
+  const failure = new UnknownOutcome(execution.losses.get(request.id)?.message ?? LOST_REPLY);
   await Promise.all(
     lost().map(({ name }) => execution.record(name, request, { state: "unknown", failure }, ["sent"])),
   );

@@ -44,6 +44,10 @@ export type Price = z.infer<typeof price>;
 export type Bill = z.infer<typeof bill>;
 export type Item = z.infer<typeof item>;
 
+export const FREE: Price = { min: 0, max: 0 };
+
+export const LOST_REPLY = "The reply to a paid request was lost, so it may or may not have taken effect.";
+
 export function isUnfinished({ state }: Item): boolean {
   return state !== "done" && state !== "failed" && state !== "unknown";
 }

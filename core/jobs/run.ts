@@ -3,6 +3,7 @@ import { Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { randomToken } from "../../common/secrets.ts";
 import type { App } from "../app.ts";
 import { asFailure } from "../failures.ts";
+import { LOST_REPLY } from "./item.ts";
 import { persist } from "./persist.ts";
 import { isOpen, isOverdue, type JobRecord } from "./record.ts";
 import { changeJob, type JobEdit, readJob } from "./records.ts";
@@ -147,9 +148,7 @@ export class JobRun<Data> {
     let value: T;
     try {
       if (recorded) {
-        throw new UnknownOutcome(
-          "The reply to a paid request was lost, so it may or may not have taken effect.",
-        );
+        throw new UnknownOutcome(LOST_REPLY);
       }
       if (this.record.state === "unknown") {
         throw new UnknownOutcome(this.record.error?.message ?? "The outcome is unknown.");

@@ -2,6 +2,7 @@
 import type { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
+import { unlessEmpty } from "../../common/lists.ts";
 import type { ToolContext } from "../context.ts";
 import { type Asset, isFromArk } from "./asset.ts";
 import { assetNotFound, changeAsset, findAsset, removeAsset } from "./records.ts";
@@ -102,7 +103,6 @@ export async function deleteAssets(
     assets.map(({ id }) => removeAsset(app, id, ({ openJobs }) => openJobs.length === 0)),
   );
   const deleted = removed.filter((asset) => asset !== undefined);
-  const unlessEmpty = (list: string[]): string[] | undefined => list.length > 0 ? list : undefined;
   const kept = await Promise.all(
     assets.filter((_, at) => !removed[at]).map(({ id }) => findAsset(app.db, workspace, id)),
   );

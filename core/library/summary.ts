@@ -1,6 +1,7 @@
 /** An asset as the library's tools show it. */
 import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
+import { unlessEmpty } from "../../common/lists.ts";
 import type { Asset } from "./asset.ts";
 
 const NAME_SHOWN = 80;
@@ -29,8 +30,8 @@ export function summaryOf(asset: Asset): z.infer<typeof assetSummary> {
     name: titleOf(asset),
     status: status === "completed" ? undefined : status,
     size: width && height ? `${width}x${height}` : undefined,
-    tags: tags.length > 0 ? tags : undefined,
-    parents: parents.length > 0 ? parents : undefined,
+    tags: unlessEmpty(tags),
+    parents: unlessEmpty(parents),
     created_at: isoTime(createdAt).replace(/\.\d+/, ""),
   };
 }

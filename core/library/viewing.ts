@@ -1,4 +1,5 @@
 /** What `view_asset` shows: a contact sheet, and a line of facts for each asset on it. */
+import { unlessEmpty } from "../../common/lists.ts";
 import { showWithParts } from "../cards/parts.ts";
 import type { ToolContext } from "../context.ts";
 import { freshSprite } from "../pixellab/refresh.ts";
@@ -23,7 +24,7 @@ function describe(context: ToolContext, asset: Asset): Record<string, unknown> {
   return {
     ...summaryOf(asset),
     error: asset.error,
-    animations: animations.length > 0 ? animations : undefined,
+    animations: unlessEmpty(animations),
     ...whereItIs(context, asset),
   };
 }

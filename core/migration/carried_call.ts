@@ -10,14 +10,14 @@ import { isRecord, parseJson } from "../../common/json.ts";
 import { blobRef, getBlob } from "../../store/blobs.ts";
 import type { Database } from "../../store/database.ts";
 import { MIGRATION_KEY } from "../../store/format.ts";
-import type { ToolContext } from "../context.ts";
+import { quietContext, type ToolContext } from "../context.ts";
 import { earlierJob, type Started } from "../jobs/calls.ts";
-import { defineOperation, type OperationKind, planOperation } from "../jobs/engine.ts";
+import { defineOperation, type OperationKind } from "../jobs/engine.ts";
 import type { Item } from "../jobs/item.ts";
 import type { Job } from "../jobs/kind.ts";
 import type { Batch, Operation, Outcome, PaidRequest } from "../jobs/operation.ts";
 import type { LoadedImage, ResolvedImage } from "../library/image_input.ts";
-import { getAsset, ownAsset } from "../library/records.ts";
+import { getAsset } from "../library/records.ts";
 import { animateCharacter } from "../pixellab/operations/animate_character.ts";
 import { animateObject } from "../pixellab/operations/animate_object.ts";
 import { animationInput } from "../pixellab/operations/animation_plan.ts";
@@ -26,6 +26,7 @@ import { createMapObject } from "../pixellab/operations/create_map_object.ts";
 import { create1DirectionObject, create8DirectionObject } from "../pixellab/operations/create_object.ts";
 import { createCharacterState, createObjectState } from "../pixellab/operations/create_state.ts";
 import { creationInput } from "../pixellab/operations/creation.ts";
+import { planOnFreshSprites } from "../pixellab/planning.ts";
 import { receiptOutput } from "../pixellab/receipt.ts";
 import { freshSprite } from "../pixellab/refresh.ts";
 import { pixelLabPool } from "../pixellab/upstream.ts";
@@ -77,28 +78,6 @@ function asToday(job: Job<CarriedInput>): Job<unknown> {
   return { ...job, data: job.data.creation ?? job.data.animation };
 }
 
-/** The call has long been answered, so there is nobody to tell anything. */
-function contextOf({ app, job }: Batch<unknown>): ToolContext {
-  const ignore = (): void => {};
-  return {
-    ...{
-      app,
-      caller: { local: job.local },
-      tool: { name: job.tool },
-      signal: app.closing,
-      requestId: job.id,
-    },
-    ...{
-      onCancelled: ignore,
-      progress: ignore,
-      attach: ignore,
-      meta: ignore,
-      challenge: ignore,
-      note: ignore,
-    },
-  };
-}
-
 function loaded(image: ResolvedImage): LoadedImage {
   if ("bytes" in image || "url" in image) return image;
   throw new Failure("resource_not_ready", "An input image is still being made.", { retryable: true });
@@ -108,16 +87,15 @@ async function request(
   batch: Parameters<Operation<unknown, CarriedInput>["request"]>[0],
 ): Promise<PaidRequest> {
   const { app, job } = batch;
-  const [operation, context] = [operationOf(job), contextOf(batch)];
+  const operation = operationOf(job);
+  const context = quietContext(app, { local: job.local }, job.tool, job.id);
   const stored = await argumentsOf(app.db, job.data.args);
   if (!stored) {
     throw new Failure("inputs_lost", "Its arguments are no longer stored. Nothing was charged: ask again.");
   }
   const args = operation.args.safeParse(stored);
   if (!args.success) throw invalidArgument(`${z.prettifyError(args.error)}. Nothing was sent: ask again.`);
-  const planned = await planOperation(context, job.owner, operation, args.data, {
-    asset: async (id, kind) => await freshSprite(app, await ownAsset(context, job.owner, id, kind)),
-  });
+  const planned = await planOnFreshSprites(context, job.owner, operation, args.data);
   await app.db.transact((tx) => planned.admit?.(tx));
   const items = batch.items.filter(({ name }) => planned.items.some((wanted) => wanted.name === name));
   const needless = invalidArgument("The animation has this direction already, so it was not sent.");

@@ -1,9 +1,11 @@
 /** A job that creates or animates. The older release ended it at PixelLab's receipt, and may have split it. */
 import { z } from "zod";
+import { customMotionType, defaultStateName } from "../../clients/pixellab/vocabulary.ts";
 import { digest } from "../../common/secrets.ts";
 import type { Transaction } from "../../store/database.ts";
 import { format1Key, receiptKey } from "../../store/format.ts";
 import { type Item, item } from "../jobs/item.ts";
+import { isOpen } from "../jobs/record.ts";
 import { getProviderKey } from "../keys/records.ts";
 import type { Asset, NewAsset } from "../library/asset.ts";
 import { assetIdOfUpstream, getAsset } from "../library/records.ts";
@@ -13,16 +15,11 @@ import * as released from "./released.ts";
 import {
   doneItem,
   failedItem,
-  isOpenJob,
   type ItemDraft,
   type Translator,
   unknownItem,
   unsentItem,
 } from "./translation.ts";
-
-/** PixelLab's own choices, for a state and a custom motion that were given no name. */
-const STATE_NAME_LENGTH = 20;
-const TYPE_LENGTH = 30;
 
 const text = z.string().optional().catch(undefined);
 const labels = z.object({
@@ -50,10 +47,6 @@ function requestsOf({ steps }: released.ReleasedJob): Sent[] {
     .map(([step, { value }]) => ({ ...released.request.parse(value), step }));
 }
 
-function startOf(words: string, length: number): string {
-  return [...words].slice(0, length).join("");
-}
-
 function sentAs({ step, keyId, sentAt }: Sent): Item["request"] {
   return { id: step, keyId, sentAt };
 }
@@ -67,12 +60,12 @@ function billOf({ price }: Call, { outcome, cost }: Sent, shares: number): Item[
 
 /** One that is still open is looked for by the engine, which ends it as unknown if it is not found. */
 function lostItem(draft: ItemDraft, { job }: Call): Item {
-  return isOpenJob(job) ? item.parse({ ...draft, state: "sent" }) : unknownItem(draft, job, job.error);
+  return isOpen(job) ? item.parse({ ...draft, state: "sent" }) : unknownItem(draft, job, job.error);
 }
 
 function unsent(draft: ItemDraft, { job, inquiry, gaveUp }: Call): Item {
   // An inquiry was free, and sending it as a request would not be.
-  if (isOpenJob(job) && !inquiry && !gaveUp) return item.parse({ ...draft, state: "waiting" });
+  if (isOpen(job) && !inquiry && !gaveUp) return item.parse({ ...draft, state: "waiting" });
   const message = gaveUp ??
     (job.state === "unknown" ? "It was not sent, since an earlier reply was lost." : "");
   return message ? failedItem(draft, job, { code: "not_sent", message }) : unsentItem(draft, job);
@@ -128,13 +121,13 @@ function inputOf(call: Call, given: z.infer<typeof labels>): CarriedInput {
   };
   if (!assetId) {
     const isState = job.tool.endsWith("_state");
-    const stateName = isState ? given.state_name ?? startOf(subject, STATE_NAME_LENGTH).trim() : undefined;
+    const stateName = isState ? given.state_name ?? defaultStateName(subject) : undefined;
     return {
       ...shared,
       creation: { kind, prompt: subject, name: given.name, stateName, directions, references: {} },
     };
   }
-  const custom = given.action_description && `custom-${startOf(given.action_description, TYPE_LENGTH)}`;
+  const custom = given.action_description && customMotionType(given.action_description);
   const animation = {
     ...{ kind, assetId: sprite?.id ?? assetId, name: subject, replaces: [], references: {} },
     type: given.template_animation_id ?? custom,

@@ -2,22 +2,15 @@ import { z } from "zod";
 import { CURRENCIES, platformOf, requestPrice, resolveModel } from "../../clients/ark/models.ts";
 import { parseDimensions } from "../../clients/ark/sizes.ts";
 import { format1Key } from "../../store/format.ts";
-import { type Item, item } from "../jobs/item.ts";
+import { FREE, type Item, item } from "../jobs/item.ts";
+import { isOpen } from "../jobs/record.ts";
 import type { Money, NewAsset } from "../library/asset.ts";
 import { IMAGE_PATH } from "../seedream/pictures.ts";
 import { roundAmount } from "../spending/amounts.ts";
 import { ledgerRow } from "../spending/ledger.ts";
 import { imageDraft } from "./assets.ts";
 import { imageSettings, isSettled, type ReleasedJob, type Upgrade } from "./released.ts";
-import {
-  doneItem,
-  failedItem,
-  FREE,
-  isOpenJob,
-  type Translator,
-  unknownItem,
-  unsentItem,
-} from "./translation.ts";
+import { doneItem, failedItem, type Translator, unknownItem, unsentItem } from "./translation.ts";
 
 const outcome = z.discriminatedUnion("state", [
   z.object({ state: z.literal("made"), url: z.string(), size: z.string().optional(), expiresAt: z.number() }),
@@ -83,7 +76,7 @@ async function translateImage(
   };
   if (!outcome && !job.steps[step]) {
     // References were held in memory alone.
-    const canBeSent = isOpenJob(job) && settings.references.length === 0;
+    const canBeSent = isOpen(job) && settings.references.length === 0;
     return canBeSent
       ? { item: item.parse({ ...unsent, state: "waiting" }), draft }
       : { item: unsentItem(unsent, job) };
@@ -96,7 +89,7 @@ async function translateImage(
   }
   const made = doneItem({ ...sent, bill: { count: 1, money: priceOf(upgrade, data, outcome.size) } }, job);
   // The process may have died between noting the link and recording the image.
-  const isRecorded = !isOpenJob(job) ||
+  const isRecorded = !isOpen(job) ||
     await upgrade.db.get(format1Key(["image", job.owner, id]), z.unknown());
   const files = [{ path: IMAGE_PATH, urls: [outcome.url], urlsExpireAt: outcome.expiresAt }];
   return { item: made, draft: isRecorded ? undefined : { ...draft, status: "completed", files } };

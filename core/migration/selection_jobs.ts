@@ -1,10 +1,11 @@
 /** A job that keeps some of a review's candidates. */
 import { z } from "zod";
 import { digest } from "../../common/secrets.ts";
-import { type Item, item } from "../jobs/item.ts";
+import { FREE, type Item, item } from "../jobs/item.ts";
+import { isOpen } from "../jobs/record.ts";
 import { signatureOf } from "../pixellab/operations/creation.ts";
 import { resource } from "./released.ts";
-import { doneItem, FREE, isOpenJob, type Translator, unknownItem, unsentItem } from "./translation.ts";
+import { doneItem, type Translator, unknownItem, unsentItem } from "./translation.ts";
 
 /** No review has it, so the candidates that a review has by now are not taken for those that were chosen. */
 const PAST_REVISION = -1;
@@ -44,7 +45,7 @@ export const translateSelection: Translator = (job) => {
       note,
       assetId: job.id.slice(0, -2) + position.toString(16).padStart(2, "0"),
     };
-    return isOpenJob(job) ? item.parse({ ...lost, state: "sent" }) : unknownItem(lost, job, job.error);
+    return isOpen(job) ? item.parse({ ...lost, state: "sent" }) : unknownItem(lost, job, job.error);
   });
   const drafts = items.flatMap(({ assetId: id, state }) => id && state !== "done" ? [id] : []).map((id) => ({
     ...{ id, workspace: job.owner, name, description, createdAt: job.createdAt },

@@ -1,7 +1,7 @@
 /** What a workspace's job of format 1 is as an operation's job. */
 import type { z } from "zod";
 import type { NewAsset } from "../library/asset.ts";
-import { type Item, item } from "../jobs/item.ts";
+import { type Item, item, LOST_REPLY } from "../jobs/item.ts";
 import type { JobRecord, StoredPlan } from "../jobs/record.ts";
 import { isSettled, type ReleasedJob, type Upgrade } from "./released.ts";
 
@@ -21,16 +21,10 @@ export type Translator = (job: ReleasedJob, upgrade: Upgrade) => Promise<Transla
 export type ItemDraft = Omit<z.input<typeof item>, "state">;
 type Problem = NonNullable<JobRecord["error"]>;
 
-export const FREE = { min: 0, max: 0 };
-
 export const INPUTS_LOST = {
   code: "inputs_lost",
   message: "The server was upgraded before this was sent. Nothing was sent or charged: ask again.",
 };
-
-export function isOpenJob({ state }: ReleasedJob): boolean {
-  return state === "queued" || state === "running";
-}
 
 export function doneItem(draft: ItemDraft, job: ReleasedJob): Item {
   return item.parse({ ...draft, state: "done", endedAt: job.endedAt ?? job.createdAt });
@@ -41,8 +35,11 @@ export function failedItem(draft: ItemDraft, job: ReleasedJob, error: Problem): 
 }
 
 export function unknownItem(draft: ItemDraft, job: ReleasedJob, error?: Problem): Item {
-  const message = "The reply to a paid request was lost, so it may or may not have taken effect.";
-  return { ...doneItem(draft, job), state: "unknown", error: error ?? { code: "outcome_unknown", message } };
+  return {
+    ...doneItem(draft, job),
+    state: "unknown",
+    error: error ?? { code: "outcome_unknown", message: LOST_REPLY },
+  };
 }
 
 /** An item that was not sent, and that nothing will send. */

@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import type { Key, Transaction } from "../../store/database.ts";
 import { getAccessKey, isActiveKey } from "../accounts/access_keys.ts";
-import type { ToolContext } from "../context.ts";
+import { quietContext, type ToolContext } from "../context.ts";
 import { cancelJob } from "../jobs/calls.ts";
 import { startOperation } from "../jobs/engine.ts";
 import { countOf, totalPrice } from "../jobs/item.ts";
@@ -21,7 +21,7 @@ import { assetOfRef, type AssetRef, chosenAsset, type Drawing, drawingKey, settl
 import type { PackData } from "./job.ts";
 import { OPERATIONS } from "./kinds.ts";
 import type { Node } from "./manifest.ts";
-import { createdFor, inputsOf, type PlannedStep, planStep, quietContext, type Step } from "./steps.ts";
+import { createdFor, inputsOf, type PlannedStep, planStep, type Step } from "./steps.ts";
 import { BUILD_KEPT_MS } from "./stored_build.ts";
 
 /** It is written with its job's admission. `cost` is the upper estimate until the job has ended, and then the bill. */
@@ -167,7 +167,7 @@ export class Children {
         "The access key that started this build was revoked or has expired.",
       );
     }
-    return quietContext(app, { local, accessKey }, id);
+    return quietContext(app, { local, accessKey }, "build_pack", id);
   }
 
   async #asset(ref: AssetRef | undefined): Promise<Asset> {

@@ -1,6 +1,7 @@
 /** A pack's build is one job, whose steps are jobs of their own. Its code is loaded by the first build. */
 import { z } from "zod";
 import { DAY, isoTime } from "../../common/clock.ts";
+import { unlessEmpty } from "../../common/lists.ts";
 import { blobRef } from "../../store/blobs.ts";
 import { fileStem } from "../../store/files/names.ts";
 import { showPack } from "../cards/packs.ts";
@@ -90,7 +91,7 @@ export function abridged(lines: string[]): string[] | undefined {
       line.length > LINE_CHARACTERS ? `${line.slice(0, LINE_CHARACTERS).toWellFormed()}…` : line
     );
   if (lines.length > shown.length) shown.push(`…and ${lines.length - shown.length} more.`);
-  return shown.length > 0 ? shown : undefined;
+  return unlessEmpty(shown);
 }
 
 export const packJob: JobKind<PackData, typeof packOutput> = defineJob({
@@ -108,7 +109,7 @@ export const packJob: JobKind<PackData, typeof packOutput> = defineJob({
     const view = {
       counts,
       billed: { generations: billed.pixellab, images: billed.ark },
-      problems: problems.length > 0 ? problems : undefined,
+      problems: unlessEmpty(problems),
     };
     await showPack(context, owner, cells, { hasEnded: endedAt !== undefined });
     if (!result || endedAt === undefined) return view;

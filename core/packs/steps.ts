@@ -1,8 +1,7 @@
 /** A step is one call of an operation. A quote plans it on assets that are only planned, and a build on real ones. */
 import { z } from "zod";
 import { Failure, invalidArgument } from "../../common/errors.ts";
-import type { App } from "../app.ts";
-import type { Principal, ToolContext } from "../context.ts";
+import { quietContext, type ToolContext } from "../context.ts";
 import { type OperationKind, type Planned, planOperation } from "../jobs/engine.ts";
 import type { Planning } from "../jobs/operation.ts";
 import { PROVIDERS } from "../keys/providers.ts";
@@ -36,31 +35,6 @@ export type Step = z.infer<typeof step>;
 export interface PlannedStep {
   operation: OperationKind;
   planned: Planned<unknown>;
-}
-
-/** A call that no client is listening to. */
-export function quietContext(
-  app: App,
-  caller: Principal,
-  requestId: string = crypto.randomUUID(),
-): ToolContext {
-  const ignore = (): void => {};
-  const listeners = {
-    onCancelled: ignore,
-    progress: ignore,
-    attach: ignore,
-    meta: ignore,
-    challenge: ignore,
-  };
-  return {
-    app,
-    caller,
-    requestId,
-    tool: { name: "build_pack" },
-    signal: app.closing,
-    note: ignore,
-    ...listeners,
-  };
 }
 
 /** The nodes whose assets its call names. */
@@ -155,7 +129,7 @@ export async function planStep(
     throw invalidArgument("A picture can be named only in a key that takes another asset.");
   };
   // As for a remote caller, so that no argument can name a path, and no file is saved outside the project.
-  const confined = quietContext(app, { accessKey: caller.accessKey, local: false });
+  const confined = quietContext(app, { accessKey: caller.accessKey, local: false }, "build_pack");
   const args = checkedArguments(kind, call, node.entry ?? node.name);
   const planned = await planOperation(confined, workspace, call.operation, args, {
     job: { id: one.id, createdAt: app.clock.now() },

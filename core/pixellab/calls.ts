@@ -2,29 +2,28 @@
 import { z } from "zod";
 import { briefly } from "../../common/listing.ts";
 import { SECOND } from "../../common/clock.ts";
-import { storedErrorCode } from "../../common/error_codes.ts";
-import { Failure } from "../../common/errors.ts";
+import { unlessEmpty } from "../../common/lists.ts";
 import type { ToolContext } from "../context.ts";
 import {
   jobOutput,
   MAX_WAIT_SECONDS,
   repeatArgument,
   type Started,
-  throwIfFailed,
+  throwUnlessMade,
   waitArgument,
   waitForJob,
   type WaitOptions,
 } from "../jobs/calls.ts";
-import { type OperationKind, type Planned, planOperation, startOperation } from "../jobs/engine.ts";
+import { type OperationKind, startOperation } from "../jobs/engine.ts";
 import { totalPrice } from "../jobs/item.ts";
 import type { Job, JobKind } from "../jobs/kind.ts";
 import { attachSheet } from "../library/contact_sheet.ts";
-import { getAsset, ownAsset, removeAsset } from "../library/records.ts";
+import { getAsset, removeAsset } from "../library/records.ts";
 import { carriedCall, carriedJobOf } from "../migration/carried_call.ts";
 import { AlreadyAnimated } from "./operations/animation_plan.ts";
 import { selectFrames, type selectionArguments } from "./operations/select_frames.ts";
-import { receiptOutput, type spriteKind, unlessEmpty } from "./receipt.ts";
-import { freshSprite } from "./refresh.ts";
+import { planOnFreshSprites } from "./planning.ts";
+import { receiptOutput, type spriteKind } from "./receipt.ts";
 
 /** How long a call waits for PixelLab's receipt before it answers with the job alone. */
 const REPLY_SECONDS = 40;
@@ -50,17 +49,6 @@ export const selectionOutput = selectFrames.output.extend(
 type CallOptions = z.output<typeof callOptions>;
 type SpriteInput = { kind: z.infer<typeof spriteKind>; directions?: string[] };
 
-export function plan<Args, Input>(
-  context: ToolContext,
-  workspace: string,
-  operation: OperationKind<Args, Input>,
-  args: Args,
-): Promise<Planned<Input>> {
-  return planOperation(context, workspace, operation, args, {
-    asset: async (id, kind) => await freshSprite(context.app, await ownAsset(context, workspace, id, kind)),
-  });
-}
-
 function hasReceipt({ state, items }: Job<unknown>): boolean {
   const isTaken = items.some((item) =>
     item.state !== "waiting" && item.state !== "sent" && item.state !== "failed"
@@ -68,12 +56,8 @@ function hasReceipt({ state, items }: Job<unknown>): boolean {
   return state === "queued" || (isTaken && items.every((item) => item.state !== "sent"));
 }
 
-/** A job that made nothing, or may have, is the failure of the call that started it. */
-function throwUnlessMade(job: Job<unknown>): void {
-  throwIfFailed(job);
-  if (job.state !== "unknown" || !job.error) return;
-  const next = `Do not ask again yet: check_generation with jobId ${job.id} looks for it.`;
-  throw new Failure(storedErrorCode(job.error.code), `${job.error.message} ${next}`);
+function adviceIfLost({ id }: Job<unknown>): string {
+  return `Do not ask again yet: check_generation with jobId ${id} looks for it.`;
 }
 
 async function waitForReceipt<Input>(
@@ -90,7 +74,7 @@ async function waitForReceipt<Input>(
   };
   const job = await waitForJob(context, operation, started, wait);
   context.note({ route: job.plan?.sources.length ? "sticky" : "acquire", key: job.items[0]?.request?.keyId });
-  throwUnlessMade(job);
+  throwUnlessMade(job, adviceIfLost(job));
   return job;
 }
 
@@ -108,7 +92,12 @@ export async function callOperation<Args, Input extends SpriteInput>(
     const job = await waitForReceipt(context, carriedCall, carried, { seconds: wait_seconds, calledAt });
     return { ...await carriedCall.view(job, context), jobId: job.id, repeated: true };
   }
-  const planned = await plan(context, workspace, operation, operation.args.parse({ ...args, repeat }));
+  const planned = await planOnFreshSprites(
+    context,
+    workspace,
+    operation,
+    operation.args.parse({ ...args, repeat }),
+  );
   const { input: { kind, directions }, items } = planned;
   const notes = unlessEmpty(planned.notes ?? []);
   if (dry_run || quote) {
@@ -140,7 +129,7 @@ export async function keepCandidates(
   workspace: string,
   { dry_run, repeat, wait_seconds, ...args }: z.output<typeof selectionArguments> & CallOptions,
 ): Promise<z.input<typeof selectionOutput>> {
-  const planned = await plan(context, workspace, selectFrames, args);
+  const planned = await planOnFreshSprites(context, workspace, selectFrames, args);
   if (dry_run) {
     return { id: planned.input.reviewId, next: "Nothing was kept. It is free: call again without dry_run." };
   }
@@ -150,6 +139,6 @@ export async function keepCandidates(
   if (job.state === "failed") {
     await Promise.all(job.items.map(({ assetId = "" }) => removeAsset(context.app, assetId)));
   }
-  throwUnlessMade(job);
+  throwUnlessMade(job, adviceIfLost(job));
   return { ...await selectFrames.view(job, context), jobId: job.id, repeated: job.repeated };
 }

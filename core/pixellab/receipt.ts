@@ -27,10 +27,6 @@ export const receiptOutput = z.object({
 
 export type Receipt = z.input<typeof receiptOutput>;
 
-export function unlessEmpty<T>(list: T[]): T[] | undefined {
-  return list.length > 0 ? list : undefined;
-}
-
 export function statusOf({ state, items }: Job<unknown>): string {
   if (state === "done") return items.every((item) => item.state === "done") ? "completed" : "partial";
   if (state === "failed" || state === "unknown") return state;

@@ -2,12 +2,13 @@
 import { z } from "zod";
 import { templatesOf } from "../../clients/pixellab/templates.ts";
 import { isoTime } from "../../common/clock.ts";
+import { unlessEmpty } from "../../common/lists.ts";
 import type { ToolContext } from "../context.ts";
 import { isUnfinished } from "../jobs/item.ts";
 import type { Asset, AssetFile } from "../library/asset.ts";
 import { type Animation, animationsOf, filesIn } from "../library/parts.ts";
 import { fileLink } from "../library/files.ts";
-import { spriteKind, unlessEmpty } from "./receipt.ts";
+import { spriteKind } from "./receipt.ts";
 import { detailsOf, directionsOfSprite, failuresOf, isSprite, upstreamOf } from "./sprite.ts";
 import { pixelLab } from "./upstream.ts";
 import { isDone, type SpriteJob } from "./waiting.ts";

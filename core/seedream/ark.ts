@@ -3,7 +3,7 @@ import { ArkClient, type ListedModel } from "../../clients/ark/client.ts";
 import { ArkRefusal, type KeyProblem } from "../../clients/ark/errors.ts";
 import { type Platform, resolveModel } from "../../clients/ark/models.ts";
 import { HOUR, MINUTE } from "../../common/clock.ts";
-import { Failure } from "../../common/errors.ts";
+import { expectedFailure, Failure } from "../../common/errors.ts";
 import { type App, service } from "../app.ts";
 import { KeyPool } from "../keys/pool.ts";
 import type { Verdict } from "../keys/provider.ts";
@@ -38,13 +38,8 @@ export const arkPool = service((app) =>
 );
 
 /** The models that Ark offers now, or why it could not be asked. */
-export async function listModels(app: App): Promise<ListedModel[] | Failure> {
-  try {
-    return await arkPool(app).call(undefined, (key) => arkClient(app).models(key.secret));
-  } catch (error) {
-    if (error instanceof Failure) return error;
-    throw error;
-  }
+export function listModels(app: App): Promise<ListedModel[] | Failure> {
+  return arkPool(app).call(undefined, (key) => arkClient(app).models(key.secret)).catch(expectedFailure);
 }
 
 /** The platform, with what a listing showed of a subscription plan. */

@@ -4,6 +4,7 @@ import { visionModel } from "../../clients/ark/models.ts";
 import { VISION_LIMITS } from "../../clients/ark/references.ts";
 import { visionRequest } from "../../clients/ark/request.ts";
 import { defineOperation } from "../jobs/engine.ts";
+import { FREE } from "../jobs/item.ts";
 import { descriptionArguments } from "./arguments.ts";
 import { arkClient, arkPool } from "./ark.ts";
 import { countDescription } from "./description_limit.ts";
@@ -37,7 +38,7 @@ export const describeImage = defineOperation({
       input: { question, model: app.settings.ARK_VISION_MODEL ?? visionModel(arkClient(app).platform) },
       what: question,
       identity: question,
-      items: [{ name: ITEM, price: { min: 0, max: 0 } }],
+      items: [{ name: ITEM, price: FREE }],
       images: byPosition([image]),
       notes: notesOn([image]),
       admit: accessKey && ((tx) => countDescription(tx, accessKey, app.clock.now())),

@@ -1,6 +1,7 @@
 /** OpenRaster, the layered format that Krita, GIMP and MyPaint open: a ZIP of PNGs with an XML list of them. */
 import { Buffer } from "node:buffer";
 import type { Size } from "../../common/geometry.ts";
+import { xmlAttribute } from "../../common/xml.ts";
 
 /** A PNG of the size at which it is drawn, with its top left corner on the canvas. */
 export interface PlacedLayer {
@@ -19,12 +20,6 @@ export interface LayeredImage extends Size {
   thumbnail: Uint8Array;
 }
 
-/** XML has no way to write most control characters, so they become spaces. */
-function attribute(text: string): string {
-  return text.toWellFormed().replace(/[\p{Cc}\uFFFE\uFFFF]/gu, " ")
-    .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
 export async function openRaster(
   { width, height, layers, merged, thumbnail }: LayeredImage,
 ): Promise<Uint8Array> {
@@ -36,7 +31,7 @@ export async function openRaster(
     "  <stack>",
     // The format lists the top layer first.
     ...entries.toReversed().map(({ name, path, x, y }) =>
-      `    <layer name="${attribute(name)}" src="${path}" x="${x}" y="${y}"/>`
+      `    <layer name="${xmlAttribute(name)}" src="${path}" x="${x}" y="${y}"/>`
     ),
     "  </stack>",
     "</image>\n",

@@ -1,5 +1,6 @@
 import type { Tool as ToolListing } from "@modelcontextprotocol/server";
 import type { Settings, ToolsetName } from "../../common/settings.ts";
+import { needsNoCredential } from "../../core/context.ts";
 import type { CardName } from "../../tools/_cards.ts";
 import type { Prompt, Toolset } from "../../tools/_toolset.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
@@ -8,14 +9,10 @@ import { LIBRARY_INSTRUCTIONS } from "../../tools/library/_instructions.ts";
 import { CatalogueEntry } from "./entry.ts";
 import type { LoadedTool } from "./load.ts";
 
-function isOpen({ tool }: LoadedTool): boolean {
-  return tool.access.securitySchemes.some(({ type }) => type === "noauth");
-}
-
 /** Clients that cap their tools cut from the end. The library and jobs go first, then what needs no credential. */
 function rank(loaded: LoadedTool): number {
   if (!loaded.toolset) return 0;
-  return isOpen(loaded) ? 1 : 2;
+  return needsNoCredential(loaded.tool.access) ? 1 : 2;
 }
 
 function makesAssets({ name }: Toolset): boolean {
@@ -45,9 +42,7 @@ export class Endpoint {
     ].join("\n\n");
     this.prompts = toolsets.flatMap(({ prompts = [] }) => prompts)
       .filter(({ needs = [] }) => needs.every((name) => this.serves(name)));
-    this.servesAnonymous = own.some(({ tool }) =>
-      tool.access.securitySchemes.some(({ type }) => type === "noauth")
-    );
+    this.servesAnonymous = own.some(({ tool }) => needsNoCredential(tool.access));
     this.cards = [...new Set(own.flatMap(({ tool }) => tool.card?.name ?? []))];
   }
 

@@ -1,8 +1,7 @@
+import { SCOPES } from "../../clients/studio/scopes.ts";
 import type { AuthFailure } from "../../common/errors.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { hasOwnSignIn } from "../oauth/resources.ts";
-
-const STUDIO_SCOPES = "booths:read booths:write";
 
 /** The `WWW-Authenticate` value for a failure. One about an access key never points to Studio's sign-in. */
 export function challengeHeader({ realm, problem }: AuthFailure, endpoint: Endpoint, origin: string): string {
@@ -13,7 +12,7 @@ export function challengeHeader({ realm, problem }: AuthFailure, endpoint: Endpo
       ? ["insufficient_scope", "Sign in again and allow changes"]
       : ["invalid_token", "Sign in to Dreambooth Studio"];
     return `Bearer realm="dreambooth", error="${error}", error_description="${description}", ` +
-      `scope="${STUDIO_SCOPES}", ${metadata}`;
+      `scope="${SCOPES.join(" ")}", ${metadata}`;
   }
   const challenge =
     `Bearer realm="atelier", error="invalid_token", error_description="A valid sign-in or access key is needed"`;

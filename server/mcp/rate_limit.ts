@@ -2,7 +2,7 @@ import { SECOND } from "../../common/clock.ts";
 import { digest } from "../../common/secrets.ts";
 import { RateLimiter } from "../../core/accounts/rate_limits.ts";
 import { type App, service } from "../../core/app.ts";
-import type { Principal } from "../../core/context.ts";
+import { needsNoCredential, type Principal } from "../../core/context.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
 import type { Admitted } from "./admission.ts";
 import { HttpError } from "./http_error.ts";
@@ -24,7 +24,7 @@ const limits = service(({ db, settings: { ATELIER_RATE_LIMIT: limit } }) => ({
 export function noteSuccess(app: App, { studioBearer }: Principal, { tool, toolset }: CatalogueEntry): void {
   const { accepted } = limits(app);
   if (!studioBearer || toolset !== "studio" || !tool.hints.readOnly) return;
-  if (tool.access.securitySchemes.some(({ type }) => type === "noauth")) return;
+  if (needsNoCredential(tool.access)) return;
   if (accepted.size >= MAX_ACCEPTED_BEARERS) accepted.clear();
   accepted.add(digest(studioBearer));
 }

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
-import { Failure, invalidArgument, StorageFailure } from "../../common/errors.ts";
+import { codeOf, Failure, invalidArgument, StorageFailure } from "../../common/errors.ts";
 import type { Database } from "../database.ts";
 import { entriesIn, type Snapshot, trip } from "../engine.ts";
-import { codeOf, type LastingStorage } from "../files/storage.ts";
+import type { LastingStorage } from "../files/storage.ts";
 import { isBookkeeping } from "../format.ts";
 import { nameOf, rangeOf } from "../keys.ts";
 import { ArchiveWriter, FILES, packRecords, RECORDS, verifyArchive } from "./archive.ts";

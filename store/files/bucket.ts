@@ -1,7 +1,7 @@
 import type { S3Client } from "@bradenmacdonald/s3-lite-client";
 import { type Clock, MINUTE } from "../../common/clock.ts";
-import { StorageFailure } from "../../common/errors.ts";
-import { codeOf, isFileName, type LastingStorage } from "./storage.ts";
+import { codeOf, StorageFailure } from "../../common/errors.ts";
+import { isFileName, type LastingStorage } from "./storage.ts";
 
 export interface BucketSettings {
   /** `https://endpoint/bucket` or `https://bucket.s3.region.amazonaws.com`, with any folder after it. */

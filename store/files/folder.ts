@@ -1,7 +1,7 @@
 import { mkdir, open, readdir, readFile, rename, rm, unlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { StorageFailure } from "../../common/errors.ts";
-import { codeOf, isFileName, type LastingStorage } from "./storage.ts";
+import { codeOf, StorageFailure } from "../../common/errors.ts";
+import { isFileName, type LastingStorage } from "./storage.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 

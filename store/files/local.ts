@@ -4,9 +4,8 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { fileURLToPath } from "node:url";
-import { Failure, invalidArgument } from "../../common/errors.ts";
+import { codeOf, Failure, invalidArgument } from "../../common/errors.ts";
 import { claimName } from "./names.ts";
-import { codeOf } from "./storage.ts";
 
 export { fileStem } from "./names.ts";
 

@@ -1,5 +1,3 @@
-import { isRecord } from "../../common/json.ts";
-
 /** Where kept files live. A name is one path segment of our own making, never a caller's text. */
 export interface FileStorage {
   /** Replaces any file of that name. A reader never sees half a file. */
@@ -19,9 +17,4 @@ export interface LastingStorage extends FileStorage {
 /** False for a path, a hidden file or a write that has not finished. */
 export function isFileName(name: string): boolean {
   return /^[\w-][\w.-]*$/.test(name) && !name.endsWith(".part");
-}
-
-/** The file system's or S3's code for what went wrong. */
-export function codeOf(error: unknown): string | undefined {
-  return isRecord(error) && typeof error.code === "string" ? error.code : undefined;
 }

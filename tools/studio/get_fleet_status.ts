@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Device, listProjects, Project } from "../../clients/studio/projects.ts";
+import { unlessEmpty } from "../../common/lists.ts";
 import { defineTool } from "../_tool.ts";
 import {
   BoothLinks,
@@ -57,7 +58,7 @@ export default defineTool({
         booths: [...new Set(group.flatMap(({ booth }) => booth?.title ?? []))],
       })),
       booths,
-      unassignedDevices: unassigned.length > 0 ? unassigned : undefined,
+      unassignedDevices: unlessEmpty(unassigned),
       note: projects ? undefined : NO_LIST,
     };
   },

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { strToU8 } from "fflate";
 import { ONLY_DIRECTION } from "../../../clients/pixellab/vocabulary.ts";
 import { invalidArgument } from "../../../common/errors.ts";
+import { unlessEmpty } from "../../../common/lists.ts";
 import { crop, encodePng } from "../../library/bitmaps.ts";
 import { encodeAseprite } from "../aseprite.ts";
 import { spriteAtlas } from "../atlas.ts";
@@ -16,7 +17,7 @@ function directionsOf(clips: Clip[]): string[] | undefined {
   const directions = clips.map(({ direction }) => direction).filter((direction) =>
     direction !== ONLY_DIRECTION
   );
-  return directions.length > 0 ? directions : undefined;
+  return unlessEmpty(directions);
 }
 
 function describe(
@@ -27,7 +28,7 @@ function describe(
     name,
     frames: Math.max(...clips.map(({ file }) => file.frames ?? 1)),
     directions: directionsOf(clips),
-    missing_directions: missing.length > 0 ? missing : undefined,
+    missing_directions: unlessEmpty(missing),
     mirrored_directions: directionsOf(clips.filter(({ isMirrored }) => isMirrored)),
     fps: clips.find(({ fps }) => fps !== usualFps)?.fps,
     loop: clips.find(({ loop, isStill }) => !loop && !isStill)?.loop,

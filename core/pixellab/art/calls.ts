@@ -1,13 +1,12 @@
 /** One call of an art operation, from its arguments to its result. */
 import type { z } from "zod";
-import { storedErrorCode } from "../../../common/error_codes.ts";
-import { Failure } from "../../../common/errors.ts";
+import { unlessEmpty } from "../../../common/lists.ts";
 import type { ToolContext } from "../../context.ts";
-import { throwIfFailed, waitArgument, waitForJob } from "../../jobs/calls.ts";
+import { throwUnlessMade, waitArgument, waitForJob } from "../../jobs/calls.ts";
 import { type OperationKind, startOperation } from "../../jobs/engine.ts";
 import { totalPrice } from "../../jobs/item.ts";
-import { callOptions, callOutput, plan } from "../calls.ts";
-import { unlessEmpty } from "../receipt.ts";
+import { callOptions, callOutput } from "../calls.ts";
+import { planOnFreshSprites } from "../planning.ts";
 import { type ArtInput, artOutput, IF_LOST } from "./view.ts";
 
 export const artOptions = callOptions.extend({ wait_seconds: waitArgument(40) });
@@ -19,7 +18,7 @@ export async function callArt<Settings>(
   operation: OperationKind<Record<string, unknown>, ArtInput<Settings>, typeof artOutput>,
   { dry_run, repeat, wait_seconds: seconds, ...args }: z.output<typeof artOptions>,
 ): Promise<z.input<typeof artCallOutput>> {
-  const planned = await plan(context, workspace, operation, args);
+  const planned = await planOnFreshSprites(context, workspace, operation, args);
   if (dry_run) {
     return {
       kind: planned.input.kind,
@@ -32,12 +31,6 @@ export async function callArt<Settings>(
   }
   const started = await startOperation(context, operation, planned, { repeat });
   const job = await waitForJob(context, operation, started, { seconds });
-  throwIfFailed(job);
-  if (job.state === "unknown" && job.error) {
-    throw new Failure(
-      storedErrorCode(job.error.code),
-      `${job.error.message} ${IF_LOST} Its jobId is ${job.id}.`,
-    );
-  }
+  throwUnlessMade(job, `${IF_LOST} Its jobId is ${job.id}.`);
   return { ...await operation.view(job, context), jobId: job.id, repeated: job.repeated };
 }

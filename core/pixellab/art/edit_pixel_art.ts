@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { briefly } from "../../../common/listing.ts";
+import { FREE } from "../../jobs/item.ts";
 import type { Planning } from "../../jobs/operation.ts";
 import { titleOf } from "../../library/summary.ts";
 import { dropUnused } from "../operations/arguments.ts";
@@ -83,7 +84,7 @@ export const editPixelArt = defineArt({
       notes.push(`Its portrait is left out. Edit that as ${source.id}:portrait.`);
     }
     return {
-      ...oneAsset({ min: 0, max: 0 }, { kind, name, description, ...size, details }),
+      ...oneAsset(FREE, { kind, name, description, ...size, details }),
       route: "local",
       settings: { ...settings, version },
       sources: source && [source.id],

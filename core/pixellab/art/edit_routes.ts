@@ -1,5 +1,6 @@
 /** The cheapest route for each paid edit of a picture of some size. */
 import { z } from "zod";
+import { DEFAULT_FRAMES, MAX_V3_PIXELS } from "../../../clients/pixellab/vocabulary.ts";
 import { type Size, sizeText } from "../../../common/geometry.ts";
 import { briefly } from "../../../common/listing.ts";
 import type { EditRoute } from "../../../clients/pixellab/art_requests.ts";
@@ -29,9 +30,7 @@ export const editSettings = z.object({
 
 export type EditSettings = z.output<typeof editSettings>;
 
-export const USUAL_FRAMES = 8;
 const PIXEN_WORDS = 500;
-const V3_PIXELS = 524_288;
 
 export interface EditChoice {
   route: EditRoute;
@@ -47,7 +46,7 @@ function canvasFor({ width, height }: Size, smallest: number, step = 1): Size {
 
 function animationRoute(canvas: Size, frames: number): EditChoice {
   const choices: EditChoice[] = [];
-  if (frames <= 16 && frames % 2 === 0 && canvas.width * canvas.height * frames <= V3_PIXELS) {
+  if (frames <= 16 && frames % 2 === 0 && canvas.width * canvas.height * frames <= MAX_V3_PIXELS) {
     choices.push({ route: "animate-with-text-v3", price: PRICES.frames(canvas, frames), canvas });
   }
   if (frames % 4 === 0) {
@@ -71,7 +70,7 @@ export function chooseEditRoute(
   if (operation === "rotate") {
     return { route: "generate-8-rotations-v3", price: PRICES.frames(size, 8), canvas: size };
   }
-  if (operation === "animate") return animationRoute(size, frames ?? USUAL_FRAMES);
+  if (operation === "animate") return animationRoute(size, frames ?? DEFAULT_FRAMES);
   const isInpaint = operation === "inpaint";
   if (longerOf(size) > 256) {
     const canvas = canvasFor(size, 32);

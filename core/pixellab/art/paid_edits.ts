@@ -1,6 +1,6 @@
 /** The edits that PixelLab draws. */
 import { editRequest } from "../../../clients/pixellab/art_requests.ts";
-import { DIRECTIONS, ONLY_DIRECTION } from "../../../clients/pixellab/vocabulary.ts";
+import { DEFAULT_FRAMES, DIRECTIONS, ONLY_DIRECTION } from "../../../clients/pixellab/vocabulary.ts";
 import { type Box, type Size, sizeText, square } from "../../../common/geometry.ts";
 import type { Price } from "../../jobs/item.ts";
 import type { Planning, Yield } from "../../jobs/operation.ts";
@@ -10,7 +10,7 @@ import { refuseIf } from "../operations/arguments.ts";
 import { type ImageArguments, spriteFit } from "../operations/images.ts";
 import { animationPath, isSprite, longerSide } from "../sprite.ts";
 import { required } from "./arguments.ts";
-import { chooseEditRoute, type EditSettings, USUAL_FRAMES } from "./edit_routes.ts";
+import { chooseEditRoute, type EditSettings } from "./edit_routes.ts";
 import { finishedPng, inputPicture, pictureOf, yieldOf } from "./files.ts";
 import type { Drawn, Inputs, PaddedRequest } from "./operation.ts";
 import { hasTransparency, isLight, longerOf, maskWhere, pad } from "./pixels.ts";
@@ -126,7 +126,7 @@ export async function requestEdit(
   settings: EditSettings,
   { images }: Inputs,
 ): Promise<PaddedRequest> {
-  const { operation, description, frames = USUAL_FRAMES } = settings;
+  const { operation, description, frames = DEFAULT_FRAMES } = settings;
   const source = await decodeSprite(required(inputPicture(images.image), "Give image.").bytes);
   const size = { width: source.width, height: source.height };
   const { route, canvas } = chooseEditRoute(settings, size);
@@ -144,7 +144,7 @@ export async function requestEdit(
 }
 
 export async function collectEdit(settings: EditSettings, drawn: Drawn): Promise<Yield[] | undefined> {
-  const { operation, description = "animation", frames = USUAL_FRAMES, palette } = settings;
+  const { operation, description = "animation", frames = DEFAULT_FRAMES, palette } = settings;
   const { images, isFinal, item: { assetId } } = drawn;
   // An animation begins with its input.
   const expected = operation === "rotate" ? DIRECTIONS.length : operation === "animate" ? frames + 1 : 1;

@@ -1,5 +1,6 @@
 /** A job that makes a tileset, a pixel image or an edit, as its tool and `check_generation` show it. */
 import { z } from "zod";
+import { unlessEmpty } from "../../../common/lists.ts";
 import { showTiles } from "../../cards/tiles.ts";
 import type { ToolContext } from "../../context.ts";
 import { assetIdsOf } from "../../jobs/item.ts";
@@ -8,7 +9,7 @@ import type { Asset } from "../../library/asset.ts";
 import { attachSheet } from "../../library/contact_sheet.ts";
 import { getAsset } from "../../library/records.ts";
 import { summaryOf } from "../../library/summary.ts";
-import { costOf, receiptOutput, statusOf, unlessEmpty } from "../receipt.ts";
+import { costOf, receiptOutput, statusOf } from "../receipt.ts";
 
 export interface ArtInput<Settings = unknown> {
   kind: string;

@@ -3,7 +3,7 @@ import { briefly, unlisted } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { characterAnimation } from "../../../clients/pixellab/requests.ts";
 import { templatesOf } from "../../../clients/pixellab/templates.ts";
-import { HUMANOID } from "../../../clients/pixellab/vocabulary.ts";
+import { customMotionType, DEFAULT_FRAMES, HUMANOID } from "../../../clients/pixellab/vocabulary.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
 import type { App } from "../../app.ts";
 import type { ToolContext } from "../../context.ts";
@@ -18,10 +18,6 @@ import * as a from "./arguments.ts";
 import { refuseIf } from "./arguments.ts";
 import { type ImageArguments, spriteFit } from "./images.ts";
 import { sourceSprite } from "./sources.ts";
-
-const DEFAULT_FRAMES = 8;
-/** How much of a custom motion's description PixelLab keeps in its type. */
-const TYPE_LENGTH = 30;
 
 const mode = z.enum(["template", "skeleton-v3", "v3", "pixminimax"]);
 
@@ -180,7 +176,7 @@ export const animateCharacter = defineAnimation({
 
     const target = targetOf(sprite, given.animation_group_id);
     const action = given.action_description ?? "poses";
-    const type = template ?? `custom-${[...action].slice(0, TYPE_LENGTH).join("")}`;
+    const type = template ?? customMotionType(action);
     const name = given.animation_name ?? (target?.name || undefined) ?? template ?? action;
     // PixelLab does not carry a group's name over to the directions that join it.
     const animation_name = name === template ? undefined : [...name].slice(0, 100).join("");

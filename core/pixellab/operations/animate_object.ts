@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DEFAULT_FRAMES } from "../../../clients/pixellab/vocabulary.ts";
 import { briefly } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { objectAnimation } from "../../../clients/pixellab/requests.ts";
@@ -10,7 +11,6 @@ import { refuseIf } from "./arguments.ts";
 import { spriteFit } from "./images.ts";
 import { sourceSprite } from "./sources.ts";
 
-const DEFAULT_FRAMES = 8;
 /** The frame counts that pro draws, by the longest side that they hold for. */
 const PRO_FRAMES: [number, number[]][] = [[64, [16]], [128, [4, 9, 16]], [170, [9]]];
 

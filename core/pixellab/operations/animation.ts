@@ -6,6 +6,7 @@ import type { AnimationTarget, Pictures, Submission } from "../../../clients/pix
 import { animationResult, type AnimationSnapshot, type Snapshot } from "../../../clients/pixellab/sprites.ts";
 import type { Arguments, AssetKind } from "../../../clients/pixellab/vocabulary.ts";
 import { Failure } from "../../../common/errors.ts";
+import { unlessEmpty } from "../../../common/lists.ts";
 import type { App } from "../../app.ts";
 import { defineOperation } from "../../jobs/engine.ts";
 import { isUpstream, type Item } from "../../jobs/item.ts";
@@ -16,7 +17,7 @@ import type { Asset } from "../../library/asset.ts";
 import { filesIn } from "../../library/parts.ts";
 import { getAsset } from "../../library/records.ts";
 import { followJob } from "../follow.ts";
-import { type Receipt, receiptOutput, unlessEmpty, viewReceipt } from "../receipt.ts";
+import { type Receipt, receiptOutput, viewReceipt } from "../receipt.ts";
 import { animationFile } from "../snapshot.ts";
 import { detailsOf, missingUpstream, requireUpstreamId, setDetails } from "../sprite.ts";
 import { pixelLab, pixelLabPool } from "../upstream.ts";

@@ -1,6 +1,6 @@
 /** Deciding which directions an animation call pays for. */
 import { z } from "zod";
-import type { AssetKind } from "../../../clients/pixellab/vocabulary.ts";
+import { type AssetKind, MAX_V3_PIXELS } from "../../../clients/pixellab/vocabulary.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
 import type { Price } from "../../jobs/item.ts";
 import type { Plan } from "../../jobs/operation.ts";
@@ -14,7 +14,6 @@ import type { ImageArguments } from "./images.ts";
 
 /** Keeps a record, and so every read of it, within bounds. */
 export const MAX_ANIMATIONS = 100;
-const MAX_V3_PIXELS = 524_288;
 const LARGEST_FRAME = 256;
 
 export const animationInput = z.object({

@@ -1,5 +1,6 @@
 /** A state is another look of a character or object, and a sprite of its own. */
 import { z } from "zod";
+import { defaultStateName } from "../../../clients/pixellab/vocabulary.ts";
 import { briefly } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { newCharacterState, newObjectState } from "../../../clients/pixellab/requests.ts";
@@ -9,9 +10,6 @@ import * as a from "./arguments.ts";
 import { refuseIf } from "./arguments.ts";
 import { defineCreation, type Design } from "./creation.ts";
 import { sourceSprite } from "./sources.ts";
-
-/** PixelLab's own choice, made here so that a lost state can be found by its name. */
-const DEFAULT_NAME_LENGTH = 20;
 
 const edit = z.object({
   edit_description: z.string().trim().min(1).max(1000),
@@ -41,7 +39,8 @@ function designState(
   side = longerSide(source),
 ): Design<unknown> {
   const { edit_description } = given;
-  const state_name = given.state_name ?? [...edit_description].slice(0, DEFAULT_NAME_LENGTH).join("").trim();
+  // Named here rather than by PixelLab, so that it can be found by its name if the reply is lost.
+  const state_name = given.state_name ?? defaultStateName(edit_description);
   const { body, mode } = detailsOf(source);
   return {
     request: { ...given, state_name },

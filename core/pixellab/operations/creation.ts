@@ -3,7 +3,12 @@ import { z } from "zod";
 import { unbilledFailure } from "../../../clients/pixellab/refusals.ts";
 import type { Pictures, Submission } from "../../../clients/pixellab/requests.ts";
 import type { Snapshot, SpriteSummary } from "../../../clients/pixellab/sprites.ts";
-import { type Arguments, type AssetKind, directionsOf } from "../../../clients/pixellab/vocabulary.ts";
+import {
+  type Arguments,
+  type AssetKind,
+  directionsOf,
+  FIRST_STATE_NAMES,
+} from "../../../clients/pixellab/vocabulary.ts";
 import { Failure } from "../../../common/errors.ts";
 import { defineOperation } from "../../jobs/engine.ts";
 import type { Item, Price } from "../../jobs/item.ts";
@@ -27,8 +32,6 @@ import { withoutBlanks } from "./arguments.ts";
 import { ImageArguments, picturesOf } from "./images.ts";
 
 const ITEM = "sprite";
-/** What PixelLab calls the first state of a character and of an object. */
-const FIRST_STATES = ["Idle", "base"];
 
 export const creationInput = z.object({
   kind: spriteKind,
@@ -173,7 +176,7 @@ function follow(batch: Batch<CreationInput>, item: Item): Promise<Outcome> {
 function isSameDesign({ prompt, stateName, directions }: CreationInput, row: SpriteSummary): boolean {
   if (row.directionCount !== directions.length) return false;
   if (stateName) return row.stateName?.trim() === stateName;
-  return row.prompt.trim() === prompt && (!row.stateName || FIRST_STATES.includes(row.stateName));
+  return row.prompt.trim() === prompt && (!row.stateName || FIRST_STATE_NAMES.includes(row.stateName));
 }
 
 async function reconcile(

@@ -4,9 +4,10 @@ import { briefly } from "../../../common/listing.ts";
 import type { Snapshot } from "../../../clients/pixellab/sprites.ts";
 import { MINUTE } from "../../../common/clock.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
+import { unlessEmpty } from "../../../common/lists.ts";
 import { assetsToShow, showTiles } from "../../cards/tiles.ts";
 import { defineOperation } from "../../jobs/engine.ts";
-import type { Item } from "../../jobs/item.ts";
+import { FREE, type Item } from "../../jobs/item.ts";
 import type { Batch, Outcome, Rival, Yield } from "../../jobs/operation.ts";
 import type { Asset } from "../../library/asset.ts";
 import { changeAsset, getAsset } from "../../library/records.ts";
@@ -14,14 +15,11 @@ import { adoptPixelLabAsset } from "../adoption.ts";
 import { type Choice, doubtfulLinks, keepAtPixelLab, offersAny } from "../candidates.ts";
 import { followJob } from "../follow.ts";
 import { findUnrecorded, INTAKE_MS } from "../lost_replies.ts";
-import { unlessEmpty } from "../receipt.ts";
 import { takeSnapshot } from "../snapshot.ts";
 import { type Candidate, detailsOf, missingUpstream, requireUpstreamId, setDetails } from "../sprite.ts";
 import { pixelLab, pixelLabPool } from "../upstream.ts";
 import * as a from "./arguments.ts";
 import { signatureOf, yieldOf } from "./creation.ts";
-
-const FREE = { min: 0, max: 0 };
 
 export const selectionArguments = z.object({
   object_id: a.objectId,

@@ -6,6 +6,7 @@ import { Draft } from "../../../clients/studio/drafts.ts";
 import { listProjects, type Project } from "../../../clients/studio/projects.ts";
 import { MINUTE, SECOND } from "../../../common/clock.ts";
 import { Failure, Refusal } from "../../../common/errors.ts";
+import { unlessEmpty } from "../../../common/lists.ts";
 import { retry } from "../../../common/retry.ts";
 import { asFailure } from "../../failures.ts";
 import type { JobRun } from "../../jobs/run.ts";
@@ -159,7 +160,7 @@ async function run(job: Run, account: StudioAccount): Promise<void> {
       catalogFrameCount: frames.ids.length,
       filterCount: filters.ids.length,
       aiEffect: effect?.name,
-      notAttached: notAttached.length > 0 ? notAttached : undefined,
+      notAttached: unlessEmpty(notAttached),
     };
   });
 }
