@@ -2,6 +2,7 @@
 import { resolve } from "node:path";
 import process from "node:process";
 import { Failure } from "../common/errors.ts";
+import { LOCAL_WORKSPACE } from "../core/accounts/workspaces.ts";
 import { quietContext, type ToolContext } from "../core/context.ts";
 import { cancelJob, MAX_WAIT_SECONDS, viewJob, waitForJob } from "../core/jobs/calls.ts";
 import type { Job } from "../core/jobs/kind.ts";
@@ -10,7 +11,6 @@ import { buildPack, type BuildRequest } from "../core/packs/build.ts";
 import { type PackData, packJob, type PackQuote } from "../core/packs/job.ts";
 import { delegateToWorker } from "../server/start.ts";
 import { pastedPath } from "../store/files/local.ts";
-import { LOCAL_WORKSPACE } from "../tools/_access.ts";
 import { withAdmin } from "./admin.ts";
 import { type Output, plain } from "./output.ts";
 

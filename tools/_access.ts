@@ -1,19 +1,8 @@
 import { AuthFailure, Failure } from "../common/errors.ts";
-import type { ToolsetName } from "../common/settings.ts";
-import type { Access, Principal } from "../core/context.ts";
-
-export const LOCAL_WORKSPACE = "local";
+import { workspaceOf } from "../core/accounts/workspaces.ts";
+import type { Access } from "../core/context.ts";
 
 export const anyone: Access<undefined> = { securitySchemes: [{ type: "noauth" }], admit: () => undefined };
-
-/** The caller's workspace, if it may use `toolset`. The library belongs to no toolset, and is open to every key. */
-export function workspaceOf(
-  { local, accessKey }: Principal,
-  toolset: ToolsetName | undefined,
-): string | undefined {
-  if (local) return LOCAL_WORKSPACE;
-  return accessKey?.toolsets.some((name) => name === (toolset ?? name)) ? accessKey.workspace : undefined;
-}
 
 function accessKeyNeeded(): AuthFailure {
   const message = "This tool needs an access key. Send it as `X-Api-Key`, or sign in with it.";

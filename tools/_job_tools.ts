@@ -1,13 +1,13 @@
 /** What check_generation and cancel_generation share: their arguments, their callers and their results. */
 import { z } from "zod";
 import { AuthFailure, invalidArgument } from "../common/errors.ts";
+import { workspaceOf } from "../core/accounts/workspaces.ts";
 import { assetsToShow, showTiles } from "../core/cards/tiles.ts";
 import type { Access, ToolContext } from "../core/context.ts";
 import { jobOutput, viewJob } from "../core/jobs/calls.ts";
 import { assetIdsOf, isMade } from "../core/jobs/item.ts";
 import type { Job } from "../core/jobs/kind.ts";
 import { findJob, type FoundJob, type Ownership } from "../core/jobs/lookup.ts";
-import { workspaceOf } from "./_access.ts";
 import { enabledToolsets, TOOLSETS } from "./_toolsets.ts";
 
 const MAX_JOBS = 100;

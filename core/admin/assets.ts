@@ -1,6 +1,7 @@
 /** Bringing what the pool's PixelLab accounts hold into a workspace. */
 import { z } from "zod";
 import { Failure, invalidArgument } from "../../common/errors.ts";
+import { LOCAL_WORKSPACE } from "../accounts/workspaces.ts";
 import type { App } from "../app.ts";
 import { assetIdOfUpstream } from "../library/records.ts";
 import { titleOf } from "../library/summary.ts";
@@ -10,7 +11,7 @@ import { fields, parseInput, workspaceName } from "./input.ts";
 import { show } from "./provider_keys.ts";
 
 const id = z.string("must be text").max(100, "is too long").optional();
-const request = fields({ id, key: id, workspace: workspaceName.default("local") });
+const request = fields({ id, key: id, workspace: workspaceName.default(LOCAL_WORKSPACE) });
 
 /** With what the audit trail calls the source. */
 type Imported = ImportReport & { source: string };

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import type { Database } from "../../store/database.ts";
+import { LOCAL_WORKSPACE } from "../accounts/workspaces.ts";
 import type { App } from "../app.ts";
 import { whyEmpty } from "../export/build.ts";
 import { type Asset, ASSET_KINDS, isFromArk } from "../library/asset.ts";
@@ -20,7 +21,7 @@ const CHILDREN_SHOWN = 24;
 
 const assetsQuery = fields({
   ...paging,
-  workspace: workspaceName.default("local"),
+  workspace: workspaceName.default(LOCAL_WORKSPACE),
   query: z.string().max(200, "must be at most 200 characters").optional(),
   kind: z.enum(ASSET_KINDS, `must be one of ${ASSET_KINDS.join(", ")}`).optional(),
   parent: z.string().max(100, "is too long").optional(),
@@ -41,7 +42,7 @@ export async function workspaces({ db }: Admin): Promise<PageOf<WorkspaceView>> 
   const [stocked, labelled] = await Promise.all([workspacesWithAssets(db), labelledKeys(db)]);
   const keys = [...labelled.values()];
   const inUse = keys.filter(({ revokedAt }) => revokedAt === undefined).map(({ workspace }) => workspace);
-  const items = await Promise.all([...new Set([...stocked, ...inUse, "local"])].map(async (name) => {
+  const items = await Promise.all([...new Set([...stocked, ...inUse, LOCAL_WORKSPACE])].map(async (name) => {
     const newest = stocked.includes(name) ? (await listAssets(db, name, { limit: 1 })).items[0] : undefined;
     const accessKeys = keys.filter(({ workspace }) => workspace === name).map(({ label }) => label).sort();
     return { name, accessKeys, lastAssetAt: optionalTime(newest?.createdAt) };

@@ -4,6 +4,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { Failure } from "../../common/errors.ts";
 import { readImageHeader } from "../../common/image_header.ts";
+import { LOCAL_WORKSPACE } from "../accounts/workspaces.ts";
 import { type App, service } from "../app.ts";
 import { whyEmpty } from "../export/build.ts";
 import { linkTo } from "../export/link.ts";
@@ -29,7 +30,7 @@ const PREVIEW_SIDE = 1280;
 const decoding = service(() => pLimit(4));
 
 const fileQuery = fields({
-  workspace: workspaceName.default("local"),
+  workspace: workspaceName.default(LOCAL_WORKSPACE),
   name: z.string().max(300, "is too long").default(""),
 });
 

@@ -1,6 +1,7 @@
 /** The rows that lead to an asset. They all follow from its record, so they are written without being read. */
 import { z } from "zod";
 import type { Key } from "../../store/database.ts";
+import { LOCAL_WORKSPACE } from "../accounts/workspaces.ts";
 import type { Asset } from "./asset.ts";
 import { dueAt } from "./retention.ts";
 import { fold } from "./search_terms.ts";
@@ -39,7 +40,7 @@ export function duePrefix(sweeper: Sweeper): Key {
 
 function sweeperOf({ saveTo, workspace }: Asset): Sweeper {
   if (saveTo) return "stdio";
-  return workspace === "local" ? "either" : "http";
+  return workspace === LOCAL_WORKSPACE ? "either" : "http";
 }
 
 /** An image or upload is nothing until its file exists, while a sprite can be followed as it is drawn. */

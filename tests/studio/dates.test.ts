@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Failure } from "../../common/errors.ts";
-import { parseDay, parsePeriod } from "../../tools/studio/_dates.ts";
+import { parseDay, parsePeriod } from "../../core/studio/dates.ts";
 
 Deno.test("ordinary spellings of a date mean the same day", () => {
   const spellings = [

@@ -4,9 +4,10 @@ import { ASSET_KINDS } from "../../core/library/asset.ts";
 import { tidyTags } from "../../core/library/changes.ts";
 import { findAsset, listAssets } from "../../core/library/records.ts";
 import { assetSummary, summaryOf } from "../../core/library/summary.ts";
+import { parseTime } from "../../core/library/times.ts";
 import { workspaceAccess } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
-import { assetId, parseTime, tags } from "./_arguments.ts";
+import { assetId, tags } from "./_arguments.ts";
 
 const PAGE = 20;
 

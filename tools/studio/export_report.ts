@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { parsePeriod } from "../../core/studio/dates.ts";
 import { exportReport, Report, ReportKind } from "../../core/studio/reports/report.ts";
 import { readAccess } from "../../core/studio/session.ts";
 import { defineTool } from "../_tool.ts";
 import { day, projectIds } from "./_arguments.ts";
-import { parsePeriod } from "./_dates.ts";
 
 export default defineTool({
   name: "export_report",

@@ -1,15 +1,6 @@
 import { z } from "zod";
-import { Device, listProjects, Project } from "../../clients/studio/projects.ts";
-import { unlessEmpty } from "../../common/lists.ts";
+import { FleetStatus, fleetStatus } from "../../core/studio/fleet_status.ts";
 import { defineTool } from "../_tool.ts";
-import {
-  BoothLinks,
-  Monitoring,
-  monitoringOf,
-  NO_LIST,
-  readFleet,
-  withLinks,
-} from "../../core/studio/booths.ts";
 import { READS } from "./_hints.ts";
 import { readAccess } from "../../core/studio/session.ts";
 
@@ -20,46 +11,8 @@ export default defineTool({
     "Call to learn which booths are running: every booth with its devices, and the devices grouped by " +
     "Studio's liveness. A closed device was shut down on purpose. Monitoring unavailable says nothing about a booth.",
   input: z.object({}),
-  output: z.object({
-    monitoring: z.enum(["ok", "unavailable"]),
-    byLiveness: z.array(z.object({
-      liveness: z.string().optional(),
-      deviceCount: z.number(),
-      booths: z.array(z.string()).describe("Titles."),
-    })).optional(),
-    booths: z.array(
-      Project.pick({ id: true, title: true, isActive: true }).extend({
-        ...BoothLinks.shape,
-        ...Monitoring.shape,
-      }),
-    ).optional(),
-    unassignedDevices: z.array(Device).optional().describe("On none of the listed booths."),
-    note: z.string().optional(),
-  }),
+  output: FleetStatus,
   hints: READS,
   access: readAccess,
-  async run(_args, _context, { account }) {
-    const [projects, fleet] = await Promise.all([listProjects(account), readFleet(account)]);
-    const booths = projects?.map((booth) => ({
-      ...withLinks(account, booth),
-      ...monitoringOf(fleet, booth.id),
-    }));
-    if (!fleet.devices) return { monitoring: "unavailable" as const, booths, note: fleet.note };
-    const byId = new Map(projects?.flatMap((booth) => booth.id ? [[booth.id, booth]] : []));
-    const placed = [...fleet.devices].flatMap(([id = "", devices]) =>
-      devices.map((device) => ({ device, booth: byId.get(id) }))
-    );
-    const unassigned = placed.filter(({ booth }) => !booth).map(({ device }) => device);
-    return {
-      monitoring: "ok" as const,
-      byLiveness: [...Map.groupBy(placed, ({ device }) => device.liveness)].map(([liveness, group]) => ({
-        liveness,
-        deviceCount: group.length,
-        booths: [...new Set(group.flatMap(({ booth }) => booth?.title ?? []))],
-      })),
-      booths,
-      unassignedDevices: unlessEmpty(unassigned),
-      note: projects ? undefined : NO_LIST,
-    };
-  },
+  run: (_args, _context, { account }) => fleetStatus(account),
 });

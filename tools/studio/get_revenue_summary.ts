@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { getRevenue, Revenue } from "../../clients/studio/figures.ts";
+import { parsePeriod } from "../../core/studio/dates.ts";
 import { defineTool } from "../_tool.ts";
 import { day } from "./_arguments.ts";
-import { parsePeriod } from "./_dates.ts";
 import { READS } from "./_hints.ts";
 import { readAccess } from "../../core/studio/session.ts";
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { getSessions, PAGE_SIZES } from "../../clients/studio/figures.ts";
 import { Row } from "../../clients/studio/rows.ts";
+import { parsePeriod } from "../../core/studio/dates.ts";
+import { PageFacts, readPage } from "../../core/studio/paging.ts";
 import { defineTool } from "../_tool.ts";
 import { day, page, projectIds } from "./_arguments.ts";
 import { unknownBoothNote } from "../../core/studio/booths.ts";
-import { parsePeriod } from "./_dates.ts";
 import { READS } from "./_hints.ts";
-import { PageFacts, readPage } from "./_paging.ts";
 import { readAccess } from "../../core/studio/session.ts";
 
 const KNOWN = {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { getWallet, PAGE_SIZES } from "../../clients/studio/figures.ts";
 import { Row } from "../../clients/studio/rows.ts";
+import { parsePeriod } from "../../core/studio/dates.ts";
+import { PageFacts, readPage } from "../../core/studio/paging.ts";
 import { defineTool } from "../_tool.ts";
 import { day, page } from "./_arguments.ts";
-import { parsePeriod } from "./_dates.ts";
 import { READS } from "./_hints.ts";
-import { PageFacts, readPage } from "./_paging.ts";
 import { readAccess } from "../../core/studio/session.ts";
 
 export default defineTool({

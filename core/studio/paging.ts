@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Page } from "../../clients/studio/figures.ts";
 import { LeftOut, leftOutNames } from "../../clients/studio/rows.ts";
 import { Failure } from "../../common/errors.ts";
-import { NO_LIST } from "../../core/studio/booths.ts";
+import { NO_LIST } from "./booths.ts";
 
 export const PageFacts = z.object({
   total: z.number().optional().describe("Rows on all pages."),
