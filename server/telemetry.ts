@@ -14,7 +14,7 @@ let tracer: Tracer | undefined;
 let started: Promise<void> | undefined;
 
 /** Takes the query, fragment and password out of every URL in `text`, and any access key pasted into a path. */
-export function redactUrls(text: string): string {
+function redactUrls(text: string): string {
   return text.replace(/[?#]\S+/g, "?REDACTED").replace(/(?<=:\/\/)[^\s/]*@/g, "")
     .replace(/plmcp_[\w.-]+/g, "REDACTED");
 }

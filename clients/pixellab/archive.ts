@@ -10,7 +10,7 @@ import { type AssetKind, COMPASS, FIRST_STATE_NAMES, ONLY_DIRECTION } from "./vo
 import { badArchive, extract, listEntries } from "./zip.ts";
 
 export const MAX_ARCHIVE_BYTES = 64 * 2 ** 20;
-export const MAX_STATES = 200;
+const MAX_STATES = 200;
 const MAX_FRAME_SIDE = 1024;
 /** A small file can hold a vast blank picture, so what is decoded is limited apart from what is unpacked. */
 const MAX_CLIP_PIXELS = 2 ** 24;

@@ -71,7 +71,7 @@ const wangTile = z.object({
   pattern_4x4: z.object({ row_0: row, row_1: row, row_2: row, row_3: row }).nullish(),
 });
 
-export const wangTiles = z.object({
+const wangTiles = z.object({
   tileset: z.object({ tiles: z.array(wangTile).min(1) }),
   metadata: z.object({ terrain_ids: z.object({ lower: text, upper: text }).nullish() }).nullish(),
 }).transform(({ tileset, metadata }): DrawnTiles => {

@@ -10,7 +10,7 @@ export const DIRECTIONS = [
   "west",
   "south-west",
 ] as const;
-export const CARDINALS = ["south", "east", "north", "west"] as const;
+const CARDINALS = ["south", "east", "north", "west"] as const;
 /** What PixelLab calls the only direction of a 1-direction object. */
 export const ONLY_DIRECTION = "unknown";
 

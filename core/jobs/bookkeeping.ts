@@ -27,7 +27,7 @@ function requestsOf(items: Item[]): Request[] {
     .flatMap((items) => items[0]?.request ? [{ ...items[0].request, items }] : []).toArray();
 }
 
-export function spendingOf(items: Item[]): Spending {
+function spendingOf(items: Item[]): Spending {
   const days: Spending["days"] = {};
   for (const request of requestsOf(items.filter(({ state }) => state !== "waiting"))) {
     const day = utcDay(request.sentAt);

@@ -5,7 +5,6 @@ import { storedImages } from "../library/inputs.ts";
 import { isUnfinished, item } from "./item.ts";
 
 export const JOB_STATES = ["queued", "running", "done", "failed", "unknown"] as const;
-export type JobState = typeof JOB_STATES[number];
 
 /** What the engine keeps of an operation's plan. See `Plan`. */
 const storedPlan = z.object({

@@ -35,7 +35,7 @@ export interface Delegate {
 }
 
 /** Runs jobs under leases. Any process may carry on a job whose lease has lapsed. */
-export class JobRunner {
+class JobRunner {
   readonly leases: Leases;
   #runs = new Map<string, JobRun<unknown>>();
   #pending = new Set<Promise<unknown>>();

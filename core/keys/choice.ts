@@ -28,7 +28,7 @@ export function freeSlots(key: ProviderKey, fallback: number, now: number): numb
   return Math.max(0, Math.max(1, slotLimit(key, fallback)) - slotsInUse(key, now));
 }
 
-export function isCooling({ cooldown }: ProviderKey, now: number): boolean {
+function isCooling({ cooldown }: ProviderKey, now: number): boolean {
   const { until = 0, since = until - DAY } = cooldown ?? {};
   return isAhead(until, now, until - since);
 }

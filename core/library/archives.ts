@@ -29,7 +29,11 @@ function filesOf({ rotations, animations, portrait }: ArchiveState): NewFile[] {
 }
 
 /** Stores a state's files as copies of the asset `id`, and gives the fields of its record that describe them. */
-export async function stageState(app: App, id: string, state: ArchiveState) {
+export async function stageState(
+  app: App,
+  id: string,
+  state: ArchiveState,
+): Promise<Pick<Asset, "width" | "height" | "files" | "details">> {
   const { rotations, animations } = state;
   const files: AssetFile[] = [];
   // One at a time, since joining an animation's frames holds them all decoded.

@@ -14,11 +14,11 @@ export const ASSET_KINDS = [
   "layer",
 ] as const;
 /** `unknown` may exist upstream: the reply to its request was lost. `review` waits for candidates to be chosen. */
-export const ASSET_STATUSES = ["processing", "review", "completed", "failed", "unknown"] as const;
+const ASSET_STATUSES = ["processing", "review", "completed", "failed", "unknown"] as const;
 
 export const money = z.object({ amount: z.number(), currency: z.string() });
 
-export const assetFile = z.object({
+const assetFile = z.object({
   /** Its place in the asset: `image`, `rotations/<direction>`, `candidates/<id>`, `animations/<group>/<direction>`. */
   path: z.string(),
   /** Present for one direction of an animation, which is kept as one strip of equal frames from left to right. */

@@ -8,9 +8,9 @@ export const EDGES = { N: 1, E: 2, S: 4, W: 8 } as const;
 /** Places in `terrains`, as used by `corners` and `pattern`. */
 export const LOWER = 0;
 export const UPPER = 1;
-export const TRANSITION = 2;
+const TRANSITION = 2;
 /** In a pattern: any terrain. */
-export const ANY = 255;
+const ANY = 255;
 
 const size = z.object({ width: z.number(), height: z.number() });
 

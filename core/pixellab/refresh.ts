@@ -38,7 +38,7 @@ export async function keepCopies(app: App, asset: Asset): Promise<Asset | undefi
 }
 
 /** Asks PixelLab now, and gives the record as it then stands. */
-export async function refreshSprite(app: App, asset: Asset): Promise<Asset | undefined> {
+async function refreshSprite(app: App, asset: Asset): Promise<Asset | undefined> {
   const { id, keyId } = asset.upstream ?? {};
   if (!id || !isSprite(asset)) return asset;
   if (detailsOf(asset).unfetched) {

@@ -99,7 +99,11 @@ function linkTo(context: ToolContext, asset: Asset, file: AssetFile | undefined)
   return file && prefersOurs ? fileLink(context, asset, file)?.url : file?.urls?.[0];
 }
 
-function viewAnimation(asset: Asset, { name, group, type, files }: Animation, isFull: boolean) {
+function viewAnimation(
+  asset: Asset,
+  { name, group, type, files }: Animation,
+  isFull: boolean,
+): NonNullable<SpriteView["animations"]>[number] {
   const order = directionsOfSprite(asset);
   const made = [...files].sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
   const [frames, otherFrames] = new Set(made.map(([, file]) => file.frames));

@@ -32,7 +32,7 @@ export async function getSpending(
 }
 
 /** `span` is a UTC day or month, as `utcDay` and `utcMonth` write them. */
-export function spentIn({ days }: Spending, span: string): number {
+function spentIn({ days }: Spending, span: string): number {
   return sumOf(Object.entries(days), ([day, amount]) => day.startsWith(span) ? amount : 0);
 }
 
@@ -60,7 +60,7 @@ export interface Limit {
 }
 
 /** The monthly one is first: when both are used up, it is the one to wait for. */
-export function limitsOf(key: AccessKey, provider: ProviderName, now: number): Limit[] {
+function limitsOf(key: AccessKey, provider: ProviderName, now: number): Limit[] {
   const periods = [
     {
       period: "monthly",

@@ -72,7 +72,7 @@ const mcpServers = (server: object): string => json({ mcpServers: { [NAME]: serv
 const vsCode = (server: object): string => json({ servers: { [NAME]: server } });
 const openCode = (server: object): string => json({ mcp: { [NAME]: server } });
 
-export const CLIENTS: Record<ClientName, Client> = {
+const CLIENTS: Record<ClientName, Client> = {
   "claude-code": {
     label: "Claude Code",
     where: "Run this in a terminal.",

@@ -1,4 +1,4 @@
-import type { Failure } from "../../common/errors.ts";
+import { expectedFailure } from "../../common/errors.ts";
 import type { RouteContext } from "../routes.ts";
 import { readSmallBody } from "../small_body.ts";
 
@@ -15,7 +15,8 @@ export class OAuthError extends Error {
 }
 
 export function bodyOf({ req }: RouteContext): Promise<string> {
-  return readSmallBody(req.raw, MAX_BODY_KIB).catch(({ code, message }: Failure) => {
+  return readSmallBody(req.raw, MAX_BODY_KIB).catch((error: unknown) => {
+    const { code, message } = expectedFailure(error);
     throw new OAuthError("invalid_request", message, code === "too_large" ? 413 : 400);
   });
 }

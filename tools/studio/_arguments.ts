@@ -16,7 +16,7 @@ export const opaqueId = z.string().trim().refine(
   (id) => /^\S{1,200}$/.test(id),
   "must be an id, as it was returned",
 );
-export const objectId = patterned(
+const objectId = patterned(
   /^[a-f0-9]{24}$/,
   "must be a 24-character id from list_catalog or a saved item",
 );

@@ -8,7 +8,7 @@ import { type Price, PRICES } from "../../../clients/pixellab/prices.ts";
 import { invalidArgument } from "../../../common/errors.ts";
 import { longerOf } from "./pixels.ts";
 
-export const PAID_EDITS = ["edit", "inpaint", "pixelate", "remove_background", "rotate", "animate"] as const;
+const PAID_EDITS = ["edit", "inpaint", "pixelate", "remove_background", "rotate", "animate"] as const;
 export const FREE_EDITS = ["recolor", "mirror", "crop", "scale"] as const;
 
 const place = briefly(z.number().int().min(0).max(4096));

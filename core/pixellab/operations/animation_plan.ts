@@ -13,7 +13,7 @@ import { refuseIf } from "./arguments.ts";
 import type { ImageArguments } from "./images.ts";
 
 /** Keeps a record, and so every read of it, within bounds. */
-export const MAX_ANIMATIONS = 100;
+const MAX_ANIMATIONS = 100;
 const LARGEST_FRAME = 256;
 
 export const animationInput = z.object({

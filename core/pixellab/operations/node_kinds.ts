@@ -12,7 +12,8 @@ import { create1DirectionObject, create8DirectionObject } from "./create_object.
 import { createCharacterState, createObjectState } from "./create_state.ts";
 import { selectFrames } from "./select_frames.ts";
 
-const input = (meaning: string) => z.string().trim().min(1).optional().describe(meaning);
+const input = (meaning: string): z.ZodOptional<z.ZodString> =>
+  z.string().trim().min(1).optional().describe(meaning);
 
 const motion = animateCharacter.args.shape;
 

@@ -23,7 +23,7 @@ const DeviceState = z.discriminatedUnion("phase", [
 ]);
 type DeviceState = z.infer<typeof DeviceState>;
 
-export class DeviceSignIn {
+class DeviceSignIn {
   constructor(private app: App, private store: SignInStore<DeviceState>) {}
 
   /** Asks Studio first if a link is waiting for approval. */
