@@ -5,6 +5,7 @@ import { Failure, invalidArgument } from "../../common/errors.ts";
 import { outputFolder } from "../../store/files/local.ts";
 import type { ToolContext } from "../context.ts";
 import type { Asset } from "../library/asset.ts";
+import { tidyTags } from "../library/changes.ts";
 import { listAssets, ownAsset } from "../library/records.ts";
 import { isDone, waitForSprite } from "../pixellab/waiting.ts";
 import { buildFiles, whyEmpty } from "./build.ts";
@@ -52,7 +53,8 @@ async function chooseAssets(
   workspace: string,
   request: ExportRequest,
 ): Promise<Asset[]> {
-  const { id, ids = [], tags = [] } = request;
+  const { id, ids = [] } = request;
+  const tags = tidyTags(request.tags ?? []);
   if (!id === (ids.length + tags.length === 0)) {
     throw invalidArgument("Give either id, for one asset, or ids or tags, for several.");
   }

@@ -15,6 +15,15 @@ async function iconsIn(files: Map<string, Uint8Array>, name: string) {
   );
 }
 
+Deno.test("tags with spaces around them choose the same assets as in list_assets", async () => {
+  await using world = await startWorld();
+  await put(world, { name: "sword", tags: ["items"] }, { image: icon(1) });
+
+  const result = await (await world.local()).call("export_asset", { tags: [" Items "] });
+  assert.equal(result.folder, join(world.folder, "output", "items"));
+  assert.deepEqual(result.assets.map(({ frame }: Record<string, string>) => frame), ["sword"]);
+});
+
 Deno.test("small assets share one atlas under their own names, and the rest get a folder each", async () => {
   await using world = await startWorld();
   const tags = ["Items"];
