@@ -29,6 +29,8 @@ export interface ToolContext {
   tool: { name: string; toolset?: ToolsetName };
   /** Aborts when the caller stops listening. It ends waits, and never paid work. */
   readonly signal: AbortSignal;
+  /** When a tool call began. Its waits end within 45 s of that, whatever came before them. */
+  calledAt?: number;
   /** The same for a request that is sent again with its id, and different for the caller's other requests. */
   requestId: string;
   /** Calls `drop` if the client cancels this request by name before it is answered. A lost connection is no such thing. */

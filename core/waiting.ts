@@ -2,6 +2,7 @@
 import { SECOND } from "../common/clock.ts";
 import type { ToolContext } from "./context.ts";
 
+export const MAX_WAIT_SECONDS = 45;
 /** Some clients give up on a call that stays silent. */
 export const HEARTBEAT_MS = 4 * SECOND;
 
@@ -19,8 +20,10 @@ export async function waitUpTo<T>(
 ): Promise<T> {
   const { clock, closing } = context.app;
   const timeUp = new AbortController();
-  if (seconds === 0) timeUp.abort();
-  const cancel = clock.after(seconds * SECOND, () => timeUp.abort());
+  const spentMs = clock.now() - (context.calledAt ?? clock.now());
+  const waitMs = Math.max(0, Math.min(seconds * SECOND, MAX_WAIT_SECONDS * SECOND - spentMs));
+  if (waitMs === 0) timeUp.abort();
+  const cancel = clock.after(waitMs, () => timeUp.abort());
   const signal = AbortSignal.any([timeUp.signal, context.signal, closing]);
   let told = { progress: "", at: 0 };
   function report(progress: string): void {

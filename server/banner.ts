@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { expectedFailure, Failure } from "../common/errors.ts";
 import { DEMO_COMMAND } from "../common/runtime/launch.ts";
 import type { App } from "../core/app.ts";
 import type { Toolset } from "../tools/_toolset.ts";
@@ -8,7 +9,9 @@ import { VERSION } from "./version.ts";
 async function readiness(app: App, { pool }: Toolset): Promise<string> {
   if (!pool) return "ready: each user signs in with their own account";
   const keys = pool(app);
-  const count = (await keys.list()).filter((key) => keys.takesNewWork(key) && !key.disabled).length;
+  const stored = await keys.list().catch(expectedFailure);
+  if (stored instanceof Failure) return stored.message;
+  const count = stored.filter((key) => keys.takesNewWork(key) && !key.disabled).length;
   if (count === 0) return `no key yet: set ${keys.provider.setting.name} or add one in the console`;
   return `${count} ${count === 1 ? "key" : "keys"} in the pool`;
 }

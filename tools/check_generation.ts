@@ -23,7 +23,6 @@ export default defineTool({
   card: { name: "generation", invoking: "Checking…" },
   cardsMayCall: true,
   run({ wait_seconds: seconds, ...ids }, context, owners) {
-    const calledAt = context.app.clock.now();
-    return withJobs(context, owners, ids, (found) => waitForFound(context, found, { seconds, calledAt }));
+    return withJobs(context, owners, ids, (found) => waitForFound(context, found, seconds));
   },
 });

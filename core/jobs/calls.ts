@@ -8,7 +8,7 @@ import { isRecord } from "../../common/json.ts";
 import { digest } from "../../common/secrets.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
-import { HEARTBEAT_MS, waitUpTo } from "../waiting.ts";
+import { HEARTBEAT_MS, MAX_WAIT_SECONDS, waitUpTo } from "../waiting.ts";
 import { type Admission, admit, type Admitted, repeatedJob } from "./admission.ts";
 import { abandon } from "./ending.ts";
 import { isMade } from "./item.ts";
@@ -19,7 +19,6 @@ import { changeJob, readJob, watchJob } from "./records.ts";
 import { jobCancelled } from "./run.ts";
 import { jobRunner } from "./runner.ts";
 
-export const MAX_WAIT_SECONDS = 45;
 const WHAT_CHARACTERS = 60;
 /** How often a job that another process runs is read. One that runs here announces its changes. */
 export const POLL_MS = 100;

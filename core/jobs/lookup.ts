@@ -1,7 +1,6 @@
 /** Finding the jobs that a caller may see. Anyone else's looks like one that does not exist. */
-import { SECOND } from "../../common/clock.ts";
 import type { ToolContext } from "../context.ts";
-import { cancelJob, MAX_WAIT_SECONDS, waitForJob } from "./calls.ts";
+import { cancelJob, waitForJob } from "./calls.ts";
 import { type Job, type JobAccess, type JobKind, parseJob } from "./kind.ts";
 import type { JobRecord } from "./record.ts";
 import { getJob, latestJob } from "./records.ts";
@@ -43,17 +42,13 @@ export async function findJob(
   return { record };
 }
 
-/** Waits for a job, for a call that began at `calledAt`. `undefined` if the caller may not see what it has become. */
+/** Waits for a job. `undefined` if the caller may not see what it has become. */
 export async function waitForFound(
   context: ToolContext,
   { kind, job, access }: FoundJob,
-  { seconds, calledAt }: { seconds: number; calledAt: number },
+  seconds: number,
 ): Promise<Job<unknown> | undefined> {
-  const secondsLeft = MAX_WAIT_SECONDS - (context.app.clock.now() - calledAt) / SECOND;
-  const seen = await waitForJob(context, kind, job, {
-    seconds: Math.max(0, Math.min(seconds, secondsLeft)),
-    access,
-  });
+  const seen = await waitForJob(context, kind, job, { seconds, access });
   // Access was judged before the wait, and the job may have gained a result since.
   const mayRead = access.drive || seen.state === job.state || await kind.access?.(seen, context);
   return mayRead ? seen : undefined;

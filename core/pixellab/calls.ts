@@ -1,12 +1,10 @@
 /** One call of a PixelLab operation, from its arguments to its receipt. */
 import { z } from "zod";
 import { briefly } from "../../common/listing.ts";
-import { SECOND } from "../../common/clock.ts";
 import { unlessEmpty } from "../../common/lists.ts";
 import type { ToolContext } from "../context.ts";
 import {
   jobOutput,
-  MAX_WAIT_SECONDS,
   repeatArgument,
   type Started,
   throwUnlessMade,
@@ -64,12 +62,10 @@ async function waitForReceipt<Input>(
   context: ToolContext,
   operation: JobKind<Input>,
   started: Started<Input>,
-  { seconds, calledAt }: { seconds: number; calledAt: number },
+  seconds: number,
 ): Promise<Started<Input>> {
-  // Reading the images has used some of the time that a call may take.
-  const secondsLeft = Math.max(0, MAX_WAIT_SECONDS - (context.app.clock.now() - calledAt) / SECOND);
   const wait: WaitOptions<Input> = {
-    seconds: Math.min(seconds || REPLY_SECONDS, secondsLeft),
+    seconds: seconds || REPLY_SECONDS,
     until: seconds > 0 ? undefined : hasReceipt,
   };
   const job = await waitForJob(context, operation, started, wait);
@@ -86,10 +82,9 @@ export async function callOperation<Args, Input extends SpriteInput>(
   { dry_run, repeat, wait_seconds, ...args }: Args & CallOptions,
   quote?: string,
 ): Promise<z.input<typeof callOutput>> {
-  const calledAt = context.app.clock.now();
   const carried = dry_run || repeat ? undefined : await carriedJobOf(context, workspace, args);
   if (carried) {
-    const job = await waitForReceipt(context, carriedCall, carried, { seconds: wait_seconds, calledAt });
+    const job = await waitForReceipt(context, carriedCall, carried, wait_seconds);
     return { ...await carriedCall.view(job, context), jobId: job.id, repeated: true };
   }
   const planned = await planOnFreshSprites(
@@ -112,7 +107,7 @@ export async function callOperation<Args, Input extends SpriteInput>(
   }
   try {
     const started = await startOperation(context, operation, planned, { repeat });
-    const job = await waitForReceipt(context, operation, started, { seconds: wait_seconds, calledAt });
+    const job = await waitForReceipt(context, operation, started, wait_seconds);
     const view = await operation.view(job, context);
     const made = job.state === "done" && wait_seconds > 0 && await getAsset(context.app.db, view.id ?? "");
     if (made) await attachSheet(context, [made]);

@@ -2,7 +2,8 @@
 import type { z } from "zod";
 import { prepareFolder } from "../../store/files/local.ts";
 import type { ToolContext } from "../context.ts";
-import { type jobOutput, MAX_WAIT_SECONDS, throwIfFailed, viewJob, waitForJob } from "../jobs/calls.ts";
+import { type jobOutput, throwIfFailed, viewJob, waitForJob } from "../jobs/calls.ts";
+import { MAX_WAIT_SECONDS } from "../waiting.ts";
 import { type OperationKind, type Planned, startOperation } from "../jobs/engine.ts";
 
 /** Starts a planned call and waits for it. A job that made nothing is the call's own failure. */

@@ -7,7 +7,7 @@ import { digest } from "../../common/secrets.ts";
 import { holderOf } from "../accounts/holders.ts";
 import { DESKTOP } from "../accounts/sign_ins.ts";
 import type { App } from "../app.ts";
-import { MAX_WAIT_SECONDS } from "../jobs/calls.ts";
+import { MAX_WAIT_SECONDS } from "../waiting.ts";
 import type { Access, ToolContext } from "../context.ts";
 import { studioClient } from "./client.ts";
 import { describeAccount } from "./identity.ts";

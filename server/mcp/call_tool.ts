@@ -45,6 +45,7 @@ function noteUse(app: App, accessKeyId: string): void {
 
 class CallContext implements ToolContext {
   readonly caller: Principal;
+  readonly calledAt: number;
   readonly tool: ToolContext["tool"];
   readonly progress: ToolContext["progress"];
   readonly attached: ContentBlock[] = [];
@@ -58,6 +59,7 @@ class CallContext implements ToolContext {
     private pending: PendingCall,
     entry: CatalogueEntry | undefined,
   ) {
+    this.calledAt = app.clock.now();
     this.caller = call.scope.caller;
     this.tool = { name: entry?.tool.name ?? "unknown", toolset: entry?.toolset };
     this.progress = call.progress;
