@@ -69,7 +69,17 @@ class Build {
     const summary = this.#summary();
     const isInDoubt = this.stored.wanted.some((name) => this.#children.drawingOf(name).pending);
     const result = { shown: this.#shown(), archive, isInDoubt };
-    await run.update((data) => Object.assign(data, summary, { result }));
+    await this.#write({ ...summary, result });
+    if (!run.holds(run.record)) throw new Suspended();
+  }
+
+  /** A process that stalled past its lease must not put its old view over its successor's. */
+  #write(fields: Partial<PackData>, progress?: string): Promise<void> {
+    const { run } = this;
+    return run.change((job) => {
+      if (!run.holds(job)) return false;
+      Object.assign(job, { data: { ...run.data, ...fields }, progress });
+    });
   }
 
   #made(name: string): Drawing | undefined {
@@ -173,7 +183,7 @@ class Build {
       const json = JSON.stringify(summary);
       const hasChanged = json !== reported;
       reported = json;
-      await (hasChanged ? run.update((data) => Object.assign(data, summary), line) : run.refresh())
+      await (hasChanged ? this.#write(summary, line) : run.refresh())
         .catch((error: unknown) => asFailure(run.app, error));
       await sleep(run.app.clock, REPORT_MS, ended);
     }

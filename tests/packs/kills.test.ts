@@ -5,6 +5,8 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { LEASE_MS } from "../../core/jobs/leases.ts";
 import { listJobs } from "../../core/jobs/records.ts";
+import { jobRunner } from "../../core/jobs/runner.ts";
+import type { Engine } from "../../store/engine.ts";
 import { billedParts, tracedPack } from "../../dev/harness/packs.ts";
 import { launch } from "../../dev/harness/process.ts";
 import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
@@ -104,4 +106,42 @@ Deno.test("Ctrl-C cancels what the command has not sent, and keeps what is being
   assert.deepEqual([code, billed(world)], [1, 1]);
   assert.match(new TextDecoder().decode(stdout), /1 made, 1 skipped/);
   assert.ok(fs.existsSync(join(world.folder, "assets/hero/hero.png")));
+});
+
+Deno.test("a process that stalled past its lease does not put its old progress over the finished build", async () => {
+  const reached = Promise.withResolvers<void>();
+  const stalling = (engine: Engine): Engine => ({
+    maxChecks: engine.maxChecks,
+    read: (keys) => engine.read(keys),
+    list: (range, options) => engine.list(range, options),
+    close: () => engine.close(),
+    async commit(commit) {
+      if (
+        isStalling &&
+        commit.writes.some(({ bytes }) => new TextDecoder().decode(bytes).includes("0 of 1 made"))
+      ) {
+        reached.resolve();
+        throw new Error("database or disk is full");
+      }
+      return await engine.commit(commit);
+    },
+  });
+  let isStalling = true;
+  let servers = 0;
+  await using world = await startWorld({
+    wrapEngine: (engine) => servers++ === 0 ? stalling(engine) : engine,
+  });
+  const key = await world.accessKey();
+  const manifest = manifestOf({ hero: knight("a knight") });
+  const first = await world.connect({ key });
+  const { jobId } = await first.call("build_pack", { manifest, max_generations: 9, wait_seconds: 0 });
+  await reached.promise;
+  await eventually(async () => (await first.call("list_characters")).characters[0]?.status === "completed");
+  const stalled = jobRunner(world.server.app);
+  await stalled.handOver(0);
+  const second = await world.connect({ server: await world.start(), key });
+  assert.deepEqual((await second.finish(jobId)).counts, { made: 1 });
+  isStalling = false;
+  await stalled.idle();
+  assert.deepEqual((await second.finish(jobId)).counts, { made: 1 });
 });
