@@ -119,7 +119,7 @@ export class JobRun<Data> {
       const data = this.schema.parse(job.data);
       edit(data, job);
       job.data = data;
-      if (progress !== undefined) job.progress = progress;
+      if (progress !== undefined && this.holds(job)) job.progress = progress;
     });
   }
 

@@ -118,12 +118,13 @@ export class Queue {
 
   async #serve(): Promise<void> {
     const { clock, settings } = this.app;
-    while (this.#entries.size > 0) {
+    const isBusy = (): boolean => this.#entries.size > 0 || (this.#unmarked.size > 0 && this.#shared.isShown);
+    while (isBusy()) {
       this.#changed = new AbortController();
-      await this.#deal().catch((error: unknown) => asFailure(this.app, error));
+      if (this.#entries.size > 0) await this.#deal().catch((error: unknown) => asFailure(this.app, error));
       const lookMs = Math.min(LOOK_MS, 2 * settings.ATELIER_POLL_SECONDS * SECOND);
-      if (this.#entries.size > 0) await sleep(clock, lookMs, this.#changed.signal);
-      if (this.#entries.size === 0) await this.#shared.show([]).catch(() => {});
+      if (isBusy()) await sleep(clock, lookMs, this.#changed.signal);
+      if (!isBusy()) await this.#shared.show([]).catch(() => {});
     }
     this.#turns.clear();
     this.#isServing = false;
@@ -182,7 +183,8 @@ export class Queue {
         this.#refuse(entry, isLocked ? secretChanged() : assignment.failure);
       } else this.#keepWaiting(entry, assignment, outage);
     }
-    await this.#showFronts();
+    // Until a permit's hold is stored, only its place in the shared queue keeps other processes from its slot.
+    if (this.#unmarked.size === 0) await this.#showFronts();
   }
 
   #permit(entry: Entry, assigned: KeyAssignment, secret: string, isTrial: boolean): void {

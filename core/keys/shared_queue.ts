@@ -24,6 +24,10 @@ export class SharedQueue {
 
   constructor(private db: Database, private provider: ProviderName) {}
 
+  get isShown(): boolean {
+    return this.#shown.json !== "[]";
+  }
+
   async elsewhere(): Promise<SharedLane[]> {
     const notices = await Array.fromAsync(this.db.scan({ prefix: ["queue", this.provider] }, notice));
     const now = this.db.clock.now();
