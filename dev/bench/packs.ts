@@ -8,7 +8,7 @@ import { figure, heading, median, QUICK, row, timed } from "./measure.ts";
 import { atelier, bareWorld } from "./servers.ts";
 
 /** Job times and the pause between polls are both this fraction of the real ones. */
-const SCALE = QUICK ? 1 / 40 : 1 / 15;
+const SCALE = QUICK ? 1 / 40 : 1 / 8;
 const [CREATE_MS, ANIMATE_MS, POLL_SECONDS] = [120_000 * SCALE, 45_000 * SCALE, 5 * SCALE];
 /** A cast that idles, walks and attacks in every direction. */
 const CAST = { characters: 12, animations: 3, directions: 8, objects: 12 };
