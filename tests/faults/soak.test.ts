@@ -29,11 +29,11 @@ Deno.test("paid work survives killed processes, failed writes, outages and lost 
   assert.deepEqual(breaches, []);
   // A run in which nothing was made, or nothing went wrong, would break no rule either.
   assert.equal(orders.length, options.jobs);
+  const done = orders.filter(({ endings }) => endings[0]?.state === "done");
+  assert.ok(done.length >= options.jobs / 3, `Only ${done.length} jobs were done`);
+  // One run of 401s can refuse most of an upstream's share, as refusals come back at once.
   for (const upstream of ["ark", "pixellab", "studio"]) {
-    const done = orders.filter(({ kind, endings }) =>
-      kind.upstream === upstream && endings[0]?.state === "done"
-    );
-    assert.ok(done.length >= 5, `Only ${done.length} jobs were done at ${upstream}`);
+    assert.ok(done.some(({ kind }) => kind.upstream === upstream), `Nothing was done at ${upstream}`);
   }
   assert.ok(orders.some(({ tool, endings }) => tool === "build_pack" && endings[0]?.state === "done"));
   for (const { billed, entered } of Object.values(totals)) assert.ok(entered > billed / 3);

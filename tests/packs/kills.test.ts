@@ -61,9 +61,20 @@ Deno.test("a pack whose server is killed at random is billed once for each part"
   assert.deepEqual(paid, [...new Set(paid)]);
   assert.equal(job.state, "done");
   // Only a request that a kill cut off may be missing, and the build says so.
-  for (const problem of again.problems ?? []) assert.match(problem, /may have been billed/);
+  for (const problem of again.problems ?? []) assert.match(problem, /may have been billed|^…and \d+ more/);
   if (!again.problems) assert.deepEqual([paid.sort(), again.counts], [parts.sort(), { current: nodes }]);
-  assert.ok(again.counts.current >= nodes / 3, JSON.stringify(again));
+  // How many that is depends on where the kills fell. Drawing just those again completes the pack.
+  const redone: string[] = [];
+  let last = again;
+  for (let rounds = 0; last.problems && rounds < 3; rounds++) {
+    const redo = last.problems.flatMap((problem: string) => /^(\S+): job /.exec(problem)?.[1] ?? []);
+    redone.push(...redo);
+    last = await client.finish((await client.call("build_pack", { ...args, redo })).jobId);
+  }
+  assert.deepEqual([last.problems, (last.counts.current ?? 0) + (last.counts.made ?? 0)], [undefined, nodes]);
+  const all = billedParts(world, "kills");
+  assert.deepEqual([...new Set(all)].sort(), parts.toSorted());
+  assert.ok(all.length - parts.length <= 4 * redone.length, `${all.length} parts after redoing ${redone}`);
 });
 
 Deno.test("the command quotes, checks and builds, and a kill loses nothing", async () => {
