@@ -123,5 +123,6 @@ ending.abort();
 await building;
 await killWorkers(folder);
 await Promise.all([server.stop(), game.shutdown(), studio.close(), pixellab.close(), ark.close()]);
-await rm(folder, { recursive: true });
+// A worker that was just starting may still be writing there.
+await rm(folder, { recursive: true, force: true, maxRetries: 5 });
 process.exit(0);
