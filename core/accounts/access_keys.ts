@@ -2,8 +2,9 @@ import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import { Failure } from "../../common/errors.ts";
 import { digest, randomToken } from "../../common/secrets.ts";
-import type { Database, Page, PageOptions, Reader } from "../../store/database.ts";
+import type { Database, Page, PageOptions, Reader, Transaction } from "../../store/database.ts";
 import { type ProviderName, PROVIDERS } from "../keys/providers.ts";
+import { listAccessKeyIds, reindexAccessKey } from "./access_key_indexes.ts";
 import { requestReview } from "./sign_ins.ts";
 
 export const ACCESS_KEY_PREFIX = "plmcp_";
@@ -47,6 +48,11 @@ function newToken(id: string): string {
   return ACCESS_KEY_PREFIX + id + randomToken();
 }
 
+function writeKey(tx: Transaction, before: AccessKey | undefined, key: AccessKey): Promise<void> {
+  tx.set(["access_key", key.id], key);
+  return reindexAccessKey(tx, before, key);
+}
+
 export async function createAccessKey(db: Database, options: NewAccessKey): Promise<IssuedKey> {
   const id = randomBytes(ID_LENGTH / 2).toString("hex");
   const token = newToken(id);
@@ -54,7 +60,7 @@ export async function createAccessKey(db: Database, options: NewAccessKey): Prom
   const { dailyLimits = {}, monthlyLimits = {} } = options;
   const terms = { name, workspace, toolsets, dailyLimits, monthlyLimits, expiresAt };
   const key = { id, ...terms, createdAt: db.clock.now(), tokenHash: digest(token) };
-  await db.set(["access_key", id], key);
+  await db.transact((tx) => writeKey(tx, undefined, key));
   return { key, token };
 }
 
@@ -62,8 +68,15 @@ export function getAccessKey(reader: Reader, id: string): Promise<AccessKey | un
   return reader.get(["access_key", id], accessKey);
 }
 
-export function listAccessKeys(db: Database, options: PageOptions): Promise<Page<AccessKey>> {
-  return db.page({ prefix: ["access_key"] }, accessKey, options);
+/** Leaves out an id that no key has. */
+export async function getAccessKeys(reader: Reader, ids: string[]): Promise<AccessKey[]> {
+  return (await Promise.all(ids.map((id) => getAccessKey(reader, id)))).filter((key) => key !== undefined);
+}
+
+/** Newest first, with the revoked ones last. */
+export async function listAccessKeys(db: Database, options: PageOptions): Promise<Page<AccessKey>> {
+  const { items, cursor } = await listAccessKeyIds(db, options);
+  return { items: await getAccessKeys(db, items), cursor };
 }
 
 export function allAccessKeys(db: Database): Promise<AccessKey[]> {
@@ -100,8 +113,9 @@ async function requireKey(reader: Reader, id: string): Promise<AccessKey> {
 
 function change(db: Database, id: string, edit: (key: AccessKey) => AccessKey): Promise<AccessKey> {
   return db.transact(async (tx) => {
-    const changed = edit(await requireKey(tx, id));
-    tx.set(["access_key", id], changed);
+    const before = await requireKey(tx, id);
+    const changed = edit(before);
+    await writeKey(tx, before, changed);
     requestReview(tx);
     return changed;
   });
@@ -128,7 +142,7 @@ export function editAccessKey(
     const before = await requireKey(tx, id);
     if (before.revokedAt !== undefined) throw keyEnded("revoked");
     const after = { ...before, ...edit(before) };
-    tx.set(["access_key", id], after);
+    await writeKey(tx, before, after);
     requestReview(tx);
     return { before, after };
   });

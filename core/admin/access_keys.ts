@@ -17,7 +17,7 @@ import {
 import { PROVIDERS } from "../keys/providers.ts";
 import { getSpending, usedIn } from "../spending/limits.ts";
 import { type Admin, audit, optionalTime, viewPage } from "./admin.ts";
-import { type LabelledKeys, labelledKeys } from "./key_names.ts";
+import { withLabel } from "./key_names.ts";
 import { editedFields, fields, paging, parseInput, wholeNumber, workspaceName } from "./input.ts";
 import type { AccessKeyView, ChangeView, PageOf } from "./views.ts";
 
@@ -59,14 +59,14 @@ const keyEdits = editedFields({
   expiresAt: expiry.nullish(),
 });
 
-async function view({ db }: Admin, key: AccessKey, keys?: LabelledKeys): Promise<AccessKeyView> {
+async function view({ db }: Admin, key: AccessKey): Promise<AccessKeyView> {
   const { id, name, workspace, toolsets, dailyLimits, monthlyLimits, createdAt, expiresAt, revokedAt } = key;
   const now = db.clock.now();
-  const [pixellab, ark, lastUsedAt, labelled] = await Promise.all([
+  const [pixellab, ark, lastUsedAt, { label }] = await Promise.all([
     getSpending(db, id, "pixellab"),
     getSpending(db, id, "ark"),
     lastAccessKeyUse(db, id),
-    keys ?? labelledKeys(db),
+    withLabel(db, key),
   ]);
   const used = (span: string): AccessKeyView["usedToday"] => ({
     pixellab: usedIn(pixellab, span),
@@ -75,7 +75,7 @@ async function view({ db }: Admin, key: AccessKey, keys?: LabelledKeys): Promise
   return {
     id,
     name,
-    label: labelled.get(id)?.label ?? name,
+    label,
     workspace,
     toolsets,
     dailyLimits,
@@ -181,8 +181,7 @@ export async function edit(admin: Admin, id: string, input: unknown): Promise<Ac
 
 export async function list(admin: Admin, input: unknown): Promise<PageOf<AccessKeyView>> {
   const page = parseInput(fields(paging), input);
-  const keys = await labelledKeys(admin.db);
-  return await viewPage(listAccessKeys(admin.db, page), (key) => view(admin, key, keys));
+  return await viewPage(listAccessKeys(admin.db, page), (key) => view(admin, key));
 }
 
 export async function rotate(admin: Admin, id: string): Promise<KeyWithToken> {

@@ -4,14 +4,13 @@ import { Failure } from "../../common/errors.ts";
 import { endGrant, listGrants, readGrant } from "../accounts/grant_records.ts";
 import { type Admin, audit, viewPage } from "./admin.ts";
 import { fields, paging, parseInput } from "./input.ts";
-import { keyNames, labelledKeys } from "./key_names.ts";
+import { withKeyNames } from "./key_names.ts";
 import type { GrantView, PageOf } from "./views.ts";
 
 export async function list({ db }: Admin, input: unknown): Promise<PageOf<GrantView>> {
-  const keys = await labelledKeys(db);
-  return await viewPage(listGrants(db, parseInput(fields(paging), input)), (grant) => ({
+  const { items, cursor } = await viewPage(listGrants(db, parseInput(fields(paging), input)), (grant) => ({
     id: grant.id,
-    ...keyNames(keys, grant.accessKeyId),
+    accessKeyId: grant.accessKeyId,
     clientName: grant.clientName,
     redirectHost: grant.redirectHost,
     resource: grant.endpoint,
@@ -19,6 +18,7 @@ export async function list({ db }: Admin, input: unknown): Promise<PageOf<GrantV
     expiresAt: isoTime(grant.expiresAt),
     lastUsedAt: isoTime(grant.refreshedAt),
   }));
+  return { items: await withKeyNames(db, items), cursor };
 }
 
 export async function revoke(admin: Admin, id: string): Promise<{ id: string }> {
@@ -26,11 +26,11 @@ export async function revoke(admin: Admin, id: string): Promise<{ id: string }> 
   if (!grant || !await endGrant(admin.db, id)) {
     throw new Failure("not_found", "No sign-in has that id. List the grants to find it.");
   }
-  const { accessKeyLabel } = keyNames(await labelledKeys(admin.db), grant.accessKeyId);
+  const label = (await withKeyNames(admin.db, [grant]))[0]?.accessKeyLabel;
   const app = `${grant.clientName || "Unnamed app"} at ${grant.redirectHost}`;
   await audit(admin, "grant.revoke", {
     target: id,
-    detail: accessKeyLabel ? `${app}, with the key ${accessKeyLabel}` : app,
+    detail: label ? `${app}, with the key ${label}` : app,
   });
   return { id };
 }

@@ -6,6 +6,7 @@ import type { App } from "../app.ts";
 import { cancelJob } from "../jobs/calls.ts";
 import { assetIdsOf, countOf, isMade, isUnfinished } from "../jobs/item.ts";
 import { type JobKind, parseJob } from "../jobs/kind.ts";
+import { callerOf, jobLists } from "../jobs/lists.ts";
 import { isOpen, JOB_STATES, type JobRecord } from "../jobs/record.ts";
 import { getJob, listJobs } from "../jobs/records.ts";
 import { getAsset } from "../library/records.ts";
@@ -14,10 +15,10 @@ import { sumOf } from "../spending/amounts.ts";
 import { type Admin, audit, optionalTime } from "./admin.ts";
 import { billOfItem, sumBills } from "./bills.ts";
 import { fields, paging, parseInput } from "./input.ts";
-import { keyNames, type LabelledKeys, labelledKeys } from "./key_names.ts";
+import { keyNames, labelledKeys, withKeyNames } from "./key_names.ts";
 import type { JobView, PageOf } from "./views.ts";
 
-/** Jobs have no index by state or caller, so a filter reads only so many pages before it gives a cursor. */
+/** One filter picks the list, and another is checked job by job for so many pages before a cursor is given. */
 const MAX_PAGES_SEARCHED = 25;
 const STATE_FILTERS = [...JOB_STATES, "partial"] as const;
 
@@ -58,13 +59,13 @@ function resultsOfPack(job: JobRecord): Results {
   };
 }
 
-function view({ workspaceJobs }: Admin, keys: LabelledKeys, job: JobRecord): JobView {
+function view({ workspaceJobs }: Admin, job: JobRecord): JobView {
   const { id, kind, tool, state, what, progress, cancelled, error, plan, items } = job;
   return {
     ...{ id, kind, tool, state, what, progress, cancelled, error },
     prompt: plan?.prompt,
     workspace: workspaceJobs.includes(kind) ? job.owner : undefined,
-    ...keyNames(keys, job.accessKeyId),
+    accessKeyId: job.accessKeyId,
     provider: plan?.provider,
     spent: sumOf(items, (item) => item.state === "waiting" ? 0 : countOf(item)),
     bill: plan && sumBills(items.map(billOfItem)),
@@ -74,25 +75,27 @@ function view({ workspaceJobs }: Admin, keys: LabelledKeys, job: JobRecord): Job
   };
 }
 
-function matches(job: JobView, { state, caller }: { state?: string; caller?: string }): boolean {
-  const isPartial = job.state === "done" && job.made < job.asked;
-  const own = job.accessKeyId ?? job.workspace ?? "studio";
-  return (!caller || caller === own) && (!state || state === job.state || (state === "partial" && isPartial));
+function hasState(job: JobView, state: string): boolean {
+  return state === "partial" ? job.state === "done" && job.made < job.asked : state === job.state;
 }
 
 export async function list(admin: Admin, input: unknown): Promise<PageOf<JobView>> {
   const query = parseInput(jobsQuery, input);
-  const open = query.open || query.state === "queued" || query.state === "running";
-  const keys = await labelledKeys(admin.db);
+  const { state, caller, limit } = query;
+  const open = query.open || state === "queued" || state === "running";
+  // Most jobs are done, so a caller's list is the shorter then, and any other state's otherwise.
+  const ofCaller = caller && (!state || state === "done") ? jobLists.caller(caller) : undefined;
+  const list = ofCaller ?? (state ? jobLists.state(state) : jobLists.all);
   const items: JobView[] = [];
   let { cursor } = query;
-  for (let pages = 0; pages < MAX_PAGES_SEARCHED && items.length < query.limit; pages++) {
-    const page = await listJobs(admin.db, { open, cursor, limit: query.limit - items.length });
-    items.push(...page.items.map((job) => view(admin, keys, job)).filter((job) => matches(job, query)));
+  for (let pages = 0; pages < MAX_PAGES_SEARCHED && items.length < limit; pages++) {
+    const page = await listJobs(admin.db, { open, list, cursor, limit: limit - items.length });
+    const own = page.items.filter((job) => !caller || callerOf(job) === caller);
+    items.push(...own.map((job) => view(admin, job)).filter((job) => !state || hasState(job, state)));
     cursor = page.cursor;
     if (!cursor) break;
   }
-  return { items, cursor };
+  return { items: await withKeyNames(admin.db, items), cursor };
 }
 
 async function requireJob({ db }: Admin, id: string): Promise<JobRecord> {
@@ -111,8 +114,9 @@ async function wholePrompt({ db }: Admin, { id, plan, items }: JobRecord): Promi
 }
 
 export async function show(admin: Admin, id: string): Promise<JobView> {
-  const [job, keys] = await Promise.all([requireJob(admin, id), labelledKeys(admin.db)]);
-  return { ...view(admin, keys, job), prompt: await wholePrompt(admin, job) };
+  const job = await requireJob(admin, id);
+  const [keys, prompt] = await Promise.all([labelledKeys(admin.db, [job]), wholePrompt(admin, job)]);
+  return { ...view(admin, job), ...keyNames(keys, job.accessKeyId), prompt };
 }
 
 /** Drops what is unsent or still waiting upstream. What is being drawn finishes, and is billed. */

@@ -1,28 +1,42 @@
 /** Access keys may share a name, so every list calls them by a label that tells them apart. */
 import type { Database } from "../../store/database.ts";
-import { type AccessKey, allAccessKeys } from "../accounts/access_keys.ts";
+import { countKeysNamed, foldName } from "../accounts/access_key_indexes.ts";
+import { type AccessKey, allAccessKeys, getAccessKeys } from "../accounts/access_keys.ts";
 import type { KeyNames } from "./views.ts";
 
 const ID_SHOWN = 6;
 
-export type LabelledKeys = Map<string, AccessKey & { label: string }>;
+type LabelledKey = AccessKey & { label: string };
+type LabelledKeys = Map<string, LabelledKey>;
 
-function asRead({ name }: AccessKey): string {
-  return name.normalize("NFKC").toLowerCase().replace(/[\s\p{Cf}]+/gu, "");
+function labelled(key: AccessKey, namesakes: number): LabelledKey {
+  return { ...key, label: namesakes > 1 ? `${key.name} (${key.id.slice(0, ID_SHOWN)})` : key.name };
 }
 
-export async function labelledKeys(db: Database): Promise<LabelledKeys> {
-  const labelled: LabelledKeys = new Map();
-  for (const namesakes of Map.groupBy(await allAccessKeys(db), asRead).values()) {
-    for (const key of namesakes) {
-      const label = namesakes.length > 1 ? `${key.name} (${key.id.slice(0, ID_SHOWN)})` : key.name;
-      labelled.set(key.id, { ...key, label });
-    }
-  }
-  return labelled;
+export async function withLabel(db: Database, key: AccessKey): Promise<LabelledKey> {
+  return labelled(key, await countKeysNamed(db, key.name));
+}
+
+export async function allLabelledKeys(db: Database): Promise<LabelledKey[]> {
+  const byName = Map.groupBy(await allAccessKeys(db), ({ name }) => foldName(name));
+  return [...byName.values()].flatMap((namesakes) => namesakes.map((key) => labelled(key, namesakes.length)));
+}
+
+/** The keys that these rows name, by id. */
+export async function labelledKeys(db: Database, rows: { accessKeyId?: string }[]): Promise<LabelledKeys> {
+  const keys = await getAccessKeys(db, [...new Set(rows.flatMap(({ accessKeyId }) => accessKeyId ?? []))]);
+  return new Map(await Promise.all(keys.map(async (key) => [key.id, await withLabel(db, key)] as const)));
 }
 
 export function keyNames(keys: LabelledKeys, accessKeyId: string | undefined): KeyNames {
   const key = keys.get(accessKeyId ?? "");
   return { accessKeyId, accessKeyName: key?.name, accessKeyLabel: key?.label };
+}
+
+export async function withKeyNames<Row extends { accessKeyId?: string }>(
+  db: Database,
+  rows: Row[],
+): Promise<(Row & KeyNames)[]> {
+  const keys = await labelledKeys(db, rows);
+  return rows.map((row) => ({ ...row, ...keyNames(keys, row.accessKeyId) }));
 }

@@ -6,6 +6,7 @@ import { sameSecret, secretChanged } from "../../common/secrets.ts";
 import { ACCESS_KEY_PREFIX } from "../accounts/access_keys.ts";
 import { keyState, slotLimit, slotsInUse } from "../keys/choice.ts";
 import type { KeyPool } from "../keys/pool.ts";
+import { badCursor } from "../../store/database.ts";
 import { adoptSecret } from "../../store/open.ts";
 import { mask, type ProviderKey, providerKeyId } from "../keys/records.ts";
 import type { ProviderName } from "../keys/providers.ts";
@@ -100,12 +101,11 @@ export async function keysOf(admin: Admin, pool: KeyPool): Promise<ProviderKeyVi
   return await Promise.all((await pool.list()).map((key) => view(admin, pool, key)));
 }
 
-async function allKeys(admin: Admin): Promise<ProviderKeyView[]> {
-  return (await Promise.all(admin.pools.map((pool) => keysOf(admin, pool)))).flat();
-}
-
-export async function anyLocked(admin: Admin): Promise<boolean> {
-  return (await allKeys(admin)).some(({ state }) => state === "locked");
+export async function anyLocked({ pools }: Admin): Promise<boolean> {
+  const opened = pools.map(async (pool) =>
+    await Promise.all((await pool.list()).map((key) => pool.opens(key)))
+  );
+  return (await Promise.all(opened)).flat().includes(false);
 }
 
 function poolOf({ pools }: Admin, provider: ProviderName): KeyPool {
@@ -115,53 +115,45 @@ function poolOf({ pools }: Admin, provider: ProviderName): KeyPool {
 }
 
 async function find(admin: Admin, id: string): Promise<{ pool: KeyPool; key: ProviderKeyView }> {
-  const key = (await allKeys(admin)).find((key) => key.id === id);
+  const key = (await Promise.all(admin.pools.map((pool) => pool.get(id)))).find(Boolean);
   if (!key) throw new Failure("not_found", "No provider key has that id. List the keys to find it.");
-  return { pool: poolOf(admin, key.provider), key };
+  const pool = poolOf(admin, key.provider);
+  return { pool, key: await view(admin, pool, key) };
 }
 
-/** A pool is read whole for every choice of key anyway, so it is paged in memory, by id. */
+/** The pools as one list, by id. The cursor is the last id of the page. */
 export async function list(admin: Admin, input: unknown): Promise<PageOf<ProviderKeyView>> {
   const { provider, limit, cursor = "" } = parseInput(keysQuery, input);
+  if (cursor && !/^pk_[\da-f]{16}$/.test(cursor)) throw badCursor();
   const pools = admin.pools.filter((pool) => !provider || pool.provider.name === provider);
-  const keys = await Promise.all(
-    pools.map(async (pool) => (await pool.list()).map((key) => ({ pool, key }))),
+  const keys = await Promise.all(pools.map((pool) => pool.listAfter(cursor, limit + 1)));
+  const rest = keys.flat().sort((a, b) => a.id < b.id ? -1 : 1);
+  const items = await Promise.all(
+    rest.slice(0, limit).map((key) => view(admin, poolOf(admin, key.provider), key)),
   );
-  const rest = keys.flat().filter(({ key }) => key.id > cursor).sort((a, b) => a.key.id < b.key.id ? -1 : 1);
-  const items = await Promise.all(rest.slice(0, limit).map(({ pool, key }) => view(admin, pool, key)));
   return { items, cursor: rest.length > limit ? items.at(-1)?.id : undefined };
 }
 
 /** Why a word must not even be shown to the provider. */
-function notForProvider(
-  admin: Admin,
-  pool: KeyPool,
-  known: ProviderKeyView[],
-  secret: string,
-): string | undefined {
+async function notForProvider(admin: Admin, pool: KeyPool, secret: string): Promise<string | undefined> {
   if (secret.length < KEY_LENGTH.min) return "It is too short to be a key.";
   if (secret.length > KEY_LENGTH.max) return "It is too long to be a key.";
   if (secret.startsWith(ACCESS_KEY_PREFIX)) return "It is one of this server's own access keys.";
   if (sameSecret(secret, admin.adminToken ?? "")) return "It is this server's admin token.";
-  const owner = admin.pools.find((other) => {
-    const id = providerKeyId(other.provider.name, secret);
-    return other !== pool && known.some((key) => key.id === id && key.disabledReason !== "rejected");
-  });
-  return owner && `It is in the ${owner.provider.label} pool.`;
+  for (const other of admin.pools.filter((other) => other !== pool)) {
+    const key = await other.get(providerKeyId(other.provider.name, secret));
+    if (key && key.disabled?.reason !== "rejected") return `It is in the ${other.provider.label} pool.`;
+  }
+  return undefined;
 }
 
-async function addOne(
-  admin: Admin,
-  pool: KeyPool,
-  known: ProviderKeyView[],
-  secret: string,
-): Promise<AddedKey> {
+async function addOne(admin: Admin, pool: KeyPool, secret: string): Promise<AddedKey> {
   const masked = mask(secret);
   const id = providerKeyId(pool.provider.name, secret);
-  if (known.some((key) => key.id === id && key.state !== "locked" && key.state !== "retired")) {
-    return { masked, id, outcome: "duplicate" };
-  }
-  const objection = notForProvider(admin, pool, known, secret);
+  const known = await pool.get(id);
+  const state = known && (await view(admin, pool, known)).state;
+  if (state && state !== "locked" && state !== "retired") return { masked, id, outcome: "duplicate" };
+  const objection = await notForProvider(admin, pool, secret);
   if (objection) return { masked, outcome: "rejected", message: objection };
   const probed = await pool.provider.probe(secret).catch(expectedFailure);
   if (probed instanceof Failure && pool.provider.classify(probed)?.kind === "rejected") {
@@ -187,8 +179,7 @@ export async function add(admin: Admin, input: unknown): Promise<AddedKeys> {
   if (secrets.length > MAX_KEYS_AT_ONCE) {
     throw invalidArgument(`Add at most ${MAX_KEYS_AT_ONCE} keys at a time.`);
   }
-  const known = await allKeys(admin);
-  const results = await pLimit(CHECKS_AT_ONCE).map(secrets, (secret) => addOne(admin, pool, known, secret));
+  const results = await pLimit(CHECKS_AT_ONCE).map(secrets, (secret) => addOne(admin, pool, secret));
   if (admin.secretChanged && !await anyLocked(admin)) await adoptSecret(admin);
   return {
     added: results.filter(({ outcome }) => outcome === "added" || outcome === "unchecked").length,

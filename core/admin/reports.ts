@@ -14,9 +14,10 @@ export function ledger({ db }: Admin, input: unknown): Promise<PageOf<LedgerView
 }
 
 export async function auditTrail({ db }: Admin, input: unknown): Promise<PageOf<AuditView>> {
-  const keys = await labelledKeys(db);
-  return await viewPage(
-    listAudit(db, parseInput(fields(paging), input)),
-    (entry) => ({ ...entry, at: isoTime(entry.at), accessKeyLabel: keys.get(entry.target ?? "")?.label }),
-  );
+  const page = await listAudit(db, parseInput(fields(paging), input));
+  const keys = await labelledKeys(db, page.items.map(({ target }) => ({ accessKeyId: target })));
+  const items = page.items.map((entry) => (
+    { ...entry, at: isoTime(entry.at), accessKeyLabel: keys.get(entry.target ?? "")?.label }
+  ));
+  return { items, cursor: page.cursor };
 }

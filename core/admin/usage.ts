@@ -9,10 +9,10 @@ import { getJob, scanActiveJobs } from "../jobs/records.ts";
 import { SPENDING_UNITS } from "../keys/providers.ts";
 import { roundAmount, sumOf } from "../spending/amounts.ts";
 import { listMonthUsage, listUsage, monthUsage, type Usage } from "../spending/ledger.ts";
-import { type Admin, viewPage } from "./admin.ts";
+import type { Admin } from "./admin.ts";
 import { sumBills, sumCosts } from "./bills.ts";
 import { fields, paging, parseInput, wholeNumber } from "./input.ts";
-import { keyNames, labelledKeys } from "./key_names.ts";
+import { keyNames, labelledKeys, withKeyNames } from "./key_names.ts";
 import type { BillView, PageOf, UsageSummary, UsageTotal, UsageView } from "./views.ts";
 
 const monthError = "must be a month such as 2030-12";
@@ -23,12 +23,9 @@ const summaryQuery = fields({ month, day: z.iso.date("must be a date such as 203
 export async function list({ db }: Admin, input: unknown): Promise<PageOf<UsageView>> {
   const { days, month, ...page } = parseInput(rowsQuery, input);
   if (days && month) throw invalidArgument("Give days or month, not both.");
-  const keys = await labelledKeys(db);
   const firstDay = utcDay(db.clock.now() - ((days ?? 30) - 1) * DAY);
-  return await viewPage(
-    month ? listMonthUsage(db, month, page) : listUsage(db, firstDay, page),
-    (total) => ({ ...total, ...keyNames(keys, total.accessKeyId) }),
-  );
+  const { items, cursor } = await (month ? listMonthUsage(db, month, page) : listUsage(db, firstDay, page));
+  return { items: await withKeyNames(db, items), cursor };
 }
 
 type Entry =
@@ -92,13 +89,10 @@ export async function summary({ db }: Admin, input: unknown): Promise<UsageSumma
   const thisMonth = utcMonth(db.clock.now());
   const { day, month = day?.slice(0, 7) ?? thisMonth } = parseInput(summaryQuery, input);
   if (day && !day.startsWith(month)) throw invalidArgument("day must be in that month.");
-  const [rows, reserved, keys] = await Promise.all([
-    monthUsage(db, month),
-    reservations(db),
-    labelledKeys(db),
-  ]);
+  const [rows, reserved] = await Promise.all([monthUsage(db, month), reservations(db)]);
   const whole = [...rows.map(entryOf), ...reserved.filter((entry) => entry.day.startsWith(month))];
   const entries = day ? whole.filter((entry) => entry.day === day) : whole;
+  const keys = await labelledKeys(db, entries);
   const byCaller = totalsBy(
     entries,
     ({ accessKeyId, workspace }) => accessKeyId ?? workspace,

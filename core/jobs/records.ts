@@ -3,6 +3,7 @@ import { z } from "zod";
 import { DAY } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import type { Database, Key, Page, PageOptions, Reader, Transaction } from "../../store/database.ts";
+import { jobLists, relistJob } from "./lists.ts";
 import { isActive, isOpen, type JobRecord, jobRecord } from "./record.ts";
 
 export const JOB_KEPT_MS = 7 * DAY;
@@ -46,8 +47,8 @@ export function writeJob(tx: Transaction, before: JobRecord | undefined, job: Jo
   const active: Key = ["job_active", createdAt, id];
   tx.set(["job", id], job, kept);
   if (!before) tx.set(["job_latest", job.owner], id, JOB_KEPT_MS + DAY);
+  relistJob(tx, before, job, kept);
   const hasSwitched = !before || isActive(before) !== isActive(job);
-  if (hasSwitched) tx.set(["job_log", createdAt, id], id, kept);
   if (!isActive(job)) {
     if (hasSwitched) tx.delete(active);
   } else if (hasSwitched || before.lease?.holder !== job.lease?.holder) {
@@ -93,14 +94,14 @@ export function scanActiveJobs(db: Database): AsyncGenerator<z.infer<typeof acti
   return db.scan({ prefix: ["job_active"] }, activeJob);
 }
 
-/** Newest first. */
+/** Newest first: the open jobs, or else those of one of `jobLists`. */
 export async function listJobs(
   db: Database,
-  options: PageOptions & { open?: boolean },
+  options: PageOptions & { open?: boolean; list?: Key },
 ): Promise<Page<JobRecord>> {
-  const { open, ...paging } = options;
-  const [index, ids] = open ? ["job_active", activeJob.transform(({ id }) => id)] : ["job_log", z.string()];
-  const { items, cursor } = await db.page<string>({ prefix: [index] }, ids, { ...paging, reverse: true });
+  const { open, list = jobLists.all, ...paging } = options;
+  const [prefix, ids] = open ? [["job_active"], activeJob.transform(({ id }) => id)] : [list, z.string()];
+  const { items, cursor } = await db.page<string>({ prefix }, ids, { ...paging, reverse: true });
   const jobs = await Promise.all(items.map((id) => getJob(db, id)));
   return { items: jobs.filter((job) => job !== undefined), cursor };
 }

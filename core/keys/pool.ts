@@ -17,6 +17,7 @@ import {
   mask,
   type ProviderKey,
   providerKeyId,
+  providerKeysAfter,
   putProviderKey,
 } from "./records.ts";
 
@@ -46,6 +47,17 @@ export class KeyPool {
   async list(): Promise<ProviderKey[]> {
     await this.#sync();
     return await listProviderKeys(this.db, this.provider.name);
+  }
+
+  /** A page of the pool, in the order of ids. */
+  async listAfter(id: string, limit: number): Promise<ProviderKey[]> {
+    await this.#sync();
+    return await providerKeysAfter(this.db, this.provider.name, id, limit);
+  }
+
+  async get(id: string): Promise<ProviderKey | undefined> {
+    await this.#sync();
+    return await getProviderKey(this.db, this.provider.name, id);
   }
 
   /** A key taken out of the settings gets no new work, while its assets stay reachable. */
@@ -129,7 +141,7 @@ export class KeyPool {
   /** The key that some work was paid for on. It serves to follow that work even once it is disabled. */
   async keyOfWork(id: string): Promise<KeyInUse> {
     const secret = this.#plain.get(id);
-    return secret ? { id, secret } : await this.#opened(await this.#get(id));
+    return secret ? { id, secret } : await this.#opened(await this.get(id));
   }
 
   /**
@@ -187,13 +199,13 @@ export class KeyPool {
         if (!verdict || (key === keys.at(-1) && verdict.kind !== "rejected")) throw error;
       }
     }
-    const last = keys[0] && await this.#get(keys[0].id);
+    const last = keys[0] && await this.get(keys[0].id);
     throw keyId ? keyIsGone(this.provider, last) : noKey(this.provider, last);
   }
 
   async #keysFor(keyId: string | undefined): Promise<ProviderKey[]> {
     if (keyId) {
-      const key = await this.#get(keyId);
+      const key = await this.get(keyId);
       if (!key || key.disabled?.reason === "admin") throw keyIsGone(this.provider, key);
       return [key];
     }
@@ -203,11 +215,6 @@ export class KeyPool {
     const opened = await Promise.all(keys.map((key) => this.opens(key)));
     if (keys.length > 0 && !opened.includes(true)) throw secretChanged();
     return keys.filter((_, at) => opened[at]).sort((a, b) => Number(!!a.disabled) - Number(!!b.disabled));
-  }
-
-  async #get(id: string): Promise<ProviderKey | undefined> {
-    await this.#sync();
-    return await getProviderKey(this.db, this.provider.name, id);
   }
 
   async #opened(key: ProviderKey | undefined): Promise<KeyInUse> {

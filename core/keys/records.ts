@@ -74,6 +74,17 @@ export function listProviderKeys(db: Database, provider: ProviderName): Promise<
   return Array.fromAsync(db.scan({ prefix: ["provider_key", provider] }, providerKey));
 }
 
+/** The first `limit` keys whose ids sort after `afterId`. */
+export async function providerKeysAfter(
+  db: Database,
+  provider: ProviderName,
+  afterId: string,
+  limit: number,
+): Promise<ProviderKey[]> {
+  const prefix = ["provider_key", provider];
+  return (await db.page({ prefix, start: [...prefix, afterId, ""] }, providerKey, { limit })).items;
+}
+
 export function putProviderKey(tx: Transaction, key: ProviderKey): void {
   tx.set(["provider_key", key.provider, key.id], key);
 }

@@ -2,11 +2,20 @@
 import { z } from "zod";
 import { type Converter, type Converters, drop } from "../../store/migration/converter.ts";
 import { copy, takingOverJob } from "../../store/migration/defaults.ts";
+import { reindexAccessKey } from "../accounts/access_key_indexes.ts";
+import { getAccessKey } from "../accounts/access_keys.ts";
 import { JOB_KEPT_MS } from "../jobs/records.ts";
 import { convertImage, convertResource } from "./assets.ts";
 import { convertAllowance, convertLedgerRow, convertUsage } from "./books.ts";
 import { convertJob } from "./jobs.ts";
 import type { Upgrade } from "./released.ts";
+
+const convertAccessKey: Converter = async (entry, tx) => {
+  const id = String(entry.key[1]);
+  const before = await getAccessKey(tx, id);
+  await copy(entry, tx);
+  await reindexAccessKey(tx, before, await getAccessKey(tx, id));
+};
 
 /** Only the older release could free its holds. PixelLab's own count of slots covers the work behind them. */
 const convertProviderKey: Converter = (entry, tx) => {
@@ -32,6 +41,7 @@ export function converters(upgrade: Upgrade): Converters {
     unanswered: drop,
     waiting_line: drop,
 
+    access_key: convertAccessKey,
     provider_key: convertProviderKey,
     blob: convertBlob,
     allowance: convertAllowance,

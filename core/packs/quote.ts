@@ -172,7 +172,7 @@ class Quoter {
     const sources = [...assets].filter(([, { id }]) => !planned.computed && planned.sources?.includes(id));
     for (const [name, { upstream }] of sources) {
       if (!upstream || this.accounts.has(name)) continue;
-      if (!(await pool.list()).some(({ id }) => id === upstream.keyId)) throw lacked(name);
+      if (!await pool.get(upstream.keyId)) throw lacked(name);
       this.accounts.set(name, upstream.keyId);
     }
 

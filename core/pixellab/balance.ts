@@ -2,6 +2,7 @@ import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
 import type { ToolContext } from "../context.ts";
 import { dueForProbe, freeSlots, keyState, slotLimit } from "../keys/choice.ts";
+import type { ProviderKey } from "../keys/records.ts";
 import { sumOf } from "../spending/amounts.ts";
 import { limitsLeft } from "../spending/limits.ts";
 import { pixelLabPool } from "./upstream.ts";
@@ -35,12 +36,12 @@ export async function poolBalance({ app, caller }: ToolContext): Promise<z.input
   const due = new Set([...dueForProbe(known, app.clock.now()), ...billed]);
   await Promise.all([...due].map(({ id }) => pool.refresh(id)));
 
-  const working = async () => (await pool.list()).filter((key) => !key.disabled && pool.takesNewWork(key));
-  let keys = await working();
+  const isWorking = (key: ProviderKey): boolean => !key.disabled && pool.takesNewWork(key);
+  let keys = (due.size > 0 ? await pool.list() : known).filter(isWorking);
   if (keys.length === 0) {
     // This revives a key or throws why there is none, as a balance of nothing would hide the cause.
     await pool.call(undefined, ({ secret }) => pool.provider.probe(secret));
-    keys = await working();
+    keys = (await pool.list()).filter(isWorking);
   }
   const now = app.clock.now();
   const balances = keys.flatMap(({ balance }) => balance ?? []);

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import pLimit from "p-limit";
 import { spawnServer } from "../harness/process.ts";
+import { callAdmin } from "../harness/release.ts";
 import { ADMIN_TOKEN, type World } from "../harness/world.ts";
 import { type Call, modernRequest, tool } from "./contenders.ts";
 import { figure, heading, medianTimes, QUICK, row, timed } from "./measure.ts";
@@ -12,6 +13,7 @@ import { HttpConnection, type HttpRequest } from "./wire.ts";
 /** Each is more than a page, so that both sizes answer with as many rows. */
 const SMALL = { assets: 60, accessKeys: 60, providerKeys: 25, packNodes: 200 };
 const PAGE = 20;
+const TURNS = { turns: QUICK ? 11 : 101, warmUps: QUICK ? 5 : 50 };
 /** The one that the admin API lists unless told otherwise. */
 const WORKSPACE = "local";
 
@@ -30,9 +32,12 @@ async function fill(world: World, times: number) {
     const made = await client.call("create_map_object", { description: `rock ${n}`, width: 32, height: 32 });
     assert.equal((await client.finish(made.jobId)).state, "done");
   });
-  await Promise.all(numbers(SMALL.accessKeys).map((n) => world.accessKey({ name: `key ${n}` })));
+  await pLimit(16).map(
+    numbers(SMALL.accessKeys),
+    (n) => callAdmin(world.server, "POST /mcp-keys", { name: `key ${n}` }),
+  );
   await world.server.stop();
-  return { key, server: await spawnServer(atelier(world)) };
+  return { world, key, server: await spawnServer(atelier(world)) };
 }
 
 type Page = [label: string, request: (key: string) => HttpRequest, expected: string];
@@ -41,9 +46,13 @@ function toolPage(label: string, call: Call): Page {
   return [label, (key) => modernRequest(call, key), call.expected];
 }
 
-function adminPage(path: string, expected: string): Page {
+function adminPage(path: string, expected: string, query = `limit=${PAGE}`): Page {
   const headers = { authorization: `Bearer ${ADMIN_TOKEN}` };
-  const request = { method: "GET", path: `/api/v1/admin/${path}?limit=${PAGE}`, headers };
+  const request = {
+    method: "GET",
+    path: `/api/v1/admin/${path}${path.includes("?") ? "&" : "?"}${query}`,
+    headers,
+  };
   return [`Admin API, \`${path}\``, () => request, expected];
 }
 
@@ -62,10 +71,39 @@ const PAGES: Page[] = [
   adminPage("jobs", "rock"),
   adminPage("mcp-keys", '"workspace"'),
   adminPage("keys", '"masked"'),
+  adminPage("jobs?state=failed", '"items":[]'),
+  adminPage("jobs?caller=local", '"items":[]'),
+  adminPage("audit", "mcp_key.create"),
+  adminPage("usage", '"accessKeyLabel"'),
+  adminPage("usage/summary", '"accessKeyLabel"', ""),
+  // These give a row for every workspace, or depend on every provider key.
+  adminPage("workspaces", '"accessKeys"', ""),
+  adminPage("status", '"warnings"', ""),
+  adminPage("keys/health", '"states"', ""),
+  toolPage("`get_balance`", tool("get_balance", {}, "free_slots")),
 ];
 
 function compare(label: string, [small = NaN, large = NaN]: number[]): void {
   row([label, figure(small), figure(large), `${figure(large / small)}x`]);
+}
+
+/** Times a paid call as far as its receipt, which is after its key was chosen from the whole pool. */
+async function creating(
+  { world, key, server }: Awaited<ReturnType<typeof fill>>,
+): Promise<() => Promise<number>> {
+  const client = await world.connect({ server, key });
+  return async () => {
+    let jobId = "";
+    const ms = await timed(async () => {
+      ({ jobId } = await client.call("create_map_object", {
+        description: crypto.randomUUID(),
+        width: 32,
+        height: 32,
+      }));
+    });
+    assert.equal((await client.finish(jobId)).state, "done");
+    return ms;
+  };
 }
 
 async function pageRows(): Promise<void> {
@@ -84,9 +122,10 @@ async function pageRows(): Promise<void> {
           }
         });
     });
-    compare(label, await medianTimes(works, { turns: QUICK ? 11 : 101, warmUps: QUICK ? 5 : 50 }));
+    compare(label, await medianTimes(works, TURNS));
     connections.forEach((connection) => connection.close());
   }
+  compare("`create_map_object`, sent", await medianTimes(await Promise.all(sizes.map(creating)), TURNS));
   await Promise.all(sizes.map(({ server }) => server.kill()));
 }
 

@@ -13,7 +13,8 @@ import { World } from "../../dev/harness/world.ts";
 import { openFileStorage } from "../../store/files/open.ts";
 import { openStore } from "../../store/open.ts";
 
-const KINDS = ["asset", "access_key", "provider_key", "grant", "ledger", "usage", "spending"];
+const INDEXES = ["access_key_list", "access_key_name", "job_list"];
+const KINDS = ["asset", "access_key", "provider_key", "grant", "ledger", "usage", "spending", ...INDEXES];
 
 /** The records that matter to an owner, and the bytes of every file that an asset names. */
 async function contents(world: World, env: Record<string, string>) {

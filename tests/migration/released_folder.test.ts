@@ -50,6 +50,9 @@ Deno.test("a data folder of release 0.1 opens whole", { ignore: !hasRelease }, a
     const jobs = await list(world, "jobs");
     const brief = ({ id, kind, tool, workspace, what }: Loose) => [id, kind, tool, workspace, what];
     assert.deepEqual(jobs.map(brief), made.lists.jobs.map(brief));
+    const [{ accessKeyId }] = jobs.filter(({ accessKeyId }) => accessKeyId);
+    const { items } = await callAdmin(world.server, `GET /jobs?limit=500&caller=${accessKeyId}`);
+    assert.deepEqual(items.map(brief), jobs.filter((job) => job.accessKeyId === accessKeyId).map(brief));
     const ledger = await list(world, "ledger");
     for (const was of made.lists.jobs.filter(({ state }) => state === "done")) {
       const job = jobs.find(({ id }) => id === was.id);
@@ -62,7 +65,8 @@ Deno.test("a data folder of release 0.1 opens whole", { ignore: !hasRelease }, a
     assert.deepEqual(await unlabelled("audit"), made.lists.audit);
     assert.deepEqual(await unlabelled("grants"), made.lists.grants);
     const limits = ({ id, workspace, dailyLimits }: Loose) => [id, workspace, dailyLimits];
-    assert.deepEqual((await list(world, "mcp-keys")).map(limits), made.lists.accessKeys.map(limits));
+    const accessKeys = await list(world, "mcp-keys");
+    assert.deepEqual(accessKeys.map(limits).sort(), made.lists.accessKeys.map(limits).sort());
     const masked = ({ id, masked }: Loose) => [id, masked];
     assert.deepEqual((await list(world, "keys")).map(masked), made.lists.providerKeys.map(masked));
   });

@@ -118,6 +118,24 @@ Deno.test("release 0.1 keeps running on a database that is migrated", { ignore: 
     await clock.race(creating, 2000);
   });
 
+  await t.step(
+    "an access key that it makes or revokes later is listed, and told from its namesake",
+    async () => {
+      const labels = async () => {
+        await app.catchUp(true);
+        return (await list(world, "mcp-keys")).map(({ label, state }) => `${label} ${state}`);
+      };
+      assert.deepEqual(await labels(), ["artist active"]);
+      const [{ id }] = await list(world, "mcp-keys");
+      const late = await callAdmin(release, "POST /mcp-keys", { name: "Artist" });
+      const [older, newer] = [`artist (${id.slice(0, 6)})`, `Artist (${late.id.slice(0, 6)})`];
+      assert.deepEqual(await labels(), [`${newer} active`, `${older} active`]);
+      await callAdmin(world.server, `PATCH /mcp-keys/${late.id}`, { name: "Guest" });
+      await callAdmin(release, `POST /mcp-keys/${late.id}/revoke`);
+      assert.deepEqual(await labels(), ["artist active", "Guest revoked"]);
+    },
+  );
+
   await t.step("each request is counted once", async () => {
     await app.catchUp(true);
     await assertBooksAgree(world);

@@ -3,7 +3,7 @@ import { Check } from "@openai/apps-sdk-ui/components/Icon";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Connect, FirstCall } from "./access/Connect.tsx";
 import { NewKey } from "./access/KeyForm.tsx";
-import { read, readAll } from "./api/client.ts";
+import { read, readPage } from "./api/client.ts";
 import { LIVE_MS, useLoad } from "./api/hooks.ts";
 import { type AccessKey, accessKey, health, type IssuedKey, type Pool, type Status } from "./api/schema.ts";
 import { Link, redirect } from "./navigation.tsx";
@@ -13,26 +13,30 @@ import { Copyable } from "./ui/Copyable.tsx";
 import { Await, BOX, Page, Panel } from "./ui/layout.tsx";
 import { counted, PROVIDERS } from "./words.ts";
 
+const KEYS_READ = 20;
+
 interface Setup {
   pools: Pool[];
+  /** The newest. */
   keys: AccessKey[];
+  hasMoreKeys: boolean;
 }
 
 async function readSetup(): Promise<Setup> {
-  const [{ providers }, keys] = await Promise.all([
+  const [{ providers }, { items, cursor }] = await Promise.all([
     read("/keys/health", health),
-    readAll("/mcp-keys", accessKey),
+    readPage("/mcp-keys", accessKey, KEYS_READ),
   ]);
-  return { pools: providers, keys };
+  return { pools: providers, keys: items, hasMoreKeys: cursor !== undefined };
 }
 
-/** `/admin` itself: the first steps until a client has called, and the pool from then on. */
+/** `/admin` itself: the first steps until a client has called or there are many keys, and the pool from then on. */
 export function Landing(): ReactNode {
   const loaded = useLoad(readSetup);
   useEffect(() => {
-    if (loaded.data) {
-      redirect(loaded.data.keys.some((key) => key.lastUsedAt) ? "/admin/keys" : "/admin/start");
-    }
+    if (!loaded.data) return;
+    const { keys, hasMoreKeys } = loaded.data;
+    redirect(hasMoreKeys || keys.some((key) => key.lastUsedAt) ? "/admin/keys" : "/admin/start");
   }, [loaded.data]);
   return <Await loaded={loaded}>{() => null}</Await>;
 }
@@ -123,12 +127,7 @@ function Steps({ pools, keys }: Setup): ReactNode {
         title="Create an access key"
         detail={issued ? `Created ${issued.label}.` : "Your client uses this, and never sees a provider key."}
       >
-        <NewKey
-          brief
-          providers={providers}
-          workspaces={[...new Set(keys.map(({ workspace }) => workspace))]}
-          onIssued={setIssued}
-        />
+        <NewKey brief providers={providers} onIssued={setIssued} />
       </Step>
       <Step
         position={3}

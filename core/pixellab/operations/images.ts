@@ -31,7 +31,7 @@ export class ImageArguments {
     if (!ACCOUNT_REFERENCE.test(reference)) return await this.add(name, label, given, fit);
     // It is the owner's, and its account is known only if the pool has just one.
     const { app, caller } = this.planning.context;
-    const [only, ...others] = caller.local ? await pixelLabPool(app).list() : [];
+    const [only, ...others] = caller.local ? await pixelLabPool(app).listAfter("", 2) : [];
     if (!only || others.length > 0) {
       const message = `${label} names an image that was not made through this server. ` +
         "Give an asset id, an https URL or base64.";

@@ -1,8 +1,7 @@
 import { Button } from "@openai/apps-sdk-ui/components/Button";
 import { Plus } from "@openai/apps-sdk-ui/components/Icon";
 import type { ReactNode } from "react";
-import { change, readAll } from "../api/client.ts";
-import { useLoad } from "../api/hooks.ts";
+import { change } from "../api/client.ts";
 import {
   type AccessKey,
   accessKey,
@@ -13,14 +12,14 @@ import {
 } from "../api/schema.ts";
 import { closeDialog, closeIfShown, confirmFirst, openDialog } from "../ui/Dialog.tsx";
 import { RowAction, RowActions } from "../ui/forms.tsx";
-import { Await, Lines, Page, Panel, Time } from "../ui/layout.tsx";
+import { Lines, Page, Panel, Time } from "../ui/layout.tsx";
 import { type Look, StateBadge } from "../ui/StateBadge.tsx";
-import { type Column, Table } from "../ui/Table.tsx";
+import { type Column, RemoteTable } from "../ui/Table.tsx";
 import { announce } from "../ui/Toast.tsx";
 import { ALL_PROVIDERS, counted, fromNow, number, PROVIDERS, providersOf } from "../words.ts";
 import { Connect } from "./Connect.tsx";
 import { Grants } from "./Grants.tsx";
-import { type Choices, EditKey, NewKey } from "./KeyForm.tsx";
+import { EditKey, NewKey } from "./KeyForm.tsx";
 
 const STATES: Record<AccessKey["state"], Look> = {
   active: { label: "Active", color: "success" },
@@ -64,7 +63,7 @@ function askToRevoke({ id, label, workspace }: AccessKey): void {
   });
 }
 
-function askToEdit(edited: AccessKey, choices: Choices): void {
+function askToEdit(edited: AccessKey, providers: Provider[]): void {
   function done(summary: string): void {
     closeIfShown(dialog);
     announce(summary);
@@ -72,7 +71,7 @@ function askToEdit(edited: AccessKey, choices: Choices): void {
   const dialog = {
     title: `Edit ${edited.label}`,
     wide: true,
-    body: <EditKey {...choices} edited={edited} onDone={done} onCancel={closeDialog} />,
+    body: <EditKey providers={providers} edited={edited} onDone={done} onCancel={closeDialog} />,
   };
   openDialog(dialog);
 }
@@ -123,7 +122,7 @@ function usageColumn(
   };
 }
 
-function columns(choices: Choices): Column<AccessKey>[] {
+function columns(providers: Provider[]): Column<AccessKey>[] {
   return [
     {
       title: "Name",
@@ -158,7 +157,7 @@ function columns(choices: Choices): Column<AccessKey>[] {
       cell: (key) =>
         key.state !== "revoked" && (
           <RowActions>
-            <RowAction verb="Edit" subject={key.label} onClick={() => askToEdit(key, choices)} />
+            <RowAction verb="Edit" subject={key.label} onClick={() => askToEdit(key, providers)} />
             {key.state === "active" && (
               <RowAction
                 verb="Rotate"
@@ -173,20 +172,13 @@ function columns(choices: Choices): Column<AccessKey>[] {
   ];
 }
 
-function activeThenNewest(a: AccessKey, b: AccessKey): number {
-  return Number(b.state === "active") - Number(a.state === "active") ||
-    b.createdAt.localeCompare(a.createdAt);
-}
-
 export function AccessKeysPage({ status: { toolsets } }: { status: Status }): ReactNode {
   const providers = providersOf(toolsets);
-  const loaded = useLoad(() => readAll("/mcp-keys", accessKey));
-  const choices = { providers, workspaces: [...new Set(loaded.data?.map(({ workspace }) => workspace))] };
   const create = (): void =>
     openDialog({
       title: "New access key",
       wide: true,
-      body: <NewKey {...choices} onIssued={showIssued} onCancel={closeDialog} />,
+      body: <NewKey providers={providers} onIssued={showIssued} onCancel={closeDialog} />,
     });
   return (
     <Page
@@ -198,26 +190,21 @@ export function AccessKeysPage({ status: { toolsets } }: { status: Status }): Re
         </Button>
       )}
     >
-      <Await loaded={loaded}>
-        {(keys) => (
-          <>
-            <Panel
-              title="All keys"
-              detail="PixelLab generations and Seedream images, by UTC day and month, including what is reserved or perhaps billed."
-            >
-              <Table
-                label="Access keys"
-                columns={columns(choices)}
-                rows={keys.toSorted(activeThenNewest)}
-                empty={providers.length > 0
-                  ? "No access keys yet. A new one comes with the configuration for your client."
-                  : "This server offers only Studio, where everyone signs in with their own account."}
-              />
-            </Panel>
-            <Grants />
-          </>
-        )}
-      </Await>
+      <Panel
+        title="All keys"
+        detail="PixelLab generations and Seedream images, by UTC day and month, including what is reserved or perhaps billed."
+      >
+        <RemoteTable
+          label="Access keys"
+          path="/mcp-keys"
+          item={accessKey}
+          columns={columns(providers)}
+          empty={providers.length > 0
+            ? "No access keys yet. A new one comes with the configuration for your client."
+            : "This server offers only Studio, where everyone signs in with their own account."}
+        />
+      </Panel>
+      <Grants />
     </Page>
   );
 }

@@ -1,8 +1,16 @@
 import { Input } from "@openai/apps-sdk-ui/components/Input";
 import { type ReactNode, useState } from "react";
 import { Choice } from "../../shared/Choice.tsx";
-import { change } from "../api/client.ts";
-import { type AccessKey, accessKey, type IssuedKey, issuedKey, type Provider } from "../api/schema.ts";
+import { change, read } from "../api/client.ts";
+import { useLoad } from "../api/hooks.ts";
+import {
+  type AccessKey,
+  accessKey,
+  type IssuedKey,
+  issuedKey,
+  type Provider,
+  workspaces,
+} from "../api/schema.ts";
 import { Field, Form, textOf, WorkspaceField } from "../ui/forms.tsx";
 import { FIELDS, lastDay, PROVIDERS } from "../words.ts";
 
@@ -16,10 +24,8 @@ const EXPIRIES = [
 ];
 const PERIODS = [["dailyLimits", "day"], ["monthlyLimits", "month"]] as const;
 
-export interface Choices {
+interface Choices {
   providers: Provider[];
-  /** Those in use, to suggest. */
-  workspaces: string[];
 }
 
 function ToolsetFields({ provider, edited }: { provider: Provider; edited?: AccessKey }): ReactNode {
@@ -62,8 +68,9 @@ function ToolsetFields({ provider, edited }: { provider: Provider; edited?: Acce
   );
 }
 
-function Options({ providers, workspaces, edited }: Choices & { edited?: AccessKey }): ReactNode {
+function Options({ providers, edited }: Choices & { edited?: AccessKey }): ReactNode {
   const [expiry, setExpiry] = useState(edited?.expiresAt ? ON_A_DATE : "");
+  const known = useLoad(() => read("/workspaces", workspaces)).data?.items ?? [];
   return (
     <div className="grid grid-cols-1 gap-4">
       <fieldset className="min-w-0">
@@ -96,7 +103,7 @@ function Options({ providers, workspaces, edited }: Choices & { edited?: AccessK
         )
         : <input type="hidden" name="expiresInDays" value={expiry} />}
       <WorkspaceField
-        known={workspaces}
+        known={known.map(({ name }) => name)}
         initial={edited?.workspace}
         hint={edited
           ? "If you change it, what the key has made stays in the old workspace, out of its reach."
@@ -162,11 +169,11 @@ interface NewKeyProps extends Choices {
   onCancel?: () => void;
 }
 
-export function NewKey({ brief, onIssued, onCancel, ...choices }: NewKeyProps): ReactNode {
+export function NewKey({ brief, onIssued, onCancel, providers }: NewKeyProps): ReactNode {
   async function create(fields: FormData): Promise<void> {
-    onIssued(await change("POST", "/mcp-keys", issuedKey, requestOf(fields, choices.providers)));
+    onIssued(await change("POST", "/mcp-keys", issuedKey, requestOf(fields, providers)));
   }
-  const options = <Options {...choices} />;
+  const options = <Options providers={providers} />;
   return (
     <Form
       submit="Create access key"
@@ -194,9 +201,9 @@ interface EditKeyProps extends Choices {
   onCancel: () => void;
 }
 
-export function EditKey({ edited, onDone, onCancel, ...choices }: EditKeyProps): ReactNode {
+export function EditKey({ edited, onDone, onCancel, providers }: EditKeyProps): ReactNode {
   async function save(fields: FormData): Promise<void> {
-    const request = requestOf(fields, choices.providers, edited);
+    const request = requestOf(fields, providers, edited);
     if (Object.keys(request).length === 0) return onDone("Nothing was changed.");
     const { label } = await change("PATCH", `/mcp-keys/${edited.id}`, accessKey, request);
     onDone(
@@ -208,7 +215,7 @@ export function EditKey({ edited, onDone, onCancel, ...choices }: EditKeyProps):
   return (
     <Form submit="Save changes" onSubmit={save} cancel={{ label: "Cancel", onClick: onCancel }}>
       <NameField initial={edited.name} />
-      <Options {...choices} edited={edited} />
+      <Options providers={providers} edited={edited} />
     </Form>
   );
 }
