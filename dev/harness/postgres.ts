@@ -108,7 +108,9 @@ export function sharedPostgres(): Postgres {
 }
 
 /** The settings of a server on a new database. */
-export function postgresEnv(postgres = sharedPostgres()) {
+export function postgresEnv(
+  postgres = sharedPostgres(),
+): Record<"ATELIER_DATABASE_URL" | "ATELIER_SECRET" | "ATELIER_ADMIN_TOKEN", string> {
   return {
     ATELIER_DATABASE_URL: postgres.createDatabase(),
     ATELIER_SECRET: "the-secret-of-the-tests",

@@ -32,7 +32,11 @@ export function launch(module: string, args: string[], env: Record<string, strin
 }
 
 /** Runs `main.ts` as a person would. */
-export async function atelier(env: Record<string, string>, line: string, stdin = "") {
+export async function atelier(
+  env: Record<string, string>,
+  line: string,
+  stdin = "",
+): Promise<{ code: number | null; stdout: string; stderr: string; json(): Loose }> {
   const { command, args, env: whole } = launch("main.ts", line.split(" "), env);
   const child = spawn(command, args, { env: whole });
   child.stdin.end(stdin);

@@ -272,5 +272,3 @@ export async function makeReleasedFolder(world: World) {
     ...images,
   };
 }
-
-export type ReleasedFolder = Awaited<ReturnType<typeof makeReleasedFolder>>;

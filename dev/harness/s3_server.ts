@@ -31,7 +31,12 @@ function portFlags() {
 }
 
 /** For its first 15 s the server takes one write at once and holds the next, so a quick test makes one. */
-export async function startS3() {
+export async function startS3(): Promise<
+  AsyncDisposable & {
+    env: Record<"ATELIER_BUCKET_URL" | "AWS_ACCESS_KEY_ID" | "AWS_SECRET_ACCESS_KEY", string>;
+    keys(): Promise<string[]>;
+  }
+> {
   if (!weed) throw new Error("`weed` (SeaweedFS) is not on PATH.");
   const dir = await Deno.makeTempDir();
   const ports = portFlags();

@@ -131,7 +131,7 @@ export class World {
     return server;
   }
 
-  launch(transport: "http" | "stdio", env: Env = {}) {
+  launch(transport: "http" | "stdio", env: Env = {}): ReturnType<typeof launch> {
     return launch("dev/harness/process_entry.ts", [transport, join(this.folder, "clock")], {
       ...this.env,
       ...env,
@@ -168,7 +168,7 @@ export class World {
   }
 
   /** A local caller over real stdio, to a process of its own. */
-  async stdio(kind: "sdk1" | "modern" = "sdk1", env: Env = {}) {
+  async stdio(kind: "sdk1" | "modern" = "sdk1", env: Env = {}): ReturnType<typeof connectStdio> {
     return this.#keep(await connectStdio(this.launch("stdio", env), kind));
   }
 

@@ -7,16 +7,15 @@ import type { Size } from "../../../common/geometry.ts";
 import { digest } from "../../../common/secrets.ts";
 import { whyNothingIsKept } from "../../../store/files/open.ts";
 import type { App } from "../../app.ts";
-import { defineOperation } from "../../jobs/engine.ts";
 import type { Item } from "../../jobs/item.ts";
-import type { Batch, Operation, Outcome, Plan, Planning, Rival, Yield } from "../../jobs/operation.ts";
+import type { Batch, Outcome, Plan, Planning, Rival, Yield } from "../../jobs/operation.ts";
 import type { Asset } from "../../library/asset.ts";
 import type { LoadedImage } from "../../library/image_input.ts";
 import { billOf, followJob } from "../follow.ts";
 import { findUnrecordedIn, INTAKE_MS } from "../lost_replies.ts";
-import { withoutBlanks } from "../operations/arguments.ts";
-import { ImageArguments } from "../operations/images.ts";
-import { pixelLabArt, pixelLabPool } from "../upstream.ts";
+import { definePixelLabOperation, type PixelLabOperation } from "../operations/define.ts";
+import type { ImageArguments } from "../operations/images.ts";
+import { pixelLabArt } from "../upstream.ts";
 import { type ArtInput, artOutput, sentNote, viewArt } from "./view.ts";
 
 /** Under load a job says that it is completed before all its pictures are there. */
@@ -138,20 +137,16 @@ async function reconcile(
   return { [item.name]: { state: "accepted", receipt: { id: only.id }, upstreamId: only.id } };
 }
 
-export function defineArt<Args extends z.ZodObject, Settings>(art: Art<Args, Settings>) {
+export function defineArt<Args extends z.ZodObject, Settings>(
+  art: Art<Args, Settings>,
+): PixelLabOperation<Args, ArtInput<Settings>, typeof artOutput> {
   const { name, args, compute } = art;
-  const declared: Operation<Record<string, unknown>, ArtInput<Settings>, typeof artOutput> = {
+  return definePixelLabOperation<Args, ArtInput<Settings>, typeof artOutput>({
     name,
-    pool: pixelLabPool,
     args,
     input: z.object({ kind: z.string(), route: z.string(), settings: art.settings }),
-    async plan(given, planning) {
-      const read = new ImageArguments(planning);
-      const { route, settings, ...design } = await art.design(
-        withoutBlanks(args.parse(given)),
-        read,
-        planning,
-      );
+    async plan(given, read, planning) {
+      const { route, settings, ...design } = await art.design(given, read, planning);
       const { images, parents } = read;
       const { sources = [], creates } = design;
       return {
@@ -195,6 +190,5 @@ export function defineArt<Args extends z.ZodObject, Settings>(art: Art<Args, Set
     reconcile,
     output: artOutput,
     view: viewArt,
-  };
-  return { ...defineOperation(declared), args };
+  });
 }

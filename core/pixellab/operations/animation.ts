@@ -4,11 +4,10 @@ import type { BackgroundJob } from "../../../clients/pixellab/background_job.ts"
 import { isRefusal, PixelLabRefusal, unbilledFailure } from "../../../clients/pixellab/refusals.ts";
 import type { AnimationTarget, Pictures, Submission } from "../../../clients/pixellab/requests.ts";
 import { animationResult, type AnimationSnapshot, type Snapshot } from "../../../clients/pixellab/sprites.ts";
-import type { Arguments, AssetKind } from "../../../clients/pixellab/vocabulary.ts";
+import type { AssetKind } from "../../../clients/pixellab/vocabulary.ts";
 import { Failure } from "../../../common/errors.ts";
 import { unlessEmpty } from "../../../common/lists.ts";
 import type { App } from "../../app.ts";
-import { defineOperation } from "../../jobs/engine.ts";
 import { isUpstream, type Item } from "../../jobs/item.ts";
 import type { Job } from "../../jobs/kind.ts";
 import type { Batch, Outcome, PaidRequest, Planning, Rival, Yield } from "../../jobs/operation.ts";
@@ -20,10 +19,10 @@ import { followJob } from "../follow.ts";
 import { type Receipt, receiptOutput, viewReceipt } from "../receipt.ts";
 import { animationFile } from "../snapshot.ts";
 import { detailsOf, missingUpstream, requireUpstreamId, setDetails } from "../sprite.ts";
-import { pixelLab, pixelLabPool } from "../upstream.ts";
+import { pixelLab } from "../upstream.ts";
 import { type AnimationInput, animationInput, type Motion, planAnimation } from "./animation_plan.ts";
-import { withoutBlanks } from "./arguments.ts";
-import { ImageArguments, picturesOf } from "./images.ts";
+import { definePixelLabOperation, type PixelLabOperation } from "./define.ts";
+import { type ImageArguments, picturesOf } from "./images.ts";
 
 const receipt = z.object({
   jobId: z.string().optional(),
@@ -200,11 +199,12 @@ async function prepare(
       );
       for (const { name } of items) {
         const accepted = { jobId: started.get(name), group: reply.group ?? group, generations };
-        if (started.has(name)) report(name, { state: "accepted", receipt: accepted });
-        else {report(name, {
-            state: "failed",
-            failure: new PixelLabRefusal("slots", "PixelLab had no free slot."),
-          });}
+        if (started.has(name)) {
+          report(name, { state: "accepted", receipt: accepted });
+        } else {
+          const failure = new PixelLabRefusal("slots", "PixelLab had no free slot.");
+          report(name, { state: "failed", failure });
+        }
       }
     },
   };
@@ -247,20 +247,16 @@ export interface Animator<Args extends z.ZodObject, Request> {
   submission(target: AnimationTarget, request: Request, pictures: Pictures): Submission;
 }
 
-export function defineAnimation<Args extends z.ZodObject, Request>(animator: Animator<Args, Request>) {
+export function defineAnimation<Args extends z.ZodObject, Request>(
+  animator: Animator<Args, Request>,
+): PixelLabOperation<Args, AnimationInput & { request: Request }, typeof receiptOutput> {
   const { name, kind, args } = animator;
-  const operation = defineOperation<
-    Arguments,
-    AnimationInput & { request: Request },
-    typeof receiptOutput
-  >({
+  return definePixelLabOperation<Args, AnimationInput & { request: Request }, typeof receiptOutput>({
     name,
-    pool: pixelLabPool,
     args,
     input: animationInput.extend({ request: animator.request }),
-    async plan(given, planning) {
-      const images = new ImageArguments(planning);
-      const motion = await animator.design(withoutBlanks(args.parse(given)), images, planning);
+    async plan(given, images, planning) {
+      const motion = await animator.design(given, images, planning);
       return planAnimation(kind, motion, animator.request.parse(motion.request), images);
     },
     // The directions of one animation must join the group that the first of them opened.
@@ -277,5 +273,4 @@ export function defineAnimation<Args extends z.ZodObject, Request>(animator: Ani
     output: receiptOutput,
     view,
   });
-  return { ...operation, args };
 }

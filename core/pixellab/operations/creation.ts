@@ -3,14 +3,8 @@ import { z } from "zod";
 import { unbilledFailure } from "../../../clients/pixellab/refusals.ts";
 import type { Pictures, Submission } from "../../../clients/pixellab/requests.ts";
 import type { Snapshot, SpriteSummary } from "../../../clients/pixellab/sprites.ts";
-import {
-  type Arguments,
-  type AssetKind,
-  directionsOf,
-  FIRST_STATE_NAMES,
-} from "../../../clients/pixellab/vocabulary.ts";
+import { type AssetKind, directionsOf, FIRST_STATE_NAMES } from "../../../clients/pixellab/vocabulary.ts";
 import { Failure } from "../../../common/errors.ts";
-import { defineOperation } from "../../jobs/engine.ts";
 import type { Item, Price } from "../../jobs/item.ts";
 import type { Batch, Outcome, Plan, Planning, Rival, Yield } from "../../jobs/operation.ts";
 import type { Asset } from "../../library/asset.ts";
@@ -27,9 +21,9 @@ import {
   type Sprite,
   type SpriteDetails,
 } from "../sprite.ts";
-import { pixelLab, pixelLabPool } from "../upstream.ts";
-import { withoutBlanks } from "./arguments.ts";
-import { ImageArguments, picturesOf } from "./images.ts";
+import { pixelLab } from "../upstream.ts";
+import { definePixelLabOperation, type PixelLabOperation } from "./define.ts";
+import { type ImageArguments, picturesOf } from "./images.ts";
 
 const ITEM = "sprite";
 
@@ -198,23 +192,18 @@ async function reconcile(
   return { [ITEM]: { state: "accepted", receipt: { id: only.id }, upstreamId: only.id } };
 }
 
-export function defineCreation<Args extends z.ZodObject, Request>(creation: Creation<Args, Request>) {
+export function defineCreation<Args extends z.ZodObject, Request>(
+  creation: Creation<Args, Request>,
+): PixelLabOperation<Args, CreationInput & { request: Request }, typeof receiptOutput> {
   const { name, kind, args } = creation;
-  const operation = defineOperation<
-    Arguments,
-    CreationInput & { request: Request },
-    typeof receiptOutput
-  >({
+  return definePixelLabOperation<Args, CreationInput & { request: Request }, typeof receiptOutput>({
     name,
-    pool: pixelLabPool,
     args,
     input: creationInput.extend({ request: creation.request }),
-    async plan(given, planning) {
-      const images = new ImageArguments(planning);
-      const tidy = withoutBlanks(args.parse(given));
-      const design = await creation.design(tidy, images, planning);
+    async plan(given, images, planning) {
+      const design = await creation.design(given, images, planning);
       const request = creation.request.parse(design.request);
-      return planOf(kind, creationInput.shape.name.parse(tidy.name), { ...design, request }, images);
+      return planOf(kind, creationInput.shape.name.parse(given.name), { ...design, request }, images);
     },
     request({ app, key, job: { data }, images, sources: [source] }) {
       const pictures = picturesOf(images, data.references);
@@ -240,5 +229,4 @@ export function defineCreation<Args extends z.ZodObject, Request>(creation: Crea
       };
     },
   });
-  return { ...operation, args };
 }
