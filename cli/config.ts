@@ -2,7 +2,8 @@ import { resolve } from "node:path";
 import process from "node:process";
 import { invalidArgument } from "../common/errors.ts";
 import { stdioLaunch } from "../common/runtime/launch.ts";
-import { isLoopback, readSettings, type Settings } from "../common/settings.ts";
+import { isLoopback } from "../common/loopback.ts";
+import { readSettings, type Settings } from "../common/settings.ts";
 import {
   CLIENT_NAMES,
   type ClientName,

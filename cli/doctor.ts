@@ -10,7 +10,8 @@ import { fetchDocs } from "../clients/studio/docs.ts";
 import { SECOND } from "../common/clock.ts";
 import { expectedFailure, Failure } from "../common/errors.ts";
 import { parseJson } from "../common/json.ts";
-import { isLoopback, readSettings, type ToolsetName, unexpandedSettings } from "../common/settings.ts";
+import { isLoopback } from "../common/loopback.ts";
+import { readSettings, type ToolsetName, unexpandedSettings } from "../common/settings.ts";
 import { CHECKS_AT_ONCE, keysOf } from "../core/admin/provider_keys.ts";
 import type { ProviderKeyView } from "../core/admin/views.ts";
 import { openFileStorage, whyNothingIsKept } from "../store/files/open.ts";
@@ -77,7 +78,7 @@ function adminToken({ adminToken = "" }: App): Check {
 async function hosts({ settings, clock }: App): Promise<Check> {
   const { HOST = "127.0.0.1", PUBLIC_HOST, ALLOWED_HOSTS, DENO_DEPLOY } = settings;
   const names = [PUBLIC_HOST ?? [], ALLOWED_HOSTS].flat().map(({ hostname }) => hostname);
-  if (names.length === 0 && !DENO_DEPLOY && !isLoopback(HOST) && HOST !== "::1") {
+  if (names.length === 0 && !DENO_DEPLOY && !isLoopback(HOST)) {
     const detail = `The server listens on ${HOST} but answers only under localhost.`;
     return warning("hosts", detail, "Put the name that clients use in PUBLIC_HOST.");
   }

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
 import { Failure } from "./errors.ts";
+import { isLoopback } from "./loopback.ts";
 import { holdsVariable, isVariable, pathHoldsVariable } from "./unexpanded.ts";
 
 export const TOOLSET_NAMES = ["studio", "pixellab", "seedream"] as const;
@@ -23,10 +24,6 @@ const folder = z.string().transform((path) => resolve(path.replace(/^~(?=$|[\\/]
 function whole(min: number, max: number): z.ZodType<number, unknown> {
   const error = `must be a whole number from ${min} to ${max}`;
   return z.coerce.number({ error }).int(error).min(min, error).max(max, error);
-}
-
-export function isLoopback(hostname: string): boolean {
-  return hostname === "localhost" || hostname === "[::1]" || /^127(\.\d{1,3}){3}$/.test(hostname);
 }
 
 /** A host name, or a whole URL pasted in its place. */

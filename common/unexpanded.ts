@@ -4,7 +4,8 @@ const BRACED = /\$\{[^{}]*\}|\{\{[^{}]*\}\}/;
 /** The shells' forms. They are looked for only where a real value is unlikely to resemble one. */
 const BARE = /\$(?:env:)?[A-Z_][A-Z\d_]+|%[A-Za-z_]\w+%/;
 const WHOLE = new RegExp(`^(?:${BRACED.source}|${BARE.source})$`);
-const IN_PATH = new RegExp(`${BRACED.source}|(?:^|[\\\\/])(?:${BARE.source})(?:$|[\\\\/])`);
+/** In any letter case, as Windows takes them: unlike a secret, a folder is hardly ever named `$home`. */
+const FOLDER = /(?:^|[\\/])(?:\$(?:env:)?[a-z_]\w*|%[a-z_]\w*%)(?:$|[\\/])/i;
 
 export function isVariable(text: string): boolean {
   return WHOLE.test(text);
@@ -15,5 +16,5 @@ export function holdsVariable(text: string): boolean {
 }
 
 export function pathHoldsVariable(path: string): boolean {
-  return IN_PATH.test(path);
+  return BRACED.test(path) || FOLDER.test(path);
 }

@@ -1,4 +1,5 @@
-import { isLoopback, type Settings } from "../common/settings.ts";
+import { isLoopback } from "../common/loopback.ts";
+import type { Settings } from "../common/settings.ts";
 
 /** Which names the server answers under. Checking them is what stops DNS rebinding from reaching a local server. */
 export class Hosts {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type Clock, SECOND } from "../../common/clock.ts";
 import { parseJson } from "../../common/json.ts";
-import { isLoopback } from "../../common/settings.ts";
+import { isLoopback } from "../../common/loopback.ts";
 import { download } from "../download.ts";
 import { retryAfterMs, send } from "../http.ts";
 import { type BackgroundJob, backgroundJob } from "./background_job.ts";

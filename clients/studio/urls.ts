@@ -1,3 +1,5 @@
+import { isLoopback } from "../../common/loopback.ts";
+
 export const BOOTH_ORIGIN = "https://dreambooth.app";
 export const IMAGE_ORIGINS = [
   "https://cdn.dreambooth.app",
@@ -5,7 +7,6 @@ export const IMAGE_ORIGINS = [
   "https://dreamboothidbucket.s3.ap-southeast-3.amazonaws.com",
   "https://d1zrl7xb0hypsb.cloudfront.net",
 ];
-const LOOPBACK = new Set(["localhost", "127.0.0.1", "[::1]"]);
 
 /** Links for people. Ids come from Studio or the caller, so each is escaped into one path segment. */
 export class StudioUrls {
@@ -13,7 +14,7 @@ export class StudioUrls {
   readonly isLoopback: boolean;
 
   constructor(private origin: string) {
-    this.isLoopback = LOOPBACK.has(new URL(origin).hostname);
+    this.isLoopback = isLoopback(new URL(origin).hostname);
   }
 
   booth(slug: string): string {
@@ -45,7 +46,7 @@ export class StudioUrls {
   viewable(address: string | undefined): string | undefined {
     const url = address ? URL.parse(address) : null;
     if (!url) return undefined;
-    const isDemo = this.isLoopback && url.protocol === "http:" && LOOPBACK.has(url.hostname);
+    const isDemo = this.isLoopback && url.protocol === "http:" && isLoopback(url.hostname);
     return url.protocol === "https:" || isDemo ? url.href : undefined;
   }
 

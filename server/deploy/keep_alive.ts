@@ -2,7 +2,7 @@ import { SECOND, sleep } from "../../common/clock.ts";
 import { ownConnections } from "../../common/runtime/deno.ts";
 import type { Handler } from "../../common/runtime/serve.ts";
 import { randomToken } from "../../common/secrets.ts";
-import { isLoopback } from "../../common/settings.ts";
+import { isLoopback } from "../../common/loopback.ts";
 import type { App } from "../../core/app.ts";
 import { jobRunner } from "../../core/jobs/runner.ts";
 import { Hosts } from "../hosts.ts";

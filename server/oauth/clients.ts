@@ -5,7 +5,7 @@ import { z } from "zod";
 import { SECOND } from "../../common/clock.ts";
 import { isRecord, parseJson } from "../../common/json.ts";
 import { randomToken, sameSecret } from "../../common/secrets.ts";
-import { isLoopback } from "../../common/settings.ts";
+import { isLoopback } from "../../common/loopback.ts";
 import { ACCESS_KEY_PREFIX } from "../../core/accounts/access_keys.ts";
 import type { App } from "../../core/app.ts";
 import { OAuthError } from "./parameters.ts";

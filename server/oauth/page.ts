@@ -1,7 +1,8 @@
 /** The three sign-in forms. */
 import { html } from "hono/html";
 import { type Html, page } from "../../common/page.ts";
-import { isLoopback, type Settings } from "../../common/settings.ts";
+import { isLoopback } from "../../common/loopback.ts";
+import type { Settings } from "../../common/settings.ts";
 import { ACCESS_KEY_PREFIX } from "../../core/accounts/access_keys.ts";
 import type { Grant, LiveGrant } from "../../core/accounts/grant_records.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";

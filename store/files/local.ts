@@ -5,6 +5,7 @@ import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { unescape as percentDecoded } from "node:querystring";
 import { fileURLToPath } from "node:url";
 import { codeOf, Failure, invalidArgument } from "../../common/errors.ts";
+import { pathHoldsVariable } from "../../common/unexpanded.ts";
 import { claimName } from "./names.ts";
 
 export { fileStem } from "./names.ts";
@@ -22,7 +23,6 @@ const REASONS: Record<string, string> = {
 const PASSING = ["ENOSPC", "EDQUOT", "EIO", "EBUSY", "EMFILE", "ENFILE"];
 /** `$HOME`, `${HOME}` or `%USERPROFILE%` at the start of a path. */
 const HOME = /^(~|\$HOME|\$\{HOME\}|%USERPROFILE%)(?=$|[\\/])/i;
-const VARIABLE = /\$\{[^}]*\}|(^|[\\/])(\$[A-Za-z_]\w*|%\w+%)($|[\\/])/;
 
 /** A path as people paste it: quoted, from the home folder, as a `file:` URL, or with Explorer's direction marks. */
 export function pastedPath(text: string): string {
@@ -51,7 +51,7 @@ export function saveFailure(folder: string, cause: unknown): Failure {
  */
 export function outputFolder(text: string, parent?: string): string {
   const path = pastedPath(text);
-  if (VARIABLE.test(path)) {
+  if (pathHoldsVariable(path)) {
     throw invalidArgument("output_dir holds a variable that was not expanded. Give the full path.");
   }
   if (isAbsolute(path)) return resolve(path);

@@ -149,7 +149,8 @@ Deno.test("a file is found by each spelling of its path that terminals and file 
 });
 
 Deno.test("no unexpanded variable becomes a folder", () => {
-  for (const text of ["${user_config.output_dir}", "/art/${project}", "/art/$PROJECT/a", "/art/%PROJECT%"]) {
+  const shells = ["/art/$PROJECT/a", "/art/$project", "/art/$env:PROJECT", "/art/%PROJECT%"];
+  for (const text of ["${user_config.output_dir}", "/art/${project}", "/art/{{project}}", ...shells]) {
     assert.throws(() => outputFolder(text, "/usual"), /not expanded/);
   }
   assert.equal(outputFolder("/art/50% off $5"), "/art/50% off $5");

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { StudioUrls } from "../../clients/studio/urls.ts";
+import { isLoopback } from "../../common/loopback.ts";
 import { readSettings, settingsSchema, unexpandedSettings } from "../../common/settings.ts";
 import { connectStdio } from "../../dev/harness/client.ts";
 import { launch } from "../../dev/harness/process.ts";
@@ -25,7 +27,8 @@ Deno.test("any setting that a host has left unexpanded is unset", () => {
 });
 
 Deno.test("a variable inside a folder unsets it, one in a list is left out, and look-alikes are kept", () => {
-  for (const folder of ["${HOME}/art", "/srv/a-${user_config.x}", "$HOME/art", "%USERPROFILE%\\art"]) {
+  const shells = ["$HOME/art", "$home/art", "$env:UserProfile\\art", "%USERPROFILE%\\art"];
+  for (const folder of ["${HOME}/art", "/srv/a-${user_config.x}", ...shells]) {
     assert.deepEqual(
       readSettings({ ATELIER_OUTPUT_DIR: folder, ATELIER_DATA_DIR: folder }),
       readSettings({}),
@@ -60,4 +63,16 @@ Deno.test("with the output folder unexpanded, images go to the default one", asy
   );
   assert.ok(images[0].path.startsWith(join(home, "Pictures", "Atelier")), images[0].path);
   assert.deepEqual(readdirSync(cwd), []);
+});
+
+Deno.test("loopback is known in each spelling, and no look-alike passes", () => {
+  for (const name of ["localhost", "LocalHost", "127.0.0.1", "127.8.0.2", "::1", "[::1]"]) {
+    assert.ok(isLoopback(name), name);
+  }
+  for (
+    const name of ["localhost.example.com", "127.0.0.1.example.com", "1127.0.0.1", "0.0.0.0", "::", "::11"]
+  ) {
+    assert.ok(!isLoopback(name), name);
+  }
+  assert.ok(new StudioUrls("http://127.0.0.2:9000").isLoopback);
 });

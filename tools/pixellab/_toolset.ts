@@ -1,5 +1,5 @@
 import { IMAGE_ORIGIN } from "../../clients/pixellab/client.ts";
-import { isLoopback } from "../../common/settings.ts";
+import { isLoopback } from "../../common/loopback.ts";
 import { ART_OPERATIONS } from "../../core/pixellab/art/all.ts";
 import { packJob } from "../../core/packs/job.ts";
 import { SPRITE_OPERATIONS } from "../../core/pixellab/operations/all.ts";

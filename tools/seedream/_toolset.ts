@@ -1,5 +1,5 @@
 import { IMAGE_HOSTS } from "../../clients/ark/client.ts";
-import { isLoopback } from "../../common/settings.ts";
+import { isLoopback } from "../../common/loopback.ts";
 import type { Toolset } from "../_toolset.ts";
 import { packJob } from "../../core/packs/job.ts";
 import { arkPool } from "../../core/seedream/ark.ts";
