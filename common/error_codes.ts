@@ -36,7 +36,6 @@ const ERROR_CODES = [
   "resource_failed",
   "asset_busy",
   "image_expired",
-  "image_not_found",
   "bad_archive",
   "nothing_to_export",
   "export_busy",

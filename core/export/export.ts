@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import { SECOND } from "../../common/clock.ts";
 import { Failure, invalidArgument } from "../../common/errors.ts";
-import { outputFolder } from "../../store/files/local.ts";
 import type { ToolContext } from "../context.ts";
 import type { Asset } from "../library/asset.ts";
 import { tidyTags } from "../library/changes.ts";
 import { listAssets, ownAsset } from "../library/records.ts";
+import { saveFolder } from "../local_paths.ts";
 import { isDone, waitForSprite } from "../pixellab/waiting.ts";
 import { buildFiles, whyEmpty } from "./build.ts";
 import { listPaths, saveInNewFolder, updateFolder } from "./folder.ts";
@@ -80,14 +80,6 @@ async function whenReady(context: ToolContext, asset: Asset, seconds: number): P
   );
 }
 
-/** The folder that a local caller's export goes into. */
-function parentFolder({ app, caller }: ToolContext, { output_dir }: ExportRequest): string | undefined {
-  const usual = app.settings.ATELIER_OUTPUT_DIR;
-  if (caller.local) return output_dir ? outputFolder(output_dir, usual) : usual;
-  if (!output_dir) return undefined;
-  throw invalidArgument("output_dir works only on a local (stdio) server. Leave it out to get a link.");
-}
-
 function save(bundle: Bundle, parent: string, update: boolean): ExportResult {
   const { name, files } = bundle;
   if (!update) return { name, folder: saveInNewFolder(parent, name, files), ...bundle.report };
@@ -106,7 +98,7 @@ export async function exportAssets(
   request: ExportRequest,
 ): Promise<ExportResult> {
   const { app, caller, signal } = context;
-  const parent = parentFolder(context, request);
+  const parent = saveFolder(context, request.output_dir);
   if (request.update && !caller.local) {
     throw invalidArgument(
       "update works only on a local (stdio) server. Leave it out: a link's ZIP always has the same paths.",

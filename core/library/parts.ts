@@ -1,6 +1,6 @@
 /** The pictures of one asset that can be named: `<id>` for its main one, and `<id>:<part>` for any other. */
 import { z } from "zod";
-import { Failure, invalidArgument } from "../../common/errors.ts";
+import { invalidArgument } from "../../common/errors.ts";
 import type { App } from "../app.ts";
 import type { Asset, AssetFile } from "./asset.ts";
 import { readFile } from "./files.ts";
@@ -71,8 +71,7 @@ export function pickFile(label: string, asset: Asset, part: string | undefined):
   const file = part === undefined ? mainFile(asset) : stills.get(partName(part));
   if (file) return file;
   if (stills.size === 0) {
-    throw new Failure(
-      "image_not_found",
+    throw invalidArgument(
       `${label} names ${asset.id}, which has no picture. Look at it with view_asset.`,
     );
   }

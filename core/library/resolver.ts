@@ -7,6 +7,7 @@ import { Mutex } from "../../common/exclusive.ts";
 import { findFile } from "../../store/files/local.ts";
 import { service } from "../app.ts";
 import type { ToolContext } from "../context.ts";
+import { pathsRefused } from "../local_paths.ts";
 import { freshSprite } from "../pixellab/refresh.ts";
 import type { Asset, AssetFile } from "./asset.ts";
 import { checkLength, fitImage, fitsAsItIs, type FittedImage, MAX_IMAGE_BYTES } from "./fitting.ts";
@@ -36,13 +37,6 @@ export const publicNetwork = service(async () =>
 /** Images are read a few at a time, and one at a time for each workspace, so that none can take all the memory. */
 const readLimit = service(async () => (await import("p-limit")).default(IMAGES_AT_ONCE));
 const workspaceTurns = service(() => new Mutex());
-
-export function pathsRefused(what: string, instead: string): Failure {
-  return new Failure(
-    "local_only",
-    `${what}: only a caller on the server's own machine (stdio) may name paths. ${instead}`,
-  );
-}
 
 /** The asset that `text` names, if it has the form of an id, with any part after it. */
 export function assetReference(text: string): { id: string; part?: string } | undefined {
@@ -194,11 +188,7 @@ export async function resolveImage(
     // A sprite that an older release recorded has no files until PixelLab is asked.
     const current = asset?.files.length === 0 ? await freshSprite(context.app, asset) : asset;
     if (current) return await fromAsset(context, label, current, reference.part, fit);
-    if (!reference.id.startsWith("img_")) throw assetNotFound(reference.id);
-    throw new Failure(
-      "image_not_found",
-      `${label} is not the id of one of your images. Find it with list_images.`,
-    );
+    throw assetNotFound(reference.id);
   }
   if (/^https?:\/\//i.test(text)) return await fromUrl(context, workspace, label, text, fit);
   const isDataUrl = /^data:/i.test(text);

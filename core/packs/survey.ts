@@ -4,7 +4,7 @@ import { digest } from "../../common/secrets.ts";
 import type { ToolContext } from "../context.ts";
 import { canonicalJson } from "../jobs/calls.ts";
 import { getJob } from "../jobs/records.ts";
-import { pathsRefused } from "../library/resolver.ts";
+import { pathsRefused } from "../local_paths.ts";
 import { type Drawing, isUsable, readDrawings, settled } from "./drawings.ts";
 import { type Existing, findExisting } from "./existing.ts";
 import { entriesOf, folderName, folderOf } from "./folders.ts";

@@ -12,9 +12,10 @@ import { fileStem } from "../../store/files/local.ts";
 import type { Plan, Planning } from "../jobs/operation.ts";
 import type { ResolvedImage } from "../library/image_input.ts";
 import { imageRetention } from "../library/retention.ts";
+import { saveFolder } from "../local_paths.ts";
 import type { ImageArguments } from "./arguments.ts";
 import { currentPlatform } from "./ark.ts";
-import { folderFor, listPrice, pictureId } from "./pictures.ts";
+import { listPrice, pictureId } from "./pictures.ts";
 import { byPosition, dimensionsOf, notesOn, parentsOf, readReferences } from "./references.ts";
 
 /** A ratio or size in a prompt, such as 16:9 or 1920x1080, or a word for a shape. The model follows those. */
@@ -131,7 +132,7 @@ export async function planDrawing(args: ImageArguments, planning: Planning): Pro
   const { context, job } = planning;
   const { app } = context;
   const { name, watermark, background, output_format: format } = args;
-  const folder = folderFor(context, args.output_dir);
+  const folder = saveFolder(context, args.output_dir);
   const prompts = promptsOf(args);
   const count = prompts.length;
   checkCount(count, args, app.settings.ARK_MAX_IMAGES);

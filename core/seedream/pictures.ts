@@ -4,7 +4,6 @@ import type { ArkImage } from "../../clients/ark/images.ts";
 import { CURRENCIES, type Outputs, requestPrice, resolveModel } from "../../clients/ark/models.ts";
 import { DAY, isoTime, SECOND } from "../../common/clock.ts";
 import { sizeText } from "../../common/geometry.ts";
-import { outputFolder } from "../../store/files/local.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import type { Job } from "../jobs/kind.ts";
@@ -12,7 +11,6 @@ import type { Asset, Money, NewFile } from "../library/asset.ts";
 import { attachSheet } from "../library/contact_sheet.ts";
 import { fileLink } from "../library/files.ts";
 import { getAsset } from "../library/records.ts";
-import { pathsRefused } from "../library/resolver.ts";
 import { roundAmount } from "../spending/amounts.ts";
 import { arkClient } from "./ark.ts";
 
@@ -35,14 +33,6 @@ export const pictureOutput = z.object({
 export function pictureId(job: { id: string; createdAt: number }, index: number): string {
   const time = Math.floor(job.createdAt).toString(36).padStart(9, "0");
   return `img_${time}${job.id.replaceAll("-", "").slice(0, 11)}${index.toString(36).padStart(2, "0")}`;
-}
-
-/** Where a local caller's files are saved. */
-export function folderFor({ app, caller }: ToolContext, outputDir: string | undefined): string | undefined {
-  const usual = app.settings.ATELIER_OUTPUT_DIR;
-  if (caller.local) return outputDir ? outputFolder(outputDir, usual) : usual;
-  if (!outputDir) return undefined;
-  throw pathsRefused("output_dir cannot be used", "Leave it out, and download each image's url.");
 }
 
 export function fileOf({ url, expiresAt }: ArkImage): NewFile {

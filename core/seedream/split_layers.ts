@@ -13,6 +13,7 @@ import { isUnfinished } from "../jobs/item.ts";
 import type { Job } from "../jobs/kind.ts";
 import type { Batch, Outcome, Plan, Planning, Yield } from "../jobs/operation.ts";
 import { type Asset, money } from "../library/asset.ts";
+import { saveFolder } from "../local_paths.ts";
 import { type LayerArguments, layerArguments } from "./arguments.ts";
 import { arkClient, arkPool, currentPlatform } from "./ark.ts";
 import { box, boxOf, layerDetails, stacked } from "./layers.ts";
@@ -65,7 +66,7 @@ async function plan(args: LayerArguments, planning: Planning): Promise<Plan<Inpu
   const { context, job } = planning;
   const { app } = context;
   const { prompt, size, watermark, name } = args;
-  const folder = pictures.folderFor(context, args.output_dir);
+  const folder = saveFolder(context, args.output_dir);
   const options = { model: args.model, maxLayers: args.max_layers, maxImages: app.settings.ARK_MAX_IMAGES };
   const { model, most } = planSplit(options, await currentPlatform(app), app.settings.ARK_MODEL);
   const image = await readReference(planning, onlyImage(args), LAYER_LIMITS);

@@ -51,6 +51,7 @@ Deno.test("a remote caller may name no path, and no other workspace's asset", as
   const { client, id } = await remoteKnight(world);
   const output_dir = join(world.folder, "remote");
   const refusal = await client.fail("export_asset", { id, output_dir });
+  assert.equal(refusal.code, "local_only");
   assert.match(refusal.message, /output_dir .* Leave it out/);
   assert.ok(!existsSync(output_dir));
 

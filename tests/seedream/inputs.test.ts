@@ -107,7 +107,7 @@ Deno.test("a remote caller can name no path, and no other workspace's image", as
   }
   assert.equal((await client.fail("generate_images", { ...FOX, output_dir: folder })).code, "local_only");
   assert.equal(existsSync(folder), false);
-  assert.equal((await client.fail("describe_image", { image: mine.id })).code, "image_not_found");
+  assert.equal((await client.fail("describe_image", { image: mine.id })).code, "resource_not_found");
   assert.equal((await client.call("list_images")).count, 0);
 
   const sharing = await remote(world, { workspace: "local" });
