@@ -29,13 +29,4 @@ export class SignedTokens {
     const [, body, signature = ""] = /^(.*)\.([\w-]+)$/.exec(token) ?? [];
     return body !== undefined && this.isSignature(signature, body, ...boundTo) ? body : undefined;
   }
-
-  /** A token whose holder cannot read `text`. */
-  async seal(text: string): Promise<string> {
-    return Buffer.from(await this.secrets.seal(this.purpose, text)).toString("base64url");
-  }
-
-  open(token: string): Promise<string> {
-    return this.secrets.open(this.purpose, new Uint8Array(Buffer.from(token, "base64url")));
-  }
 }

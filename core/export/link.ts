@@ -7,6 +7,7 @@ import type { App } from "../app.ts";
 import type { Asset } from "../library/asset.ts";
 import { getAsset } from "../library/records.ts";
 import { signedLink } from "../links.ts";
+import { sealedExport } from "../migration/export_links.ts";
 import { freshSprite } from "../pixellab/refresh.ts";
 import { buildFiles } from "./build.ts";
 import { type Bundle, type ExportOptions, exportOptions } from "./options.ts";
@@ -33,12 +34,6 @@ export async function linkTo(
   };
 }
 
-/** Version 0.1 sealed the request into the link itself, and its sheets had no padding. */
-async function sealedRequest(app: App, sealed: string): Promise<z.output<typeof linkedExport>> {
-  const text = await app.secrets.tokens("export").open(sealed);
-  return { ...linkedExport.parse(JSON.parse(text)), padding: 0 };
-}
-
 function gone(): Failure {
   return new Failure("resource_not_found", "An asset of this export has been deleted. Ask for a new export.");
 }
@@ -46,7 +41,7 @@ function gone(): Failure {
 /** `token` is from a link whose signature has been checked. */
 export async function buildLinked(app: App, token: string, signal: AbortSignal): Promise<Bundle> {
   const request = token.length > TOKEN_LENGTH
-    ? await sealedRequest(app, token)
+    ? linkedExport.parse(await sealedExport(app, token))
     : await app.db.get(["export_link", token], linkedExport);
   if (!request) throw gone();
   const find = async (id: string): Promise<Asset> => {

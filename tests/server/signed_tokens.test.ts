@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Secrets } from "../../common/secrets.ts";
+import { sealedExport } from "../../core/migration/export_links.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 
 const SECRET = "the-secret-of-an-older-server";
@@ -48,7 +49,7 @@ Deno.test("sessions, links and OAuth clients from the last release stay valid", 
 
   const secrets = new Secrets(SECRET);
   assert.ok(secrets.tokens("session").read(ISSUED.keyedSession, "key-1"));
-  assert.equal(await secrets.tokens("export").open(ISSUED.sealed), '{"id":"c1"}');
+  assert.deepEqual(await sealedExport({ secrets }, ISSUED.sealed), { id: "c1", padding: 0 });
 });
 
 Deno.test("a token is read back only unchanged, for its purpose and by its holder", () => {
