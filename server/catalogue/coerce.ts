@@ -22,12 +22,11 @@ function only(word: string, choices: unknown[]): string | undefined {
 }
 
 function toString(value: unknown, node: Node, name: string): unknown {
-  const hint = typeof node.description === "string" ? node.description : "";
   if (Number.isSafeInteger(value)) return String(value);
-  if (Array.isArray(value) && /comma.separated/i.test(hint)) {
+  if (Array.isArray(value) && node.textOf === "list") {
     return value.every((item) => typeof item === "string" && !item.includes(",")) ? value.join(",") : value;
   }
-  if (isRecord(value) && hint.includes("JSON")) return JSON.stringify(value);
+  if (isRecord(value) && node.textOf === "object") return JSON.stringify(value);
   if (typeof value !== "string") return value;
   if (Array.isArray(node.enum)) return node.enum.includes(value) ? value : only(value, node.enum) ?? value;
   const isCode = node.pattern !== undefined || node.format !== undefined || /(^id|_id|Id)s?$/.test(name);
@@ -122,7 +121,7 @@ function coerce(value: unknown, node: Node, name: string): unknown {
   }
 }
 
-/** `schema` is the tool's full JSON Schema, with references written out. */
+/** `schema` is the tool's full JSON Schema, with references written out and its listing notes in it. */
 export function coerceArguments(args: unknown, schema: unknown): unknown {
   return coerce(args ?? {}, flatten(schema), "");
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readSettings } from "../../common/settings.ts";
 import { Catalogue } from "../../server/catalogue/catalogue.ts";
+import { CatalogueEntry } from "../../server/catalogue/entry.ts";
 import { loadTools, toolFiles } from "../../server/catalogue/load.ts";
 import { generatedFiles, SNAPSHOTS } from "../../dev/generate/files.ts";
 import { ROOT } from "../../dev/harness/process.ts";
@@ -24,6 +25,27 @@ Deno.test("the lists stay within what a model's context is asked to pay", async 
   assert.ok(art.length >= 40 && read <= 28_000, `/mcp/art: ${art.length} tools in ${read} bytes`);
   const whole = bytes((await (await world.post("tools/list", {})).json()).result.tools);
   assert.ok(whole <= 90 * 1024, `/mcp: ${whole} bytes`);
+});
+
+Deno.test("an argument that is a list or JSON in a text may be sent as the thing itself", async () => {
+  const entries = (await loadTools()).map((loaded) => new CatalogueEntry(loaded));
+  const parse = (name: string, args: object) =>
+    entries.find(({ tool }) => tool.name === name)?.parseArguments(args);
+  const [object, ids] = [{ type: "oval" }, ["a".repeat(24), "b".repeat(24)]];
+  const cases: [tool: string, argument: string, sent: object, others?: object][] = [
+    ["build_pack", "manifest", object],
+    ["create_character", "proportions", object, { description: "a" }],
+    ["create_map_object", "background_image", object, { description: "a" }],
+    ["create_map_object", "inpainting", object, { description: "a" }],
+    ["list_characters", "tags", ids],
+    ["list_objects", "tags", ids],
+    ["get_sessions", "projectIds", ids],
+    ["export_report", "projectIds", ids, { report: "sessions" }],
+  ];
+  for (const [tool, argument, sent, others] of cases) {
+    const text = Array.isArray(sent) ? sent.join(",") : JSON.stringify(sent);
+    assert.equal(parse(tool, { ...others, [argument]: sent })?.[argument], text, `${tool}.${argument}`);
+  }
 });
 
 Deno.test("what the list leaves out is still accepted, enforced and explained", async () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { z } from "zod";
+import { commaSeparated, jsonText, listingNotes } from "../../common/listing.ts";
 import { coerceArguments } from "../../server/catalogue/coerce.ts";
 import { portableInputSchema, portableSchema } from "../../server/catalogue/portable_schema.ts";
 import { assertPortable } from "../../dev/harness/schemas.ts";
@@ -8,10 +9,10 @@ import { assertPortable } from "../../dev/harness/schemas.ts";
 const SEEDED = { seed: 20270102, numRuns: 400 };
 
 const input = z.object({
-  prompt: z.string(),
+  prompt: z.string().describe("Words, not JSON and not comma-separated."),
   projectId: z.string().optional(),
-  projectIds: z.string().describe("Comma-separated ids.").optional(),
-  proportions: z.string().describe("A JSON string.").optional(),
+  projectIds: commaSeparated(z.string()).optional(),
+  proportions: jsonText(z.string()).optional(),
   effect: z.string().min(0).optional(),
   size: z.int().min(16).max(256).optional(),
   scale: z.number().optional(),
@@ -25,7 +26,10 @@ const input = z.object({
   pose: z.record(z.string(), z.unknown()).optional(),
   palette: z.object({ dark: z.boolean().optional() }).optional(),
 });
-const schema = z.toJSONSchema(input, { io: "input" });
+const schema = z.toJSONSchema(input, {
+  io: "input",
+  override: ({ zodSchema, jsonSchema }) => Object.assign(jsonSchema, listingNotes.get(zodSchema)),
+});
 
 Deno.test("arguments as clients send them mean what clean ones do", () => {
   const cases: [sent: object, meant: object][] = [
@@ -57,6 +61,8 @@ Deno.test("arguments as clients send them mean what clean ones do", () => {
 Deno.test("what could mean two things is left for validation to refuse", () => {
   const untouched = [
     { prompt: ' {"a": 1} ' },
+    { prompt: { a: 1 } },
+    { prompt: ["a", "b"] },
     { prompt: "" },
     { prompt: null },
     { size: 0 },

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { briefly } from "../../common/listing.ts";
+import { briefly, jsonText } from "../../common/listing.ts";
 import { jobConflict } from "../../core/jobs/admission.ts";
 import { jobOutput, viewJob, waitArgument, waitForJob } from "../../core/jobs/calls.ts";
 import { packJob, packOutput, packQuote } from "../../core/packs/job.ts";
@@ -16,7 +16,7 @@ export default defineTool({
     "Call for a set of assets in one style, or to rebuild one: makes and exports a manifest's art, paying " +
     "only for changes. No arguments gives the format; no budget, a quote.",
   input: z.object({
-    manifest: z.string().optional().describe("YAML or JSON text."),
+    manifest: jsonText(z.string()).optional().describe("YAML or JSON text."),
     path: briefly(
       z.string().max(4096).optional().describe("Stdio only: a manifest file."),
       "Or its file (stdio).",

@@ -1,6 +1,6 @@
 /** What several PixelLab tools have in common. */
 import { z } from "zod";
-import { briefly } from "../../common/listing.ts";
+import { briefly, commaSeparated } from "../../common/listing.ts";
 import { waitArgument } from "../../core/jobs/calls.ts";
 import { callOutput } from "../../core/pixellab/calls.ts";
 import { spriteOutput } from "../../core/pixellab/view.ts";
@@ -64,7 +64,9 @@ export const listing = {
   limit: z.number().int().min(1).max(50).default(10),
   offset: z.number().int().min(0).default(0),
   tags: briefly(
-    z.string().max(1100).optional().describe("Comma-separated tags. An asset with any of them matches."),
+    commaSeparated(z.string().max(1100)).optional().describe(
+      "Comma-separated tags. An asset with any of them matches.",
+    ),
     "Comma-separated; any.",
   ),
   search: briefly(z.string().max(2000).optional().describe("Words in the name or description, in any case.")),

@@ -1,6 +1,6 @@
 /** Arguments that several Studio tools take. */
 import { z } from "zod";
-import { briefly } from "../../common/listing.ts";
+import { briefly, commaSeparated } from "../../common/listing.ts";
 
 export function line(min: number, max: number): z.ZodString {
   return z.string().trim().min(min).max(max);
@@ -24,7 +24,7 @@ export const projectId = patterned(
   /^[a-f0-9]{24}$/,
   "must be a booth's id from list_projects, not its name or slug",
 );
-export const projectIds = z.string().max(5000)
+export const projectIds = commaSeparated(z.string().max(5000))
   .transform((list): string[] => list.match(/[^\s,;"[\]]+/g) ?? [])
   .pipe(z.array(projectId).min(1))
   .transform((ids) => ids.join(","));

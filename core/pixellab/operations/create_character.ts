@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { briefly, unlisted } from "../../../common/listing.ts";
+import { briefly, jsonText, unlisted } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { newCharacter } from "../../../clients/pixellab/requests.ts";
 import { BODIES, DIRECTIONS, directionsOf, HUMANOID } from "../../../clients/pixellab/vocabulary.ts";
@@ -80,11 +80,11 @@ const args = z.object({
     "4 or 8. Always 8 in pro, or v3 with no reference.",
   ),
   ...style,
-  proportions: a.text(
+  proportions: jsonText(a.text(
     1000,
     `Standard humanoids, as JSON text: {"type":"preset","name":"chibi"} (${PRESETS.join(", ")}), or ` +
       '{"type":"custom"} with head_size, arms_length, legs_length, shoulder_width, hip_width, each 0.5-2.',
-  ),
+  )),
   reference_image_base64: unlisted(a.image("The same as reference_image_url.")),
   reference_image_url: briefly(
     a.image("v3: a front-facing sprite to rotate, up to 256x256."),

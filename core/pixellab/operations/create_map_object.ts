@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { briefly } from "../../../common/listing.ts";
+import { briefly, jsonText } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { newMapObject } from "../../../clients/pixellab/requests.ts";
 import { invalidArgument } from "../../../common/errors.ts";
@@ -53,13 +53,13 @@ export const createMapObject = defineCreation({
       a.integer(SMALLEST_SIDE, LARGEST_SIDE, "In pixels. Needed unless there is a background_image."),
       "Needed if no background.",
     ),
-    background_image: a.image(
+    background_image: jsonText(a.image(
       'Map to match, to 192 px: an image, or JSON text {"base64":"..."}.',
-    ),
-    inpainting: a.image(
+    )),
+    inpainting: jsonText(a.image(
       'Where to draw, as JSON: {"type":"oval","fraction":0.6}, the same with "rectangle", ' +
         'or {"type":"mask","mask_image":"<image, white where to draw>"}.',
-    ),
+    )),
   }),
   request: look.extend({
     width: z.number(),
