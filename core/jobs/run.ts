@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { randomToken } from "../../common/secrets.ts";
+import type { Transaction } from "../../store/database.ts";
 import type { App } from "../app.ts";
 import { asFailure } from "../failures.ts";
 import { LOST_REPLY } from "./item.ts";
@@ -88,6 +89,18 @@ export class JobRun<Data> {
     this.#observe(await persist(this.app.clock, () => changeJob(this.app.db, this.id, edit)));
   }
 
+  /** As `change`, but a process that stalled past its lease writes nothing over its successor's work. */
+  changeIfHeld(edit: JobEdit): Promise<void> {
+    return this.change((job, tx) => this.holds(job) && edit(job, tx));
+  }
+
+  /** The same guard for a transaction on other records: it throws `Suspended` once the lease is lost. */
+  async requireLease(tx: Transaction): Promise<JobRecord> {
+    const job = await readJob(tx, this.id);
+    if (!job || !this.holds(job)) throw new Suspended();
+    return job;
+  }
+
   /** Learns what other processes have written, such as a cancellation. */
   async refresh(): Promise<void> {
     const job = await readJob(this.app.db, this.id);
@@ -113,7 +126,10 @@ export class JobRun<Data> {
     return isMarked;
   }
 
-  /** Edits the stored data in place. `edit` may run more than once, and a replayed job calls it again. */
+  /**
+   * Edits the stored data in place, even without the lease, so that a paid reply which comes late still lands.
+   * `edit` may run more than once, and a replayed job calls it again.
+   */
   update(edit: (data: Data, stored: Readonly<JobRecord>) => void, progress?: string): Promise<void> {
     return this.change((job) => {
       const data = this.schema.parse(job.data);
@@ -123,9 +139,16 @@ export class JobRun<Data> {
     });
   }
 
+  /** Stores how this run sees the work. Unlike a reply, that is out of date once the lease is lost. */
+  report(fields: Partial<Data>, progress?: string): Promise<void> {
+    return this.changeIfHeld((job) => {
+      Object.assign(job, { data: { ...this.schema.parse(job.data), ...fields }, progress });
+    });
+  }
+
   progress(line: string): Promise<void> {
-    return this.change((job) => {
-      if (job.progress === line || !this.holds(job)) return false;
+    return this.changeIfHeld((job) => {
+      if (job.progress === line) return false;
       job.progress = line;
     });
   }
@@ -135,7 +158,7 @@ export class JobRun<Data> {
     const recorded = this.record.steps[name];
     if (recorded) return schema.parse(recorded.value);
     const value = await action();
-    await this.change((job) => {
+    await this.changeIfHeld((job) => {
       job.steps[name] = { state: "done", paid: false, value };
     });
     return value;

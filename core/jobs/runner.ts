@@ -223,8 +223,7 @@ class JobRunner {
     const startsAgain = failure instanceof StorageFailure || (failure && run.record.plan);
     const suspension = thrown instanceof Suspended ? thrown.options : startsAgain && { wakeInMs: SECOND };
     if (!run.holds(run.record)) return run.record.lateReplies !== lateReplies;
-    await run.change((job) => {
-      if (!run.holds(job)) return false;
+    await run.changeIfHeld((job) => {
       job.lease = undefined;
       if (job.lateReplies !== lateReplies || job.state === "done" || job.state === "failed") return;
       if (!suspension) return job.plan ? undefined : endRun(job, failure);

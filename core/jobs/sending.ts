@@ -34,8 +34,8 @@ const MAX_BUILD_FAULTS = 30;
 /** Tells the job's waiters why it is not being sent, so that its caller is answered. */
 function announce<Input>({ app, run }: Execution<Input>, reason: string): void {
   app.background("job_queued", () =>
-    run.change((job) => {
-      if (!run.holds(job) || job.progress === reason || !job.items.some(({ state }) => state === "waiting")) {
+    run.changeIfHeld((job) => {
+      if (job.progress === reason || !job.items.some(({ state }) => state === "waiting")) {
         return false;
       }
       job.progress = reason;

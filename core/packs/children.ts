@@ -9,7 +9,7 @@ import { cancelJob } from "../jobs/calls.ts";
 import { startOperation } from "../jobs/engine.ts";
 import { countOf, totalPrice } from "../jobs/item.ts";
 import { isActive, type JobRecord } from "../jobs/record.ts";
-import { readJob, watchJob } from "../jobs/records.ts";
+import { watchJob } from "../jobs/records.ts";
 import { type JobRun, Suspended } from "../jobs/run.ts";
 import { jobRunner } from "../jobs/runner.ts";
 import { keyState, slotLimit } from "../keys/choice.ts";
@@ -92,9 +92,9 @@ export class Children {
     });
     const admit = async (tx: Transaction): Promise<void> => {
       const key = [...stepsKey(run.id), step.id];
-      const [build, earlier] = await Promise.all([readJob(tx, run.id), tx.get(key, stepRow)]);
+      const [build, earlier] = await Promise.all([run.requireLease(tx), tx.get(key, stepRow)]);
       // The run that follows reads how things stand.
-      if (!build || !run.holds(build) || build.cancelled || earlier) throw new Suspended();
+      if (build.cancelled || earlier) throw new Suspended();
       await planned.admit?.(tx);
       tx.set(key, row, BUILD_KEPT_MS);
       for (const one of drawings) tx.set(drawingKey(pack, one.id), one);
@@ -129,7 +129,8 @@ export class Children {
     const reason = failed[0]?.error?.message ?? (isLeftOut ? "It did not come with the reply." : undefined);
     const cost = job ? sumOf(job.items, countOf) : row.cost;
     const ended = { id: step.id, cost, hasEnded: true, problem: reason && which + reason };
-    await db.transact((tx) => {
+    await db.transact(async (tx) => {
+      await run.requireLease(tx);
       tx.set([...stepsKey(run.id), step.id], ended, BUILD_KEPT_MS);
       for (const [at, { id }] of before.entries()) {
         if (after[at]) tx.set(drawingKey(run.data.pack, id), after[at]);

@@ -4,6 +4,7 @@ import { Failure } from "../../common/errors.ts";
 import type { Database, Key } from "../../store/database.ts";
 import type { App } from "../app.ts";
 import { isActive, type JobRecord } from "../jobs/record.ts";
+import type { JobRun } from "../jobs/run.ts";
 import type { Asset } from "../library/asset.ts";
 import { filesIn } from "../library/parts.ts";
 import { findAsset, getAsset } from "../library/records.ts";
@@ -55,13 +56,14 @@ export function readDrawings(db: Database, pack: string): Promise<Drawing[]> {
 }
 
 export async function saveDrawings(
-  db: Database,
-  pack: string,
+  run: JobRun<{ pack: string }>,
   saved: Drawing[],
   dropped: string[],
 ): Promise<void> {
+  const { pack } = run.data;
   for (let at = 0; at < Math.max(saved.length, dropped.length); at += ROWS_PER_WRITE) {
-    await db.transact((tx) => {
+    await run.app.db.transact(async (tx) => {
+      await run.requireLease(tx);
       for (const one of saved.slice(at, at + ROWS_PER_WRITE)) tx.set(drawingKey(pack, one.id), one);
       for (const id of dropped.slice(at, at + ROWS_PER_WRITE)) tx.delete(drawingKey(pack, id));
     });

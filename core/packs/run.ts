@@ -69,17 +69,8 @@ class Build {
     const summary = this.#summary();
     const isInDoubt = this.stored.wanted.some((name) => this.#children.drawingOf(name).pending);
     const result = { shown: this.#shown(), archive, isInDoubt };
-    await this.#write({ ...summary, result });
+    await run.report({ ...summary, result });
     if (!run.holds(run.record)) throw new Suspended();
-  }
-
-  /** A process that stalled past its lease must not put its old view over its successor's. */
-  #write(fields: Partial<PackData>, progress?: string): Promise<void> {
-    const { run } = this;
-    return run.change((job) => {
-      if (!run.holds(job)) return false;
-      Object.assign(job, { data: { ...run.data, ...fields }, progress });
-    });
   }
 
   #made(name: string): Drawing | undefined {
@@ -183,7 +174,7 @@ class Build {
       const json = JSON.stringify(summary);
       const hasChanged = json !== reported;
       reported = json;
-      await (hasChanged ? this.#write(summary, line) : run.refresh())
+      await (hasChanged ? run.report(summary, line) : run.refresh())
         .catch((error: unknown) => asFailure(run.app, error));
       await sleep(run.app.clock, REPORT_MS, ended);
     }
@@ -209,7 +200,7 @@ export async function runPack(run: JobRun<PackData>): Promise<void> {
     if (!stored) throw jobExpired();
     await run.step("choices", z.null(), async () => {
       if (output) await db.set(unsavedKey(pack), true);
-      await saveDrawings(db, pack, stored.saved, stored.dropped);
+      await saveDrawings(run, stored.saved, stored.dropped);
       return null;
     });
     const graph = {

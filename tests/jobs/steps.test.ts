@@ -17,7 +17,7 @@ import { eventually } from "../../dev/harness/world.ts";
 
 type Upstream = (step: string) => Promise<string>;
 
-async function setUp(upstream: Upstream, steps = ["first"]) {
+async function setUp(upstream: Upstream, steps = ["first"], free?: () => Promise<string>) {
   const folder = Deno.makeTempDirSync();
   const clock = new TestClock();
   const settings = readSettings({ ATELIER_DATA_DIR: folder });
@@ -30,6 +30,7 @@ async function setUp(upstream: Upstream, steps = ["first"]) {
     deadlineMs: 10 * MINUTE,
     async run(job) {
       const replies: string[] = [];
+      if (free) await job.step("free", z.string(), free);
       for (const step of steps) {
         replies.push(
           await job.paid(step, { schema: z.string(), send: (sending) => sending(() => upstream(step)) }),
@@ -140,10 +141,25 @@ for (const [late, state] of [["a result", "done"], ["a refusal", "failed"]] as c
   });
 }
 
+Deno.test("a checkpoint that comes after the job was handed over leaves its successor's", async () => {
+  const stalled = Promise.withResolvers<string>();
+  let runs = 0;
+  const free = () => runs++ === 0 ? stalled.promise : Promise.resolve("new");
+  await using t = await setUp(() => Promise.resolve("reply"), ["first"], free);
+  const { id } = await t.start(t.one);
+  await eventually(() => runs);
+  await jobRunner(t.one).handOver(0);
+  await t.sweep(t.two);
+  assert.equal((await t.ended(id)).state, "done");
+  stalled.resolve("old");
+  await jobRunner(t.one).idle();
+  assert.equal((await t.read(id)).steps.free?.value, "new");
+});
+
 Deno.test("a lock and a limit hold across processes, and are freed when the job ends", async () => {
   const reply = Promise.withResolvers<string>();
   await using t = await setUp(() => reply.promise);
-  const limit = { group: "all", max: 3, refusal: new Failure("too_many", "Wait.") };
+  const limit = { group: "all", max: 3, refusal: new Failure("too_many_jobs", "Wait.") };
   const burst = (options: object) =>
     Promise.allSettled(
       Array.from({ length: 10 }, (_, n) => t.start(n % 2 ? t.one : t.two, { repeat: true, ...options })),

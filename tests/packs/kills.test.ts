@@ -6,7 +6,7 @@ import { setTimeout } from "node:timers/promises";
 import { LEASE_MS } from "../../core/jobs/leases.ts";
 import { listJobs } from "../../core/jobs/records.ts";
 import { jobRunner } from "../../core/jobs/runner.ts";
-import type { Engine } from "../../store/engine.ts";
+import { type Engine, overriding } from "../../store/engine.ts";
 import { billedParts, tracedPack } from "../../dev/harness/packs.ts";
 import { launch } from "../../dev/harness/process.ts";
 import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
@@ -121,22 +121,19 @@ Deno.test("Ctrl-C cancels what the command has not sent, and keeps what is being
 
 Deno.test("a process that stalled past its lease does not put its old progress over the finished build", async () => {
   const reached = Promise.withResolvers<void>();
-  const stalling = (engine: Engine): Engine => ({
-    maxChecks: engine.maxChecks,
-    read: (keys) => engine.read(keys),
-    list: (range, options) => engine.list(range, options),
-    close: () => engine.close(),
-    async commit(commit) {
-      if (
-        isStalling &&
-        commit.writes.some(({ bytes }) => new TextDecoder().decode(bytes).includes("0 of 1 made"))
-      ) {
-        reached.resolve();
-        throw new Error("database or disk is full");
-      }
-      return await engine.commit(commit);
-    },
-  });
+  const stalling = (engine: Engine): Engine =>
+    overriding(engine, {
+      async commit(commit) {
+        if (
+          isStalling &&
+          commit.writes.some(({ bytes }) => new TextDecoder().decode(bytes).includes("0 of 1 made"))
+        ) {
+          reached.resolve();
+          throw new Error("database or disk is full");
+        }
+        return await engine.commit(commit);
+      },
+    });
   let isStalling = true;
   let servers = 0;
   await using world = await startWorld({
@@ -155,4 +152,35 @@ Deno.test("a process that stalled past its lease does not put its old progress o
   isStalling = false;
   await stalled.idle();
   assert.deepEqual((await second.finish(jobId)).counts, { made: 1 });
+});
+
+Deno.test("a process that stalled past its lease does not undo its successor's pick", async () => {
+  const [reached, released] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const stalling = (engine: Engine): Engine =>
+    overriding(engine, {
+      async commit(commit) {
+        if (commit.writes.some(({ bytes }) => new TextDecoder().decode(bytes).includes('"hasEnded"'))) {
+          reached.resolve();
+          await released.promise;
+        }
+        return await engine.commit(commit);
+      },
+    });
+  let servers = 0;
+  await using world = await startWorld({
+    wrapEngine: (engine) => servers++ === 0 ? stalling(engine) : engine,
+  });
+  const key = await world.accessKey();
+  const manifest = manifestOf({ chest: { kind: "object", size: 128, description: "a chest" } });
+  const first = await world.connect({ key });
+  const { jobId } = await first.call("build_pack", { manifest, max_generations: 99, wait_seconds: 0 });
+  await reached.promise;
+  const stalled = jobRunner(world.server.app);
+  await stalled.handOver(0);
+  const second = await world.connect({ server: await world.start(), key });
+  assert.deepEqual((await second.finish(jobId)).counts, { made: 1 });
+  released.resolve();
+  await stalled.idle();
+  const again = await second.call("build_pack", { manifest, max_generations: 0 });
+  assert.deepEqual((await second.finish(again.jobId)).counts, { current: 1 });
 });
