@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { invalidArgument } from "../common/errors.ts";
+import { withJobs } from "../core/jobs/by_id.ts";
 import { cancelAndWait } from "../core/jobs/lookup.ts";
-import { anyCredential, briefJobsOutput, jobId, jobIds, withJobs } from "./_job_tools.ts";
+import { anyCredential, briefJobsOutput, jobId, jobIds } from "./_job_tools.ts";
 import { defineTool } from "./_tool.ts";
 
 export default defineTool({

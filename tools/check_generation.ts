@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { briefly } from "../common/listing.ts";
+import { withJobs } from "../core/jobs/by_id.ts";
 import { waitArgument } from "../core/jobs/calls.ts";
 import { waitForFound } from "../core/jobs/lookup.ts";
-import { anyCredential, briefJobsOutput, jobId, jobIds, jobsOutput, withJobs } from "./_job_tools.ts";
+import { anyCredential, briefJobsOutput, jobId, jobIds, jobsOutput } from "./_job_tools.ts";
 import { defineTool } from "./_tool.ts";
 
 export default defineTool({

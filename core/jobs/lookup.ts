@@ -1,4 +1,5 @@
 /** Finding the jobs that a caller may see. Anyone else's looks like one that does not exist. */
+import type { ToolsetName } from "../../common/settings.ts";
 import type { ToolContext } from "../context.ts";
 import { cancelJob, waitForJob } from "./calls.ts";
 import { type Job, type JobAccess, type JobKind, parseJob } from "./kind.ts";
@@ -7,10 +8,11 @@ import { getJob, latestJob } from "./records.ts";
 
 const CANCEL_WAIT_SECONDS = 2;
 
-/** Some kinds of job, and the name that the caller's jobs of those kinds go under. */
+/** A toolset's kinds of job, and the name that the caller's go under. It has none where it has no credential. */
 export interface Ownership {
+  toolset: ToolsetName;
   kinds: JobKind[];
-  owner: string;
+  owner?: string;
 }
 
 export interface FoundJob {
@@ -20,7 +22,7 @@ export interface FoundJob {
 }
 
 async function newestJob({ app }: ToolContext, owners: Ownership[]): Promise<JobRecord | undefined> {
-  const names = new Set(owners.map(({ owner }) => owner));
+  const names = new Set(owners.flatMap(({ owner }) => owner || []));
   const jobs = await Promise.all([...names].map((owner) => latestJob(app.db, owner)));
   return jobs.filter((job) => job !== undefined).sort((a, b) => b.createdAt - a.createdAt)[0];
 }
@@ -34,7 +36,7 @@ export async function findJob(
   const record = await (id ? getJob(context.app.db, id.trim().toLowerCase()) : newestJob(context, owners));
   for (const { kinds, owner } of owners) {
     const kind = kinds.find(({ name }) => name === record?.kind);
-    if (!record || !kind) continue;
+    if (!record || !kind || !owner) continue;
     const job = parseJob(kind, record);
     const access = kind.access ? await kind.access(job, context) : job.owner === owner && { drive: true };
     if (access) return { found: { kind, job, access }, record };
