@@ -9,7 +9,7 @@ import { callTool, type CharacterNotes, readCharacterNotes, readReceipt } from "
 import { type Animating, animating, type Created, created } from "./receipts.ts";
 import { failureOfStatus, isRefusal, refused, serverFault } from "./refusals.ts";
 import type { Submission } from "./requests.ts";
-import { type Snapshot, snapshot, type SpriteSummary, spriteSummary } from "./sprites.ts";
+import { type FetchedSprite, fetchedSprite, type SpriteSummary, spriteSummary } from "./sprites.ts";
 import { type Arguments, type AssetKind, type Page, SERVICE } from "./vocabulary.ts";
 
 export const IMAGE_ORIGIN = "https://backblaze.pixellab.ai";
@@ -158,8 +158,8 @@ export class PixelLabClient {
   }
 
   /** `undefined` if this account has no such character or object. */
-  sprite(key: string, sprite: SpriteId): Promise<Snapshot | undefined> {
-    return unlessMissing(this.#rest(key, { path: pathOf(sprite) }, snapshot));
+  sprite(key: string, sprite: SpriteId): Promise<FetchedSprite | undefined> {
+    return unlessMissing(this.#rest(key, { path: pathOf(sprite) }, fetchedSprite));
   }
 
   /** A page of the account's sprites, newest first, and the time by PixelLab's clock if it gives one. */

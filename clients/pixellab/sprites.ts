@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { COMPASS } from "./vocabulary.ts";
 
-export interface AnimationSnapshot {
+export interface FetchedAnimation {
   /** PixelLab's oldest animations have no group, and go by their type. */
   group: string;
   name: string;
@@ -28,12 +28,13 @@ export interface SpriteSummary {
   createdAt: number;
 }
 
-export interface Snapshot extends SpriteSummary {
+/** A character or object as PixelLab had it when it was asked. */
+export interface FetchedSprite extends SpriteSummary {
   percent?: number;
   rotations: Map<string, string>;
   /** `index` is what PixelLab is taken to call each one now. */
   candidates: { index: number; url: string }[];
-  animations: AnimationSnapshot[];
+  animations: FetchedAnimation[];
 }
 
 const optionalText = z.string().nullish().transform((text) => text || undefined);
@@ -63,7 +64,7 @@ const animationFields = z.object({
   directions: z.array(frameLinks.extend({ direction: z.string(), storage_urls: frameLinks.nullish() })),
 });
 
-const snapshotFields = summaryFields.extend({
+const spriteFields = summaryFields.extend({
   progress_percent: z.number().nullish(),
   rotation_urls: z.record(z.string(), z.string().nullable()).nullish(),
   storage_urls: z.record(z.string(), z.unknown()).nullish(),
@@ -95,8 +96,8 @@ function readSummary(reply: z.infer<typeof summaryFields>): SpriteSummary {
   };
 }
 
-function readAnimations(replies: z.infer<typeof animationFields>[]): AnimationSnapshot[] {
-  const groups = new Map<string, AnimationSnapshot>();
+function readAnimations(replies: z.infer<typeof animationFields>[]): FetchedAnimation[] {
+  const groups = new Map<string, FetchedAnimation>();
   for (const { animation_group_id, display_name, animation_type: type, description, directions } of replies) {
     const name = display_name ?? type ?? description ?? "animation";
     const group = animation_group_id ?? encodeURIComponent(type ?? name);
@@ -113,7 +114,7 @@ function readAnimations(replies: z.infer<typeof animationFields>[]): AnimationSn
 
 export const spriteSummary = summaryFields.transform(readSummary);
 
-export const snapshot = snapshotFields.transform((reply): Snapshot => {
+export const fetchedSprite = spriteFields.transform((reply): FetchedSprite => {
   const summary = readSummary(reply);
   const rotations = new Map<string, string>();
   for (const direction of COMPASS) {

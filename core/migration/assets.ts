@@ -8,7 +8,7 @@ import type { Converter } from "../../store/migration/converter.ts";
 import { type Asset, asset as assetSchema, type NewAsset } from "../library/asset.ts";
 import { addAsset, assetIdOfUpstream, deleteAssetRecord, editAsset, getAsset } from "../library/records.ts";
 import { imageRetention } from "../library/retention.ts";
-import { markMissing } from "../pixellab/snapshot.ts";
+import { markMissing } from "../pixellab/fetched_sprite.ts";
 import { setDetails } from "../pixellab/sprite.ts";
 import { IMAGE_PATH } from "../seedream/pictures.ts";
 import * as released from "./released.ts";

@@ -6,7 +6,7 @@ import {
   readFrame,
 } from "../../clients/pixellab/archive.ts";
 import type { SpriteId } from "../../clients/pixellab/client.ts";
-import type { Snapshot } from "../../clients/pixellab/sprites.ts";
+import type { FetchedSprite } from "../../clients/pixellab/sprites.ts";
 import { ONLY_DIRECTION } from "../../clients/pixellab/vocabulary.ts";
 import { badArchive } from "../../clients/pixellab/zip.ts";
 import { Failure } from "../../common/errors.ts";
@@ -15,7 +15,7 @@ import type { App } from "../app.ts";
 import { stageState } from "../library/archives.ts";
 import type { Asset } from "../library/asset.ts";
 import { changeAsset } from "../library/records.ts";
-import { markMissing, takeSnapshot } from "../pixellab/snapshot.ts";
+import { markMissing, takeFetched } from "../pixellab/fetched_sprite.ts";
 import { detailsOf, isSprite, setDetails } from "../pixellab/sprite.ts";
 import { pixelLab, pixelLabPool } from "../pixellab/upstream.ts";
 
@@ -24,12 +24,12 @@ const KEY_PROBLEMS = ["no_provider_key", "secret_changed"];
 type Edit = (sprite: Asset) => void;
 
 /** What a job of ours has added by now stays, since PixelLab's list of animations can lag. */
-function fromSnapshot(snapshot: Snapshot | undefined, now: number): Edit {
+function fromFetched(fetched: FetchedSprite | undefined, now: number): Edit {
   return (sprite) => {
-    if (!snapshot) return markMissing(sprite, now);
+    if (!fetched) return markMissing(sprite, now);
     const [added, { animations }] = [sprite.files.filter(({ frames }) => frames), detailsOf(sprite)];
     const { revision } = sprite;
-    takeSnapshot(sprite, snapshot, now);
+    takeFetched(sprite, fetched, now);
     const listed = detailsOf(sprite).animations;
     const unlisted = animations.filter(({ group }) => !listed.some((one) => one.group === group));
     setDetails(sprite, { animations: [...listed, ...unlisted] });
@@ -75,7 +75,7 @@ export async function fetchFirstFiles(app: App, asset: Asset): Promise<Asset | u
     asset.upstream.keyId,
     ({ secret }) => pixelLab(app).sprite(secret, sprite),
   )
-    .then((snapshot) => fromSnapshot(snapshot, app.clock.now()), (error: unknown) => {
+    .then((fetched) => fromFetched(fetched, app.clock.now()), (error: unknown) => {
       if (!(error instanceof Failure && KEY_PROBLEMS.includes(error.code))) throw error;
       return fromArchive(app, asset, sprite);
     });

@@ -4,7 +4,7 @@
  */
 import { PAGE_SIZE, type SpriteId } from "../../clients/pixellab/client.ts";
 import { isRefusal } from "../../clients/pixellab/refusals.ts";
-import type { Snapshot } from "../../clients/pixellab/sprites.ts";
+import type { FetchedSprite } from "../../clients/pixellab/sprites.ts";
 import { Failure } from "../../common/errors.ts";
 import type { App } from "../app.ts";
 import type { KeyInUse } from "../keys/pool.ts";
@@ -12,7 +12,7 @@ import { type Asset, asset as assetSchema } from "../library/asset.ts";
 import { addAsset, assetIdOfUpstream, getAsset } from "../library/records.ts";
 import { INTAKE_MS } from "./lost_replies.ts";
 import { keepCopies } from "./refresh.ts";
-import { takeSnapshot } from "./snapshot.ts";
+import { takeFetched } from "./fetched_sprite.ts";
 import { pixelLab, pixelLabPool } from "./upstream.ts";
 
 const KINDS = ["character", "object"] as const;
@@ -31,7 +31,11 @@ async function knownAs(app: App, upstreamId: string): Promise<Asset | undefined>
 }
 
 /** Another account's sprite is a 403 on some routes and a 404 on others. */
-async function readOnKey(app: App, { secret }: KeyInUse, sprite: SpriteId): Promise<Snapshot | undefined> {
+async function readOnKey(
+  app: App,
+  { secret }: KeyInUse,
+  sprite: SpriteId,
+): Promise<FetchedSprite | undefined> {
   try {
     return await pixelLab(app).sprite(secret, sprite);
   } catch (error) {
@@ -47,21 +51,21 @@ async function adopt(
   keyId: string,
   sprite: SpriteId,
 ): Promise<Asset | undefined> {
-  const snapshot = await pixelLabPool(app).call(keyId, (key) => readOnKey(app, key, sprite));
-  if (!snapshot) return undefined;
+  const fetched = await pixelLabPool(app).call(keyId, (key) => readOnKey(app, key, sprite));
+  if (!fetched) return undefined;
   const now = app.clock.now();
   const fresh = assetSchema.parse({
-    id: snapshot.id.toLowerCase(),
+    id: fetched.id.toLowerCase(),
     workspace,
     kind: sprite.kind,
-    status: snapshot.status,
-    description: snapshot.prompt,
-    upstream: { provider: "pixellab", keyId, id: snapshot.id },
-    createdAt: Math.min(snapshot.createdAt || now, now),
+    status: fetched.status,
+    description: fetched.prompt,
+    upstream: { provider: "pixellab", keyId, id: fetched.id },
+    createdAt: Math.min(fetched.createdAt || now, now),
   });
-  takeSnapshot(fresh, snapshot, now);
+  takeFetched(fresh, fetched, now);
   const stored = await app.db.transact(async (tx) =>
-    await getAsset(tx, await assetIdOfUpstream(tx, "pixellab", snapshot.id) ?? fresh.id) ??
+    await getAsset(tx, await assetIdOfUpstream(tx, "pixellab", fetched.id) ?? fresh.id) ??
       await addAsset(tx, fresh, now)
   );
   return await keepCopies(app, stored) ?? stored;

@@ -3,13 +3,13 @@
  * in their links or by their position, nor whether their links change. Every possibility is allowed for.
  */
 import { isRefusal } from "../../clients/pixellab/refusals.ts";
-import type { Snapshot } from "../../clients/pixellab/sprites.ts";
+import type { FetchedSprite } from "../../clients/pixellab/sprites.ts";
 import { retry } from "../../common/retry.ts";
 import type { Batch } from "../jobs/operation.ts";
 import { pixelLab } from "./upstream.ts";
 
 /** A candidate that is still in review, with our id for it. */
-export type Offered = Snapshot["candidates"][number] & { id: string };
+export type Offered = FetchedSprite["candidates"][number] & { id: string };
 
 export interface Choice {
   /** PixelLab's id of the review. */
@@ -24,7 +24,7 @@ export interface Kept {
   /** PixelLab's id of the object that each candidate became, by our id. It may name others than were wanted. */
   objects: Map<string, string>;
   /** Absent if the review is gone, or could not be read. */
-  after?: Snapshot;
+  after?: FetchedSprite;
 }
 
 /** The links of the wanted candidates, if their numbers and positions differ, and so might be mistaken. */
@@ -33,7 +33,7 @@ export function doubtfulLinks({ offered, wanted }: Choice): string[] {
   return picks.some((pick) => pick.index !== offered.indexOf(pick)) ? picks.map(({ url }) => url) : [];
 }
 
-export function offersAny(review: Snapshot | undefined, links: string[]): boolean {
+export function offersAny(review: FetchedSprite | undefined, links: string[]): boolean {
   return review?.candidates.some(({ url }) => links.includes(url)) ?? false;
 }
 

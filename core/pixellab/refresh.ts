@@ -6,7 +6,7 @@ import { type App, service } from "../app.ts";
 import type { Asset } from "../library/asset.ts";
 import { copyFiles } from "../library/copies.ts";
 import { changeAsset } from "../library/records.ts";
-import { markMissing, takeSnapshot } from "./snapshot.ts";
+import { markMissing, takeFetched } from "./fetched_sprite.ts";
 import { detailsOf, isSpentReview, isSprite } from "./sprite.ts";
 import { pixelLab, pixelLabPool } from "./upstream.ts";
 
@@ -44,7 +44,7 @@ async function refreshSprite(app: App, asset: Asset): Promise<Asset | undefined>
   if (detailsOf(asset).unfetched) {
     return await (await import("../migration/first_files.ts")).fetchFirstFiles(app, asset);
   }
-  const snapshot = await pixelLabPool(app).call(
+  const fetched = await pixelLabPool(app).call(
     keyId,
     ({ secret }) => pixelLab(app).sprite(secret, { kind: asset.kind, id }),
   );
@@ -53,7 +53,7 @@ async function refreshSprite(app: App, asset: Asset): Promise<Asset | undefined>
     const hasChanged = stored.revision !== asset.revision ||
       detailsOf(stored).refreshedAt !== detailsOf(asset).refreshedAt;
     if (hasChanged || stored.openJobs.length > 0) return;
-    if (snapshot) takeSnapshot(stored, snapshot, app.clock.now());
+    if (fetched) takeFetched(stored, fetched, app.clock.now());
     else markMissing(stored, app.clock.now());
   });
 }

@@ -3,10 +3,10 @@ import * as fc from "fast-check";
 import { backgroundJob } from "../../clients/pixellab/background_job.ts";
 import { pngOf } from "../../clients/pixellab/images.ts";
 import { readCharacterNotes, readReceipt } from "../../clients/pixellab/mcp.ts";
-import { snapshot } from "../../clients/pixellab/sprites.ts";
+import { fetchedSprite } from "../../clients/pixellab/sprites.ts";
 import { readImageHeader } from "../../common/image_header.ts";
 import { frameUrls } from "../../core/library/files.ts";
-import { animationFile } from "../../core/pixellab/snapshot.ts";
+import { animationFile } from "../../core/pixellab/fetched_sprite.ts";
 
 const ID = "11111111-1111-4111-8111-111111111111";
 const SPRITE = {
@@ -26,18 +26,21 @@ Deno.test("no status but completed ends a job or a sprite well, whatever else th
       (status, last_response) => {
         assert.match(backgroundJob.parse({ status, last_response }).state, /^(waiting|running)$/);
         assert.equal(
-          snapshot.parse({ ...SPRITE, status, rotation_urls: { south: "a" } }).status,
+          fetchedSprite.parse({ ...SPRITE, status, rotation_urls: { south: "a" } }).status,
           "processing",
         );
       },
     ),
     { seed: 1 },
   );
-  assert.equal(snapshot.parse({ ...SPRITE, status: "completed", rotation_urls: null }).status, "processing");
+  assert.equal(
+    fetchedSprite.parse({ ...SPRITE, status: "completed", rotation_urls: null }).status,
+    "processing",
+  );
 });
 
 Deno.test("a time without a zone is UTC", () => {
-  assert.equal(snapshot.parse(SPRITE).createdAt, Date.parse("2027-01-02T03:04:05Z"));
+  assert.equal(fetchedSprite.parse(SPRITE).createdAt, Date.parse("2027-01-02T03:04:05Z"));
 });
 
 Deno.test("a bill is read wherever it stands, and a dollar zero is none", () => {

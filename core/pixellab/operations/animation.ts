@@ -3,7 +3,11 @@ import { z } from "zod";
 import type { BackgroundJob } from "../../../clients/pixellab/background_job.ts";
 import { isRefusal, PixelLabRefusal, unbilledFailure } from "../../../clients/pixellab/refusals.ts";
 import type { AnimationTarget, Pictures, Submission } from "../../../clients/pixellab/requests.ts";
-import { animationResult, type AnimationSnapshot, type Snapshot } from "../../../clients/pixellab/sprites.ts";
+import {
+  animationResult,
+  type FetchedAnimation,
+  type FetchedSprite,
+} from "../../../clients/pixellab/sprites.ts";
 import type { AssetKind } from "../../../clients/pixellab/vocabulary.ts";
 import { Failure } from "../../../common/errors.ts";
 import { unlessEmpty } from "../../../common/lists.ts";
@@ -17,7 +21,7 @@ import { filesIn } from "../../library/parts.ts";
 import { getAsset } from "../../library/records.ts";
 import { followJob } from "../follow.ts";
 import { type Receipt, receiptOutput, viewReceipt } from "../receipt.ts";
-import { animationFile } from "../snapshot.ts";
+import { animationFile } from "../fetched_sprite.ts";
 import { detailsOf, missingUpstream, requireUpstreamId, setDetails } from "../sprite.ts";
 import { pixelLab } from "../upstream.ts";
 import { type AnimationInput, animationInput, type Motion, planAnimation } from "./animation_plan.ts";
@@ -55,7 +59,7 @@ function groupOf({ data, items }: Job<AnimationInput>): string | undefined {
 }
 
 /** Without a name of its own, a custom animation goes by `custom-` and the start of its description. */
-function isNamesake({ name, type }: AnimationInput, animation: AnimationSnapshot): boolean {
+function isNamesake({ name, type }: AnimationInput, animation: FetchedAnimation): boolean {
   if (animation.name === name) return true;
   return animation.name === animation.type && animation.type === type;
 }
@@ -95,7 +99,7 @@ async function groupsOfOthers({ app, job }: AnimationBatch): Promise<string[]> {
 async function findFrames(
   batch: AnimationBatch,
   item: Item,
-  { animations }: Snapshot,
+  { animations }: FetchedSprite,
 ): Promise<{ group: string; links: string[] } | undefined> {
   const before = note.parse(item.note);
   const group = groupOfItem(item) ?? before.group;
@@ -129,11 +133,11 @@ async function collect(
   const result = animationResult.safeParse(job?.result).data;
   const group = groupOfItem(item) ?? result?.group;
   if (result && group) return [yieldOf(batch, item.name, group, result.frames)];
-  const snapshot = await pixelLab(app).sprite(key.secret, { kind, id: note.parse(item.note).spriteId });
-  if (!snapshot) {
+  const fetched = await pixelLab(app).sprite(key.secret, { kind, id: note.parse(item.note).spriteId });
+  if (!fetched) {
     return new Failure("resource_not_found", `The ${kind} was deleted while it was being animated.`);
   }
-  const found = await findFrames(batch, item, snapshot);
+  const found = await findFrames(batch, item, fetched);
   return found ? [yieldOf(batch, item.name, found.group, found.links)] : await failureWithoutJob(batch, item);
 }
 
@@ -152,11 +156,11 @@ async function reconcile(
 ): Promise<Record<string, Outcome>> {
   const { app, key, job, items } = batch;
   const spriteId = note.safeParse(items[0]?.note).data?.spriteId;
-  const snapshot = spriteId && await pixelLab(app).sprite(key.secret, { kind: job.data.kind, id: spriteId });
-  if (!snapshot || (await rivals()).length > 0) return {};
+  const fetched = spriteId && await pixelLab(app).sprite(key.secret, { kind: job.data.kind, id: spriteId });
+  if (!fetched || (await rivals()).length > 0) return {};
   const outcomes: Record<string, Outcome> = {};
   for (const item of items) {
-    const found = await findFrames(batch, item, snapshot);
+    const found = await findFrames(batch, item, fetched);
     if (!found) continue;
     const yields = [yieldOf(batch, item.name, found.group, found.links)];
     outcomes[item.name] = { state: "made", yields, receipt: { group: found.group } };
@@ -171,17 +175,17 @@ async function prepare(
 ): Promise<PaidRequest> {
   const client = pixelLab(app);
   const [id, group] = [requireUpstreamId(sprite), groupOf(job)];
-  const snapshot = await client.sprite(key.secret, { kind: job.data.kind, id });
-  if (!snapshot) throw missingUpstream(sprite);
-  if (snapshot.status === "processing") {
+  const fetched = await client.sprite(key.secret, { kind: job.data.kind, id });
+  if (!fetched) throw missingUpstream(sprite);
+  if (fetched.status === "processing") {
     throw new PixelLabRefusal("not_ready", "PixelLab is still drawing it.");
   }
   const submission = submissionFor({ id, group, directions: items.map(({ name }) => name) });
-  const had = snapshot.animations.find((animation) => animation.group === group)?.directions ?? [];
+  const had = fetched.animations.find((animation) => animation.group === group)?.directions ?? [];
   const before: z.input<typeof note> = {
     spriteId: id,
     group,
-    namesakes: snapshot.animations.filter((one) => isNamesake(job.data, one)).map((one) => one.group),
+    namesakes: fetched.animations.filter((one) => isNamesake(job.data, one)).map((one) => one.group),
     replaced: Object.fromEntries(Array.from(had, ([direction, links]) => [direction, links[0] ?? ""])),
     failedJobs: "tool" in submission
       ? (await client.characterNotes(key.secret, id)).failedJobs.length

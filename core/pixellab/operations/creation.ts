@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { unbilledFailure } from "../../../clients/pixellab/refusals.ts";
 import type { Pictures, Submission } from "../../../clients/pixellab/requests.ts";
-import type { Snapshot, SpriteSummary } from "../../../clients/pixellab/sprites.ts";
+import type { FetchedSprite, SpriteSummary } from "../../../clients/pixellab/sprites.ts";
 import { type AssetKind, directionsOf, FIRST_STATE_NAMES } from "../../../clients/pixellab/vocabulary.ts";
 import { Failure } from "../../../common/errors.ts";
 import type { Item, Price } from "../../jobs/item.ts";
@@ -12,7 +12,7 @@ import { getAsset } from "../../library/records.ts";
 import { followJob } from "../follow.ts";
 import { findUnrecorded, INTAKE_MS } from "../lost_replies.ts";
 import { receiptOutput, spriteKind, viewReceipt } from "../receipt.ts";
-import { filesOf, newCandidates, takeFacts } from "../snapshot.ts";
+import { filesOf, newCandidates, takeFacts } from "../fetched_sprite.ts";
 import {
   detailsOf,
   isSprite,
@@ -104,15 +104,20 @@ function planOf<Request>(
 }
 
 /** Most routes take no name and none takes tags. Ours stand whether or not PixelLab takes them. */
-async function label({ app, key }: OnKey, asset: Sprite, snapshot: Snapshot, rename: boolean): Promise<void> {
-  const sprite = { kind: asset.kind, id: snapshot.id };
+async function label(
+  { app, key }: OnKey,
+  asset: Sprite,
+  fetched: FetchedSprite,
+  rename: boolean,
+): Promise<void> {
+  const sprite = { kind: asset.kind, id: fetched.id };
   try {
-    if (rename && asset.name && asset.name !== snapshot.name) {
+    if (rename && asset.name && asset.name !== fetched.name) {
       await pixelLab(app).rename(key.secret, sprite, asset.name);
-      snapshot.name = asset.name;
+      fetched.name = asset.name;
     }
-    if (asset.tags.some((tag) => !snapshot.tags.includes(tag))) {
-      snapshot.tags = await pixelLab(app).setTags(key.secret, sprite, asset.tags);
+    if (asset.tags.some((tag) => !fetched.tags.includes(tag))) {
+      fetched.tags = await pixelLab(app).setTags(key.secret, sprite, asset.tags);
     }
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
@@ -134,35 +139,35 @@ async function failureOf({ app, key, job }: Batch<CreationInput>, id: string): P
 export async function yieldOf(
   on: OnKey,
   item: Item,
-  snapshot: Snapshot,
+  fetched: FetchedSprite,
   { isState }: { isState: boolean },
 ): Promise<Yield[]> {
   const made = await getAsset(on.app.db, item.assetId ?? "");
   if (!made || !isSprite(made)) return [];
   // All the states of a sprite share one name at PixelLab.
-  await label(on, made, snapshot, !isState);
+  await label(on, made, fetched, !isState);
   const edit = (asset: Asset): void => {
-    asset.upstream = { provider: "pixellab", keyId: on.key.id, id: snapshot.id };
+    asset.upstream = { provider: "pixellab", keyId: on.key.id, id: fetched.id };
     // A candidate may have been drawn from words of its own.
-    if (!isState) asset.description = snapshot.prompt || asset.description;
-    takeFacts(asset, snapshot, on.app.clock.now());
+    if (!isState) asset.description = fetched.prompt || asset.description;
+    takeFacts(asset, fetched, on.app.clock.now());
     // This may run again after some have been kept.
-    if (detailsOf(asset).candidates.length === 0) setDetails(asset, { candidates: newCandidates(snapshot) });
+    if (detailsOf(asset).candidates.length === 0) setDetails(asset, { candidates: newCandidates(fetched) });
   };
-  return [{ asset: made.id, files: filesOf(snapshot), edit }];
+  return [{ asset: made.id, files: filesOf(fetched), edit }];
 }
 
 function follow(batch: Batch<CreationInput>, item: Item): Promise<Outcome> {
   const { app, key, job: { data: { kind, stateName } } } = batch;
   const { id, ...work } = receipt.parse(item.receipt);
   return followJob(batch, item, work, async () => {
-    const snapshot = await pixelLab(app).sprite(key.secret, { kind, id });
-    if (!snapshot) {
+    const fetched = await pixelLab(app).sprite(key.secret, { kind, id });
+    if (!fetched) {
       return new Failure("resource_not_found", `The ${kind} was deleted before it could be read.`);
     }
-    if (snapshot.status === "processing") return undefined;
-    if (snapshot.status === "failed") return await failureOf(batch, id);
-    return await yieldOf(batch, item, snapshot, { isState: stateName !== undefined });
+    if (fetched.status === "processing") return undefined;
+    if (fetched.status === "failed") return await failureOf(batch, id);
+    return await yieldOf(batch, item, fetched, { isState: stateName !== undefined });
   });
 }
 

@@ -1,7 +1,7 @@
 /** Keeping candidates is free, but makes objects whose ids must not be lost, so it is an operation. */
 import { z } from "zod";
 import { briefly } from "../../../common/listing.ts";
-import type { Snapshot } from "../../../clients/pixellab/sprites.ts";
+import type { FetchedSprite } from "../../../clients/pixellab/sprites.ts";
 import { MINUTE } from "../../../common/clock.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
 import { unlessEmpty } from "../../../common/lists.ts";
@@ -15,7 +15,7 @@ import { adoptPixelLabAsset } from "../adoption.ts";
 import { type Choice, doubtfulLinks, keepAtPixelLab, offersAny } from "../candidates.ts";
 import { followJob } from "../follow.ts";
 import { findUnrecorded, INTAKE_MS } from "../lost_replies.ts";
-import { takeSnapshot } from "../snapshot.ts";
+import { takeFetched } from "../fetched_sprite.ts";
 import { type Candidate, detailsOf, missingUpstream, requireUpstreamId, setDetails } from "../sprite.ts";
 import { pixelLab, pixelLabPool } from "../upstream.ts";
 import * as a from "./arguments.ts";
@@ -81,7 +81,7 @@ function refuseKept(review: Asset, ids: string[]): void {
 async function markKept(
   { app, job: { data } }: Selection,
   keptAs: Map<string, string | undefined>,
-  after?: Snapshot,
+  after?: FetchedSprite,
 ): Promise<void> {
   await changeAsset(app.db, data.reviewId, (review) => {
     const known = detailsOf(review).candidates;
@@ -90,7 +90,7 @@ async function markKept(
     const candidates = known.map((one) => ({ ...one, keptAs: one.keptAs ?? keptAs.get(one.id) }));
     setDetails(review, { candidates, refreshedAt: undefined });
     review.files = review.files.filter(({ path }) => !keptAs.has(path.replace("candidates/", "")));
-    if (after) takeSnapshot(review, after, app.clock.now());
+    if (after) takeFetched(review, after, app.clock.now());
   });
 }
 
@@ -99,10 +99,10 @@ function assetsOf(items: Item[]): Map<string, string | undefined> {
 }
 
 async function readKept(batch: Selection, item: Item, id: string): Promise<Yield[] | undefined> {
-  const snapshot = await pixelLab(batch.app).sprite(batch.key.secret, { kind: "object", id });
-  if (snapshot?.status !== "completed") return undefined;
+  const fetched = await pixelLab(batch.app).sprite(batch.key.secret, { kind: "object", id });
+  if (fetched?.status !== "completed") return undefined;
   await markKept(batch, assetsOf([item]));
-  return await yieldOf(batch, item, snapshot, { isState: false });
+  return await yieldOf(batch, item, fetched, { isState: false });
 }
 
 /** A kept object exists at once, so it is followed only if it cannot be read now. */
@@ -210,19 +210,19 @@ export const selectFrames = defineOperation({
     if (review?.revision !== data.revision) throw candidatesChanged(data.reviewId);
     refuseKept(review, items.map(({ name }) => name));
     const reviewId = requireUpstreamId(review);
-    const snapshot = await pixelLab(app).sprite(key.secret, { kind: "object", id: reviewId });
-    if (!snapshot) throw missingUpstream(review);
+    const fetched = await pixelLab(app).sprite(key.secret, { kind: "object", id: reviewId });
+    if (!fetched) throw missingUpstream(review);
     const left = detailsOf(review).candidates.filter(({ keptAs }) => !keptAs);
-    if (left.length !== snapshot.candidates.length) {
-      await changeAsset(app.db, review.id, (stored) => takeSnapshot(stored, snapshot, app.clock.now()));
+    if (left.length !== fetched.candidates.length) {
+      await changeAsset(app.db, review.id, (stored) => takeFetched(stored, fetched, app.clock.now()));
       throw candidatesChanged(review.id);
     }
-    const offered = snapshot.candidates.map((candidate, i) => ({ ...candidate, id: left[i]?.id ?? "" }));
+    const offered = fetched.candidates.map((candidate, i) => ({ ...candidate, id: left[i]?.id ?? "" }));
     const choice = { reviewId, offered, wanted: items.map(({ name }) => name), tag: data.tag };
     return {
       note: {
         reviewId,
-        prompt: snapshot.prompt,
+        prompt: fetched.prompt,
         candidatesLeft: left.length,
         doubtful: doubtfulLinks(choice),
       },

@@ -1,6 +1,6 @@
 /** Making a sprite's record agree with what PixelLab says of it. */
 import { isDeepStrictEqual } from "node:util";
-import type { Snapshot } from "../../clients/pixellab/sprites.ts";
+import type { FetchedSprite } from "../../clients/pixellab/sprites.ts";
 import type { Asset, AssetFile, NewFile } from "../library/asset.ts";
 import { animationPath, type Candidate, detailsOf, setDetails } from "./sprite.ts";
 
@@ -12,7 +12,7 @@ export function animationFile(group: string, direction: string, links: string[])
 }
 
 /** The files of a sprite that we have no record of yet. */
-export function filesOf({ rotations, candidates, animations }: Snapshot): NewFile[] {
+export function filesOf({ rotations, candidates, animations }: FetchedSprite): NewFile[] {
   return [
     ...Array.from(rotations, ([direction, url]) => ({ path: `rotations/${direction}`, urls: [url] })),
     ...candidates.map(({ index, url }) => ({ path: `candidates/${index}`, urls: [url] })),
@@ -23,34 +23,34 @@ export function filesOf({ rotations, candidates, animations }: Snapshot): NewFil
 }
 
 /** PixelLab names a sprite after the start of its prompt unless it is told otherwise. */
-function chosenName({ name, prompt }: Snapshot): string | undefined {
+function chosenName({ name, prompt }: FetchedSprite): string | undefined {
   return name === undefined || prompt.startsWith(name.replace(/(?:\.\.\.|…)$/, "")) ? undefined : name;
 }
 
 /** A name or tags given here stand until someone changes them at PixelLab. */
-function takeLabels(asset: Asset, snapshot: Snapshot): void {
+function takeLabels(asset: Asset, fetched: FetchedSprite): void {
   const { seen } = detailsOf(asset);
-  const { name, tags } = snapshot;
+  const { name, tags } = fetched;
   if (seen && seen.name !== name) asset.name = name ?? asset.name;
-  else if (!seen) asset.name ??= chosenName(snapshot);
+  else if (!seen) asset.name ??= chosenName(fetched);
   if (seen ? !isDeepStrictEqual(seen.tags, tags) : asset.tags.length === 0) asset.tags = tags;
   setDetails(asset, { seen: { name, tags } });
 }
 
 /** Everything but the files. */
-export function takeFacts(asset: Asset, snapshot: Snapshot, now: number): void {
-  const { status, width, height, view, body } = snapshot;
+export function takeFacts(asset: Asset, fetched: FetchedSprite, now: number): void {
+  const { status, width, height, view, body } = fetched;
   const known = detailsOf(asset);
   Object.assign(asset, { status, width, height });
   asset.error = status === "failed" ? asset.error ?? "PixelLab could not draw it." : undefined;
-  takeLabels(asset, snapshot);
+  takeLabels(asset, fetched);
   setDetails(asset, {
     view,
     body,
-    direction_count: snapshot.directionCount,
-    state_name: snapshot.stateName,
-    state_group_id: snapshot.stateGroup,
-    animations: snapshot.animations.map(({ group, name, type }) => ({
+    direction_count: fetched.directionCount,
+    state_name: fetched.stateName,
+    state_group_id: fetched.stateGroup,
+    animations: fetched.animations.map(({ group, name, type }) => ({
       name,
       type,
       ...known.animations.find((animation) => animation.group === group),
@@ -64,7 +64,7 @@ export function takeFacts(asset: Asset, snapshot: Snapshot, now: number): void {
   });
 }
 
-export function newCandidates({ candidates }: Snapshot): Candidate[] {
+export function newCandidates({ candidates }: FetchedSprite): Candidate[] {
   return candidates.map(({ index }) => ({ id: String(index) }));
 }
 
@@ -72,12 +72,12 @@ export function newCandidates({ candidates }: Snapshot): Candidate[] {
  * Keeping a candidate may renumber the rest at PixelLab but does not reorder them, so ours are matched by their
  * order. If someone else has kept some, nobody can tell which, and those that are left get numbers never used before.
  */
-function matchCandidates(known: Candidate[], snapshot: Snapshot): Candidate[] {
-  if (known.length === 0) return newCandidates(snapshot);
+function matchCandidates(known: Candidate[], fetched: FetchedSprite): Candidate[] {
+  if (known.length === 0) return newCandidates(fetched);
   const kept = known.filter(({ keptAs }) => keptAs);
-  if (known.length - kept.length === snapshot.candidates.length) return known;
+  if (known.length - kept.length === fetched.candidates.length) return known;
   const next = Math.max(...known.map(({ id }) => Number(id))) + 1;
-  return [...kept, ...snapshot.candidates.map((_, position) => ({ id: String(next + position) }))];
+  return [...kept, ...fetched.candidates.map((_, position) => ({ id: String(next + position) }))];
 }
 
 /** A job's links have no `?t=` stamp and the getter's do, so only a stamp that changes means a new picture. */
@@ -88,12 +88,12 @@ function showsSame(old: AssetFile, fresh: NewFile): boolean {
 }
 
 /** For a sprite that no job of ours is changing. Files that are new have no copy yet. */
-export function takeSnapshot(asset: Asset, snapshot: Snapshot, now: number): void {
+export function takeFetched(asset: Asset, fetched: FetchedSprite, now: number): void {
   const known = detailsOf(asset).candidates;
-  const matched = matchCandidates(known, snapshot);
+  const matched = matchCandidates(known, fetched);
   const left = matched.filter(({ keptAs }) => !keptAs);
   const before = asset.files;
-  asset.files = filesOf(snapshot).map((fresh, position): AssetFile => {
+  asset.files = filesOf(fetched).map((fresh, position): AssetFile => {
     const isCandidate = fresh.path.startsWith("candidates/");
     const path = isCandidate ? `candidates/${left[position]?.id}` : fresh.path;
     if (isCandidate && matched !== known) return { ...fresh, path };
@@ -102,7 +102,7 @@ export function takeSnapshot(asset: Asset, snapshot: Snapshot, now: number): voi
   });
   const lostSome = before.some((old) => !asset.files.some(({ path }) => path === old.path));
   if (lostSome || (matched !== known && known.length > 0)) asset.revision++;
-  takeFacts(asset, snapshot, now);
+  takeFacts(asset, fetched, now);
   setDetails(asset, { candidates: matched });
 }
 
