@@ -1,76 +1,16 @@
+/** Converting a database of format 1. */
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { z } from "zod";
 import { DAY, HOUR, MINUTE, utcDay } from "../../common/clock.ts";
 import { StorageFailure } from "../../common/errors.ts";
-import { Secrets } from "../../common/secrets.ts";
-import { readSettings } from "../../common/settings.ts";
-import { TestClock } from "../../dev/harness/clock.ts";
-import { EngineProbe } from "../../dev/harness/engine_probe.ts";
 import { atelier } from "../../dev/harness/process.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 import { openSqlite } from "../../store/data_folder.ts";
 import type { Key } from "../../store/database.ts";
 import { keyBytes } from "../../store/keys.ts";
 import { type Converters, NOT_YET } from "../../store/migration/converter.ts";
-import { openStore, type Store } from "../../store/open.ts";
-
-const SECRET = "the-secret-of-the-older-release";
-const any = z.any();
-
-const PLACES = {
-  "a file": {},
-  "KV Connect": { ATELIER_KV_URL: "http://127.0.0.1:1" },
-  "Deploy": { DENO_DEPLOY: "true", DENO_KV_REQUIRES_DISTRIBUTED_DATABASE: "error" },
-};
-
-/** A database of format 1 that the older process, `old`, keeps open. A file stands in for a hosted one. */
-async function format1(env = {}) {
-  const folder = Deno.makeTempDirSync();
-  const file = `${folder}/atelier.sqlite`;
-  const { openKv } = Deno;
-  const old = await openKv(file);
-  Object.defineProperty(Deno, "openKv", { value: () => openKv(file) });
-  await old.set(["format"], { version: 1, secretCheck: new Secrets(SECRET).sign("secret-check", "") });
-  const settings = readSettings({
-    ATELIER_DATA_DIR: folder,
-    ATELIER_SECRET: SECRET,
-    ATELIER_ADMIN_TOKEN: SECRET,
-    ...env,
-  });
-  const [clock, probe] = [new TestClock(), new EngineProbe()];
-  const stores: Store[] = [];
-  const logs: unknown[] = [];
-  return {
-    folder,
-    old,
-    clock,
-    probe,
-    logs,
-    oldValue: async (key: Key) => any.parse((await old.get(key)).value),
-    async open(converters: Converters = {}) {
-      const store = await openStore(settings, clock, {
-        wrapEngine: probe.wrap,
-        converters: () => Promise.resolve(converters),
-        log: (event, fields) => logs.push({ event, ...fields }),
-      });
-      stores.push(store);
-      return store;
-    },
-    /** A minute passes, and a sweep runs. */
-    sweep: (store: Store) => (clock.skip(MINUTE), store.catchUp()),
-    async [Symbol.asyncDispose]() {
-      Object.defineProperty(Deno, "openKv", { value: openKv });
-      old.close();
-      await Promise.all(stores.map(({ db }) => db.close()));
-      Deno.removeSync(folder, { recursive: true });
-    },
-  };
-}
-
-function job(fields: object) {
-  return { state: "queued", steps: {}, lateReplies: 0, deadline: Date.now() + HOUR, ...fields };
-}
+import { any, format1, job, PLACES } from "./_format_1.ts";
 
 /** Counts how often each resource was converted. */
 const counting: Converters = {
@@ -181,66 +121,6 @@ Deno.test("a migration that is cut off at any commit goes on at the next start",
   }
 });
 
-Deno.test("a job belongs to one release at a time, and its late reply still arrives", async () => {
-  await using t = await format1();
-  const lease = { holder: "older", until: Date.now() + HOUR };
-  await t.old.set(["job", "queued"], job({}));
-  await t.old.set(["job", "held"], job({ state: "running", lease }));
-  const store = await t.open();
-  const ours = (id: string) => store.db.get(["job", id], any);
-  assert.equal(await ours("held"), undefined);
-  assert.deepEqual((await t.oldValue(["job", "held"])).lease, lease);
-  assert.equal((await ours("queued")).lease, undefined);
-  assert.ok((await t.oldValue(["job", "queued"])).lease.until > Date.now() + 1000 * DAY);
-
-  t.clock.skip(HOUR);
-  await t.sweep(store);
-  await store.db.set(["job", "held"], { ...await ours("held"), state: "unknown" });
-  const steps = { send: { state: "done", paid: true, value: "receipt" } };
-  await t.old.set(["job", "held"], { ...await t.oldValue(["job", "held"]), steps });
-  await t.sweep(store);
-  const held = await ours("held");
-  assert.deepEqual([held.state, held.steps, held.lease], ["unknown", steps, undefined]);
-});
-
-Deno.test("a job that the older process claims during its conversion is left to it", async () => {
-  await using t = await format1();
-  await t.old.set(["job", "j"], job({}));
-  const { wrap } = t.probe;
-  t.probe.wrap = (engine) => ({
-    ...wrap(engine),
-    async commit(commit) {
-      if (commit.writes.some(({ key }) => key[0] === "job")) {
-        await t.old.set(["job", "j"], job({ lease: { holder: "older", until: Date.now() + HOUR } }));
-      }
-      return await engine.commit(commit);
-    },
-  });
-  assert.equal(await (await t.open()).db.get(["job", "j"], any), undefined);
-  assert.equal((await t.oldValue(["job", "j"])).lease.holder, "older");
-});
-
-Deno.test("a credential that is withdrawn here stops working in the older process at once", async () => {
-  await using t = await format1();
-  await t.old.set(["access_key", "k"], { tokenHash: "first" });
-  await t.old.set(["provider_key", "ark", "p"], { masked: "first" });
-  await t.old.set(["grant", "g"], { expiresAt: Date.now() + DAY });
-  const store = await t.open();
-  const { db } = store;
-  await db.set(["access_key", "k"], { tokenHash: "rotated" });
-  assert.equal((await t.oldValue(["access_key", "k"])).tokenHash, "rotated");
-  await db.set(["access_key", "k"], { tokenHash: "rotated", revokedAt: 5 });
-  assert.equal((await t.oldValue(["access_key", "k"])).revokedAt, 5);
-  for (const key of [["grant", "g"], ["provider_key", "ark", "p"]]) {
-    await db.delete(key);
-    assert.equal(await t.oldValue(key), null);
-  }
-  await db.set(["provider_key", "ark", "p"], { masked: "added again" });
-  await t.sweep(store);
-  assert.deepEqual(await db.get(["provider_key", "ark", "p"], any), { masked: "added again" });
-  assert.deepEqual(await db.get(["access_key", "k"], any), { tokenHash: "rotated", revokedAt: 5 });
-});
-
 Deno.test("an entry whose converter fails or waits holds up no other, and is tried again", async () => {
   await using t = await format1();
   for (const id of ["fails", "waits", "works"]) await t.old.set(["resource", id], id);
@@ -258,22 +138,6 @@ Deno.test("an entry whose converter fails or waits holds up no other, and is tri
   isMended = true;
   await t.sweep(store);
   assert.deepEqual(await assets(), ["fails", "waits", "works"]);
-});
-
-Deno.test("a quiet file is not read again, and a quiet hosted database ever less", async () => {
-  for (const [env, most] of [[PLACES["a file"], 1], [PLACES.Deploy, 45]] as const) {
-    await using t = await format1(env);
-    await t.old.set(["resource", "r"], {});
-    const store = await t.open();
-    const passes: number[] = [];
-    for (let hour = 0; hour < 40 * 24; hour += 4) {
-      t.probe.reset();
-      t.clock.skip(4 * HOUR);
-      await store.catchUp();
-      if (t.probe.trips.lists > 0) passes.push(hour);
-    }
-    assert.ok(passes.length <= most && passes.every((hour) => hour <= 32 * 24), String(passes));
-  }
 });
 
 Deno.test("a new database refuses the older release, and one of a later format is not migrated", async () => {
