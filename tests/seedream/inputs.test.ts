@@ -79,7 +79,7 @@ Deno.test("a bad reference is refused before anything is sent", async () => {
     [["data:image/png,raw"], /base64 data URL/],
     [[join(world.folder, "missing.png")], /cannot be read/],
     [[world.folder], /not a file/],
-    [[`img_${"0".repeat(22)}`], /list_images/],
+    [[`img_${"0".repeat(22)}`], /list_assets/],
     [[await sparse("huge.png", 50_000_001)], /over the limit of 50 MB/],
     [Array(10).fill(large), /Image 3.*over the limit of 45 MB a call/],
   ] as const;
