@@ -13,7 +13,7 @@ import type { ProviderName } from "../keys/providers.ts";
 import { countAssetsOfKey } from "../library/records.ts";
 import { type Admin, audit, optionalTime } from "./admin.ts";
 import { fields, paging, parseInput, providerName } from "./input.ts";
-import { pastedKeys } from "./pasted_keys.ts";
+import { MIN_KEY_LENGTH, pastedKeys } from "./pasted_keys.ts";
 import type {
   AddedKey,
   AddedKeys,
@@ -25,7 +25,7 @@ import type {
 } from "./views.ts";
 
 const MAX_KEYS_AT_ONCE = 100;
-const KEY_LENGTH = { min: 16, max: 512 };
+const KEY_LENGTH = { min: MIN_KEY_LENGTH, max: 512 };
 export const CHECKS_AT_ONCE = 6;
 /** Ark's free check passes for an account that is unpaid or blocked. */
 const UNSEEN_BY_PROBES = ["provider_quota_exhausted", "account_blocked"];

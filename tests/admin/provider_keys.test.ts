@@ -78,6 +78,11 @@ Deno.test("what may be another service's secret is never taken, and never droppe
     "PixelLab: K",
     "ARK_ENDPOINT_ID=K",
     "sk-K",
+    "r8_K",
+    "Heroku: K",
+    "heroku-prod K",
+    "K (Postmark)",
+    "通义: K",
     "# was K",
     "https://example.com/?token=K",
   ];
@@ -97,6 +102,20 @@ Deno.test("what may be another service's secret is never taken, and never droppe
   const account = pastedKeys(`a@example.com----correct-horse-battery----${key}`, "ark");
   assert.deepEqual([account.keys, account.skipped[0]?.word], [[key], "correct-horse-battery"]);
   assert.deepEqual(pastedKeys(`ARK_API_KEY=sk-${key}`, "ark").keys, [`sk-${key}`]);
+});
+
+Deno.test("a heading speaks for the lines below it, until the next", () => {
+  const [a, b, c] = Array.from({ length: 3 }, () => crypto.randomUUID());
+  for (const other of ["PixelLab:", "# OpenAI", "## PixelLab keys", "Heroku", "[postmark]"]) {
+    for (const own of ["Ark:", "# Seedream", "Backup keys", "Ark keys of the team"]) {
+      const { keys, skipped } = pastedKeys(`${a}\n${other}\n\n- ${b}\n${own}\n${c}`, "ark");
+      assert.deepEqual([keys, skipped.map(({ word }) => word)], [[a, c], [b]], `${other} ${own}`);
+    }
+  }
+  assert.deepEqual(pastedKeys(`PORT=8080\n# bought in May\n${a}\nark-${b}-1f`, "ark").keys, [
+    a,
+    `ark-${b}-1f`,
+  ]);
 });
 
 Deno.test("a key is called ready only for what was checked", async () => {
@@ -184,10 +203,20 @@ Deno.test("a key added on one instance pays on another, until it is disabled", a
 Deno.test("a secret that belongs elsewhere is not sent to the provider", async () => {
   await using world = await startWorld();
   const admin = adminApi(world.server);
-  const keys = [await world.accessKey(), ADMIN_TOKEN, world.pixellabAccount.key, "cut-off-123"];
+  const ours = [await world.accessKey(), ADMIN_TOKEN].map((secret) => `ARK_API_KEY=${secret}`);
+  const keys = [...ours, world.pixellabAccount.key, "cut-off-123"];
   assert.deepEqual(
     outcomes(await admin.call("POST /keys", { provider: "ark", keys })),
     keys.map(() => "rejected"),
+  );
+  const foreign = [
+    "0123456789abcdef0123456789abcdef",
+    "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY",
+    `Heroku: ${crypto.randomUUID()}`,
+  ];
+  assert.deepEqual(
+    outcomes(await admin.call("POST /keys", { provider: "ark", keys: foreign })),
+    foreign.map(() => "skipped"),
   );
   assert.deepEqual(world.ark.network.requests, []);
   const tooMany = Array.from({ length: 101 }, () => crypto.randomUUID());
