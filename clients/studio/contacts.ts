@@ -34,3 +34,12 @@ export function maskContacts(text: string): string {
     (run, harmless) => harmless || run.replace(/\P{Nd}/gu, "").length < PHONE_DIGITS ? run : MASK,
   );
 }
+
+/** Masks each word of these names, since a text may use only a first name. */
+export function maskNames(text: string, names: string[]): string {
+  const words = names.join(" ").normalize().match(/[\p{L}\p{M}]{2,}/gu);
+  if (!words) return text;
+  // Only a cased letter joins a word: Chinese and Japanese put no space around a name.
+  const word = `(?<!\\p{LC})(?:${words.toSorted((a, b) => b.length - a.length).join("|")})(?!\\p{LC})`;
+  return text.normalize().replace(new RegExp(`${word}(?:[ .'’-]+${word})*`, "giu"), MASK);
+}

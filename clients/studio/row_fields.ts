@@ -1,5 +1,5 @@
 /** What a field of a session or ledger row may hold, judged by its name. */
-import { maskContacts, maskEmails } from "./contacts.ts";
+import { maskContacts, maskEmails, maskNames } from "./contacts.ts";
 
 /** The whole words that a name holds anywhere, or ends with. */
 const has = (words: string): RegExp => new RegExp(`\\b(${words})s?\\b`);
@@ -9,9 +9,10 @@ const endsWith = (words: string): RegExp => new RegExp(`\\b(${words})s?$`);
 const THING = "project|booth|package|frame|filter|effect|device|voucher|promo|product|template|printer";
 const COUNTED = "amount|price|total|fee|tax|discount|revenue|gross|net|count|quantity|duration|balance";
 
-const PERSON = has(
-  "guest|customer|user|payer|buyer|visitor|recipient|sender|member|owner|holder|contact|pelanggan|pemesan|tamu",
-);
+const PEOPLE =
+  "guest|customer|user|payer|buyer|visitor|recipient|sender|member|owner|holder|contact|pelanggan|pemesan|tamu";
+
+const PERSON = has(PEOPLE);
 const PRIVATE = has(
   "birth\\w*|dob|age|gender|address|alamat|city|zip|postal|postcode|lat|latitude|lng|lon|longitude|coordinate|geo|" +
     "location|ip|nik|passport|card|rekening|(account|va) (number|no)|token|secret|password|passcode|pin|otp|" +
@@ -35,6 +36,7 @@ const CATEGORY = endsWith(
     "layout|orientation|size|platform|locale|language|country|bank|bank name",
 );
 const THING_NAME = new RegExp(`\\b(${THING})s?(( ids?)? (name|title|slug|label)s?)?$`);
+const PERSONS_NAME = new RegExp(`\\b(${PEOPLE}|by|(first|last|full|nick|sur)?name)s?$|\\bnama\\b`);
 const DESCRIPTION = endsWith("description");
 
 const OPAQUE_ID = /^([a-f\d]{24}|[a-f\d]{8}(-[a-f\d]{4}){3}-[a-f\d]{12})$/i;
@@ -49,8 +51,8 @@ const MAX_UNNAMED_NUMBER = 1e8;
 export interface FieldRule {
   /** Numbers up to this size pass. Flags always do. */
   maxNumber: number;
-  /** The text as it may be shown, if it may. */
-  text(value: string): string | undefined;
+  /** The text as it may be shown, if it may. `people` gives the names of those whom its row names. */
+  text(value: string, people: () => string[]): string | undefined;
   /** The fields of an object under this name are judged in turn. Otherwise it is left out whole. */
   opens: boolean;
 }
@@ -72,7 +74,7 @@ function textShapes(name: string, isContact: boolean): (value: string) => boolea
 }
 
 /** Rows repeat their statuses and names, so each is judged once. */
-function remembering(judge: FieldRule["text"]): FieldRule["text"] {
+function remembering(judge: (value: string) => string | undefined): FieldRule["text"] {
   const known = new Map<string, string | undefined>();
   return (value) => {
     if (!known.has(value)) known.set(value, judge(value));
@@ -88,6 +90,10 @@ export function wordsOf(path: string): string {
 
 export function holdsIdentifier(name: string): boolean {
   return RECORD_ID.test(name) || REFERENCE.test(name) || THING_NAME.test(name) && !FIGURE.test(name);
+}
+
+export function holdsPersonsName(name: string): boolean {
+  return PERSONS_NAME.test(name) && (PERSON.test(name) || !THING_NAME.test(name) && !CATEGORY.test(name));
 }
 
 export function ruleFor(name: string, keepsDescriptions: boolean): FieldRule {
@@ -107,7 +113,11 @@ export function ruleFor(name: string, keepsDescriptions: boolean): FieldRule {
     return { ...rule, text: remembering((value) => isName(value) ? maskEmails(value) : undefined) };
   }
   if (!isContact && keepsDescriptions && DESCRIPTION.test(name)) {
-    return { ...rule, text: (value) => value.length <= MAX_TEXT ? maskContacts(value) : undefined };
+    return {
+      ...rule,
+      text: (value, people) =>
+        value.length <= MAX_TEXT ? maskNames(maskContacts(value), people()) : undefined,
+    };
   }
   const fits = textShapes(name, isContact);
   const text = (value: string): string | undefined =>

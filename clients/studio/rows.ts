@@ -5,12 +5,13 @@
 import { z } from "zod";
 import { isRecord } from "../../common/json.ts";
 import { unlessEmpty } from "../../common/lists.ts";
-import { type FieldRule, ruleFor, wordsOf } from "./row_fields.ts";
+import { type FieldRule, holdsPersonsName, ruleFor, wordsOf } from "./row_fields.ts";
 
 /** Past these it is a whole document, such as a booth's design, and no longer a fact about the row. */
 const MAX_DEPTH = 10;
 const MAX_ITEMS = 30;
 const MAX_NAMED = 60;
+const MAX_NAME_LENGTH = 100;
 
 /** Any other key may itself be a guest's address or number. */
 const FIELD_NAME = /^(?!__proto__$)(?!.*\d{7})[a-z_][\w-]{0,63}$|^[a-f\d]{24}$/i;
@@ -35,12 +36,34 @@ interface Field {
   children: Map<string, Field>;
 }
 
+/** The people's names that a row holds, at any depth. An address or an id under such a field is none. */
+function peopleIn(value: unknown, path = "", depth = 0): string[] {
+  if (typeof value === "string") {
+    const isName = value.length <= MAX_NAME_LENGTH && !/[@/]|\d{3}/.test(value);
+    return isName && holdsPersonsName(wordsOf(path)) ? [value] : [];
+  }
+  if (depth > MAX_DEPTH) return [];
+  if (Array.isArray(value)) {
+    return value.slice(0, MAX_ITEMS).flatMap((item) => peopleIn(item, path, depth + 1));
+  }
+  if (!isRecord(value)) return [];
+  return Object.entries(value).flatMap(([key, item]) => peopleIn(item, `${path}.${key}`, depth + 1));
+}
+
 class RowFilter {
   readonly leftOut = new Set<string>();
+  #root: Field = { path: "", children: new Map() };
+  #row: Row = {};
+  #people = (): string[] => peopleIn(this.#row);
 
   constructor(private keepsDescriptions: boolean) {}
 
-  pick(parent: Field, record: Row, depth: number): Row {
+  publicRow(row: Row): Row {
+    this.#row = row;
+    return this.#pick(this.#root, row, 0);
+  }
+
+  #pick(parent: Field, record: Row, depth: number): Row {
     const kept: Row = {};
     for (const key of Object.keys(record)) {
       const value = this.#publicValue(
@@ -66,7 +89,7 @@ class RowFilter {
     if (value === null || value === "") return undefined;
     const { rule } = field;
     if (!rule || depth > MAX_DEPTH) return this.#leaveOut(field);
-    if (typeof value === "string") return rule.text(value) ?? this.#leaveOut(field);
+    if (typeof value === "string") return rule.text(value, this.#people) ?? this.#leaveOut(field);
     if (typeof value === "number") return Math.abs(value) <= rule.maxNumber ? value : this.#leaveOut(field);
     if (Array.isArray(value)) {
       if (value.length > MAX_ITEMS) return this.#leaveOut(field);
@@ -78,7 +101,7 @@ class RowFilter {
     const [first = "", ...others] = Object.keys(value);
     if (others.length === 0 && WRAPPER.test(first)) return this.#publicValue(field, value[first], depth + 1);
     if (!rule.opens) return this.#leaveOut(field);
-    const kept = this.pick(field, value, depth + 1);
+    const kept = this.#pick(field, value, depth + 1);
     return Object.keys(kept).length > 0 ? kept : undefined;
   }
 
@@ -91,8 +114,7 @@ class RowFilter {
 /** A session's description could be a guest's own words, so only the wallet's are kept. */
 export function publicRows(list: unknown[], of: "sessions" | "wallet"): PublicRows {
   const filter = new RowFilter(of === "wallet");
-  const root = { path: "", children: new Map() };
-  const rows = list.filter(isRecord).map((row) => filter.pick(root, row, 0));
+  const rows = list.filter(isRecord).map((row) => filter.publicRow(row));
   return { rows, leftOut: [...filter.leftOut] };
 }
 

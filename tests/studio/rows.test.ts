@@ -102,6 +102,22 @@ Deno.test("a wallet description keeps its dates, amounts and ids, and loses cont
   }
 });
 
+Deno.test("a name that a wallet row withholds does not show in its description", () => {
+  const own = { packageName: "Gold", bankName: "BCA", projectId: { title: "Anak Mall" } };
+  const cases = [
+    [{ customerName: "Ana Putri" }, "Refund to ANA PUTRI, Anak Mall", "Refund to [hidden], Anak Mall"],
+    [{ guest: { firstName: "Désiré", type: "paid" } }, "Gold, paid by Désiré", "Gold, paid by [hidden]"],
+    [{ payment: { name: "Budi S." }, paidBy: "Sari" }, "Sari for Budi, BCA", "[hidden] for [hidden], BCA"],
+    [{ guests: ["田中 花子"] }, "田中様への返金", "[hidden]様への返金"],
+    [{ nama_tamu: "Budi" }, "Budi budi@guest.example", "[hidden] [hidden]"],
+  ] as const;
+  const { rows } = publicRows(
+    cases.map(([guest, description]) => ({ description, ...own, ...guest })),
+    "wallet",
+  );
+  assert.deepEqual(rows.map(({ description }) => description), cases.map(([, , shown]) => shown));
+});
+
 Deno.test("no phone number survives in a description, however it is grouped", async () => {
   const group = fc.stringMatching(/^\d{3,4}$/);
   const start = fc.constantFrom("08", "+62 8", "628", "WA08");
