@@ -21,14 +21,14 @@ function reflectOnCreated(asset: Asset, job: JobRecord, item: Item, upstreamId: 
     : "The reply did not include it.";
 }
 
-function reflectOnAddition(asset: Asset, { id: jobId, what }: JobRecord, { name, state, error }: Item): void {
+function reflectOnAddition(asset: Asset, { id: jobId, what }: JobRecord, item: Item): void {
+  const { name, state, error, request } = item;
   const others = asset.failures.filter((failure) =>
     failure.what !== what || (failure.item && failure.item !== name)
   );
   const hasFailed = (state === "failed" || state === "unknown") && error !== undefined;
-  const failure = hasFailed
-    ? [{ what, item: name, reason: error.message, mayExist: state === "unknown" || undefined, jobId }]
-    : [];
+  const doubt = state === "unknown" && { mayExist: true, sentAt: request?.sentAt };
+  const failure = hasFailed ? [{ what, item: name, reason: error.message, jobId, ...doubt }] : [];
   asset.failures = [...others, ...failure].slice(-FAILURES_KEPT);
 }
 

@@ -78,6 +78,7 @@ export const asset = z.object({
       item: z.string(),
       reason: z.string(),
       mayExist: z.boolean().optional(),
+      sentAt: z.number().optional(),
       jobId: z.string().optional(),
     }),
   ).default([]),

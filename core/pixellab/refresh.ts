@@ -7,7 +7,7 @@ import type { Asset } from "../library/asset.ts";
 import { copyFiles } from "../library/copies.ts";
 import { changeAsset } from "../library/records.ts";
 import { markMissing, takeFetched } from "./fetched_sprite.ts";
-import { detailsOf, isSpentReview, isSprite } from "./sprite.ts";
+import { awaitsLostWork, detailsOf, isSpentReview, isSprite } from "./sprite.ts";
 import { pixelLab, pixelLabPool } from "./upstream.ts";
 
 const FRESH_MS = MINUTE;
@@ -29,7 +29,8 @@ function isStale({ clock, settings }: App, asset: Asset): boolean {
   }
   const { refreshedAt = 0, missing } = detailsOf(asset);
   if (asset.status === "failed" && !missing) return false;
-  const freshMs = asset.status === "processing" ? settings.ATELIER_POLL_SECONDS * SECOND : FRESH_MS;
+  const isDrawing = asset.status === "processing" || awaitsLostWork(asset, clock.now());
+  const freshMs = isDrawing ? settings.ATELIER_POLL_SECONDS * SECOND : FRESH_MS;
   return Math.abs(clock.now() - refreshedAt) >= freshMs;
 }
 

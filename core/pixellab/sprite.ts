@@ -2,11 +2,15 @@
 import { z } from "zod";
 import type { SpriteId } from "../../clients/pixellab/client.ts";
 import { type AssetKind, directionsOf } from "../../clients/pixellab/vocabulary.ts";
+import { MINUTE } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import type { ToolContext } from "../context.ts";
 import type { Asset } from "../library/asset.ts";
 import { animationsOf } from "../library/parts.ts";
 import { assetNotFound, ownAsset } from "../library/records.ts";
+
+/** Well over the few minutes that an animation takes. */
+const LOST_WORK_MS = 10 * MINUTE;
 
 const candidate = z.object({
   /** The number that callers choose it by, which never passes to another. Its file is `candidates/<id>`. */
@@ -74,6 +78,11 @@ export function failuresOf(asset: Asset): Asset["failures"] {
     !mayExist ||
     !animationsOf(asset).some(({ name, files }) => name.startsWith(what) && (!item || files.has(item)))
   );
+}
+
+/** An animation whose reply was lost has no job to read, so it is taken to be running for as long as one could be. */
+export function awaitsLostWork(asset: Asset, now: number): boolean {
+  return failuresOf(asset).some(({ sentAt }) => sentAt !== undefined && now - sentAt < LOST_WORK_MS);
 }
 
 export function directionsOfSprite(asset: Asset): string[] {

@@ -11,11 +11,13 @@ import { fileLink } from "../library/files.ts";
 import { spriteKind } from "./receipt.ts";
 import { detailsOf, directionsOfSprite, failuresOf, isSprite, upstreamOf } from "./sprite.ts";
 import { pixelLab } from "./upstream.ts";
-import { isDone, type SpriteJob } from "./waiting.ts";
+import { isSettled, type SpriteJob } from "./waiting.ts";
 
 const DESCRIPTION_SHOWN = 200;
 const MAY_YET_SHOW =
-  "Those under unknown may be paid for and still being drawn. Look again in a few minutes before you ask for them again.";
+  "Those under unknown may be paid for and still being drawn. Look again until done is true before you ask for them again.";
+const NEVER_SHOWED =
+  "Not all was made: those under unknown never showed, and may be paid for. Ask for them again.";
 
 const strings = z.array(z.string());
 const part = { animation: z.string().optional(), direction: z.string().optional() };
@@ -172,10 +174,11 @@ export function viewSprite(
       index: Number(id),
       url: isFull ? linkTo(context, asset, files.get(id)) : undefined,
     }));
-  const done = isDone(asset);
+  const done = isSettled(context.app, asset);
   const unknown = failuresOf(asset).filter(({ mayExist }) => mayExist)
     .map(({ what, item }) => ({ animation: what, direction: item || undefined }));
   const next = done && asset.files.length > 0 ? "See view_asset." : undefined;
+  const ifUnknown = done ? NEVER_SHOWED : MAY_YET_SHOW;
   return {
     ...{ kind: spriteKind.parse(asset.kind), id, status, done, error },
     ...factsOf(asset),
@@ -187,7 +190,7 @@ export function viewSprite(
     failed: failedOf(asset),
     unknown: unlessEmpty(unknown),
     candidates: unlessEmpty(candidates),
-    next: unknown.length > 0 ? MAY_YET_SHOW : next,
+    next: unknown.length > 0 ? ifUnknown : next,
     ...isFull && detailsInFull(context, asset),
   };
 }

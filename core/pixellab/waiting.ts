@@ -12,6 +12,7 @@ import { assetNotFound, getAsset, watchAsset } from "../library/records.ts";
 import { waitUpTo } from "../waiting.ts";
 import { SPRITE_OPERATIONS } from "./operations/all.ts";
 import { freshSprite } from "./refresh.ts";
+import { awaitsLostWork } from "./sprite.ts";
 
 /** How often the record is read while no other process is at work on it. */
 const WATCH_MS = SECOND;
@@ -32,9 +33,14 @@ export async function spriteJobs(app: App, ids: string[]): Promise<SpriteJob[]> 
   });
 }
 
-/** Nothing is being drawn, and nothing is waiting to be sent. */
+/** Nothing is known to be drawn now, and nothing is waiting to be sent. */
 export function isDone({ status, openJobs }: Asset): boolean {
   return status !== "processing" && openJobs.length === 0;
+}
+
+/** It is done, and no animation whose reply was lost is still expected. */
+export function isSettled(app: App, asset: Asset): boolean {
+  return isDone(asset) && !awaitsLostWork(asset, app.clock.now());
 }
 
 /** The jobs whose reply was lost, which look again each time that they are resumed. */
@@ -63,20 +69,21 @@ export async function currentSprite(context: ToolContext, known: Asset): Promise
   return await freshSprite(app, resumed.some(Boolean) ? await getAsset(app.db, known.id) ?? known : known);
 }
 
-/** Returns once the sprite is done, or as it stands after `seconds`. */
+/** Returns once the sprite is settled, or as it stands after `seconds`. */
 export function waitForSprite(context: ToolContext, known: Asset, seconds: number): Promise<Asset> {
   const { app } = context;
   if (seconds === 0) return currentSprite(context, known);
   return waitUpTo(context, seconds, async ({ signal, report }) => {
     let sprite = await currentSprite(context, known);
-    if (isDone(sprite)) return sprite;
+    if (isSettled(app, sprite)) return sprite;
     const pollMs = (): number =>
       sprite.openJobs.every((id) => jobRunner(app).isRunning(id)) ? WATCH_MS : POLL_MS;
     for await (const stored of watchAsset(app.db, known.id, { pollMs, signal })) {
       if (!stored) throw assetNotFound(known.id, known.kind);
       // One that no job of ours follows shows its end only when PixelLab is asked.
-      sprite = stored.status === "processing" && !signal.aborted ? await freshSprite(app, stored) : stored;
-      if (isDone(sprite)) break;
+      const mustAsk = stored.status === "processing" || awaitsLostWork(stored, app.clock.now());
+      sprite = mustAsk && !signal.aborted ? await freshSprite(app, stored) : stored;
+      if (isSettled(app, sprite)) break;
       report(sprite.status === "processing" ? "Drawing" : "Animating");
     }
     return sprite;

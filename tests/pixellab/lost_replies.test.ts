@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { DAY, HOUR, MINUTE } from "../../common/clock.ts";
+import { eventually } from "../../dev/harness/world.ts";
 import { toolCall } from "../../dev/simulators/pixellab/mod.ts";
 import { KNIGHT, POTIONS, shapes, SLOW, startLab, WAIT } from "./support.ts";
 
@@ -127,14 +128,39 @@ Deno.test("a lost animation is unknown until it shows, and then the getter finds
   t.lab.network.inject(toolCall("animate_character"), LOSE);
   assert.equal((await t.client.fail("animate_character", { character_id, ...WALK })).code, "outcome_unknown");
   assert.equal((await t.client.call("check_generation")).state, "unknown");
-  const { failed, unknown, next } = await t.client.call("get_character", { character_id });
-  assert.deepEqual([failed, unknown.length], [undefined, 7]);
+  const { done, failed, unknown, next } = await t.client.call("get_character", { character_id });
+  assert.deepEqual([done, failed, unknown.length], [false, undefined, 7]);
   assert.match(next, /Look again/);
 
   t.lab.finishJobs();
   const character = await t.done(character_id);
   assert.deepEqual([shapes(character), character.failed], [[["walk", 1], ["walk", 8]], undefined]);
   assert.deepEqual([(await t.client.call("check_generation")).status, t.billed()], ["completed", 10]);
+});
+
+Deno.test("a wait for a sprite lasts until its lost animation shows", async () => {
+  await using t = await startLab();
+  const character_id = await t.character();
+  t.lab.durations.animate = 15_000;
+  t.lab.network.inject(toolCall("animate_character"), LOSE);
+  await t.client.fail("animate_character", { character_id, ...WALK });
+  const waiting = t.client.call("get_character", { character_id, wait_seconds: 45 });
+  let hasEnded = false;
+  waiting.finally(() => hasEnded = true);
+  await eventually(() => hasEnded || t.world.clock.advance(500));
+  const character = await waiting;
+  assert.deepEqual([character.done, shapes(character), character.unknown], [true, [["walk", 8]], undefined]);
+});
+
+Deno.test("a sprite stops waiting for an animation that never arrived, and says that it is missing", async () => {
+  await using t = await startLab();
+  const character_id = await t.character();
+  t.lab.failNext(502, { tool: "animate_character" });
+  await t.client.fail("animate_character", { character_id, ...WALK });
+  assert.equal((await t.client.call("get_character", { character_id })).done, false);
+  t.world.clock.skip(10 * MINUTE);
+  const { done, unknown, next } = await t.client.call("get_character", { character_id });
+  assert.deepEqual([done, unknown.length, /^Not all was made/.test(next)], [true, 8, true]);
 });
 
 Deno.test("an animation that never arrived does not take a later one of the same name", async () => {
