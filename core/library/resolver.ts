@@ -173,6 +173,16 @@ export function fitInTurn(
   return inTurn(context, workspace, () => fitImage(label, bytes, fit));
 }
 
+function isInline(text: string): boolean {
+  return /^data:/i.test(text) || BARE_BASE64.test(text);
+}
+
+/** The bytes of a data URL, of base64 or of a file, before they are made to fit. */
+export async function givenBytes(context: Caller, label: string, text: string): Promise<Uint8Array> {
+  if (!isInline(text)) return await fromPath(context, label, text);
+  return /^data:/i.test(text) ? fromDataUrl(label, text) : fromBase64(label, text);
+}
+
 /** `label` names the argument in messages. An asset that is still being made gives a `PendingImage`. */
 export async function resolveImage(
   context: Caller,
@@ -191,11 +201,10 @@ export async function resolveImage(
     throw assetNotFound(reference.id);
   }
   if (/^https?:\/\//i.test(text)) return await fromUrl(context, workspace, label, text, fit);
-  const isDataUrl = /^data:/i.test(text);
-  const isInline = isDataUrl || BARE_BASE64.test(text);
-  const image = await inTurn(context, workspace, async () => {
-    if (!isInline) return await fitImage(label, await fromPath(context, label, text), fit);
-    return await fitImage(label, isDataUrl ? fromDataUrl(label, text) : fromBase64(label, text), fit);
-  });
-  return withDigest(image, isInline ? "(data URL)" : text.slice(0, 200));
+  const read = async (): Promise<FittedImage> =>
+    await fitImage(label, await givenBytes(context, label, text), fit);
+  return withDigest(
+    await inTurn(context, workspace, read),
+    isInline(text) ? "(data URL)" : text.slice(0, 200),
+  );
 }

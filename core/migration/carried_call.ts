@@ -3,15 +3,14 @@
  * they are planned when they are sent. Everything else is left to the operation that makes such a call today.
  */
 import { z } from "zod";
-import { DAY, MINUTE } from "../../common/clock.ts";
+import { MINUTE } from "../../common/clock.ts";
 import { storedErrorCode } from "../../common/error_codes.ts";
 import { Failure, invalidArgument, Refusal, UnknownOutcome } from "../../common/errors.ts";
 import { isRecord, parseJson } from "../../common/json.ts";
 import { blobRef, getBlob } from "../../store/blobs.ts";
 import type { Database } from "../../store/database.ts";
-import { MIGRATION_KEY } from "../../store/format.ts";
 import { quietContext, type ToolContext } from "../context.ts";
-import { earlierJob, type Started } from "../jobs/calls.ts";
+import type { Started } from "../jobs/calls.ts";
 import { defineOperation, type OperationKind } from "../jobs/engine.ts";
 import type { Item } from "../jobs/item.ts";
 import type { Job } from "../jobs/kind.ts";
@@ -30,6 +29,7 @@ import { planOnFreshSprites } from "../pixellab/planning.ts";
 import { receiptOutput } from "../pixellab/receipt.ts";
 import { freshSprite } from "../pixellab/refresh.ts";
 import { pixelLabPool } from "../pixellab/upstream.ts";
+import { releasedJobOf, withFileContents } from "./resends.ts";
 
 /** An animation that the older release sent has no job to read, so its failure shows only as time passing. */
 export const LONGEST_WORK_MS = 15 * MINUTE;
@@ -171,10 +171,7 @@ export async function carriedJobOf(
   owner: string,
   args: unknown,
 ): Promise<Started<CarriedInput> | undefined> {
-  const { db, clock } = context.app;
-  const migration = await db.cached.get(MIGRATION_KEY, z.object({ changedAt: z.number().optional() }));
-  if (!migration || clock.now() - (migration.changedAt ?? Infinity) > DAY) return undefined;
-  const job = await earlierJob(context, carriedCall, { owner, identity: args });
+  const job = await releasedJobOf(context, carriedCall, owner, () => withFileContents(context, args));
   // The job of an inquiry stands for no work.
   return job?.data.answer ? undefined : job;
 }

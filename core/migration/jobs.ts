@@ -1,14 +1,12 @@
 /** Jobs keep their ids. Studio's stay as they are, and the others become jobs of operations. */
-import { DAY } from "../../common/clock.ts";
 import type { Database, Transaction } from "../../store/database.ts";
 import { type Converter, NOT_YET } from "../../store/migration/converter.ts";
 import { reflectItem } from "../jobs/asset_status.ts";
 import { keepBooks } from "../jobs/bookkeeping.ts";
-import { callFingerprint } from "../jobs/calls.ts";
 import { isUnfinished, type Item } from "../jobs/item.ts";
 import { conclude } from "../jobs/outcomes.ts";
 import { isOpen, type JobRecord, jobRecord } from "../jobs/record.ts";
-import { countOpenJobs, editJob, JOB_KEPT_MS, readJob, writeJob } from "../jobs/records.ts";
+import { countOpenJobs, editJob, readJob, writeJob } from "../jobs/records.ts";
 import { type Asset, asset as assetSchema, type NewAsset } from "../library/asset.ts";
 import { addAsset, deleteAssetRecord, editAsset, getAsset } from "../library/records.ts";
 import { takeOutReservation } from "./books.ts";
@@ -79,7 +77,7 @@ function bookItems({ tx, now }: Writing, job: JobRecord, earlier: Item[]): Promi
 async function operationJob(
   writing: Writing,
   old: released.ReleasedJob,
-  { data, plan, items, drafts = [], identity }: Translation,
+  { data, plan, items, drafts = [] }: Translation,
 ): Promise<JobRecord> {
   const isSettled = released.isSettled(old);
   const job = jobRecord.parse({
@@ -100,9 +98,6 @@ async function operationJob(
     (!isSettled && plan.provider === "pixellab" && item.state !== "done")
   );
   await reflect(writing, job, told, drafts);
-  if (identity && (job.endedAt ?? writing.now) > writing.now - DAY) {
-    writing.tx.set(["job_call", callFingerprint(job, identity)], job.id, JOB_KEPT_MS);
-  }
   return job;
 }
 

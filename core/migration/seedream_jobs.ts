@@ -97,17 +97,15 @@ async function translateImage(
 
 export const translateImages: Translator = async (job, upgrade) => {
   const data = imagesData.parse(job.data);
-  const { settings, pixels, folder } = data;
+  const { settings, pixels } = data;
   const images = await Promise.all(
     Array.from({ length: settings.count }, (_, at) => translateImage(upgrade, job, data, at + 1)),
   );
-  const { references, ...drawing } = settings;
   return {
     data: { settings, pixels },
     plan: { provider: "ark", batching: settings.series ? "all" : "each", prompt: settings.prompt },
     items: images.map(({ item }) => item),
     drafts: images.flatMap(({ draft }) => draft ?? []),
-    identity: references.length === 0 ? [[drawing, null, null, null, folder], []] : undefined,
   };
 };
 

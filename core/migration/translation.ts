@@ -11,8 +11,6 @@ export interface Translation {
   items: Item[];
   /** The assets that its items make, for those that the library may lack. */
   drafts?: NewAsset[];
-  /** What identifies the same call in this release, where that can be told. */
-  identity?: unknown;
 }
 
 /** Gives `undefined` while a record that the job needs has yet to be converted. */

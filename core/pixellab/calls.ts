@@ -18,6 +18,7 @@ import type { Job, JobKind } from "../jobs/kind.ts";
 import { attachSheet } from "../library/contact_sheet.ts";
 import { getAsset, removeAsset } from "../library/records.ts";
 import { carriedCall, carriedJobOf } from "../migration/carried_call.ts";
+import { releasedJobOf } from "../migration/resends.ts";
 import { AlreadyAnimated } from "./operations/animation_plan.ts";
 import { selectFrames, type selectionArguments } from "./operations/select_frames.ts";
 import { planOnFreshSprites } from "./planning.ts";
@@ -124,11 +125,19 @@ export async function keepCandidates(
   workspace: string,
   { dry_run, repeat, wait_seconds, ...args }: z.output<typeof selectionArguments> & CallOptions,
 ): Promise<z.input<typeof selectionOutput>> {
-  const planned = await planOnFreshSprites(context, workspace, selectFrames, args);
-  if (dry_run) {
-    return { id: planned.input.reviewId, next: "Nothing was kept. It is free: call again without dry_run." };
+  let started = dry_run || repeat
+    ? undefined
+    : await releasedJobOf(context, selectFrames, workspace, () => args);
+  if (!started) {
+    const planned = await planOnFreshSprites(context, workspace, selectFrames, args);
+    if (dry_run) {
+      return {
+        id: planned.input.reviewId,
+        next: "Nothing was kept. It is free: call again without dry_run.",
+      };
+    }
+    started = await startOperation(context, selectFrames, planned, { repeat });
   }
-  const started = await startOperation(context, selectFrames, planned, { repeat });
   const job = await waitForJob(context, selectFrames, started, { seconds: wait_seconds || REPLY_SECONDS });
   // Nobody has been given the ids of objects that were never made.
   if (job.state === "failed") {

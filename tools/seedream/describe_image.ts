@@ -1,5 +1,6 @@
 import { jobOutput, repeatArgument } from "../../core/jobs/calls.ts";
 import { planOperation } from "../../core/jobs/engine.ts";
+import { descriptionIdentity } from "../../core/migration/resends.ts";
 import { descriptionArguments } from "../../core/seedream/arguments.ts";
 import { runPlanned } from "../../core/seedream/calls.ts";
 import { describeImage } from "../../core/seedream/describe_image.ts";
@@ -18,6 +19,12 @@ export default defineTool({
   fileParams: ["file"],
   async run(args, context, workspace) {
     const planned = await planOperation(context, workspace, describeImage, args);
-    return await runPlanned(context, describeImage, planned, args);
+    return await runPlanned(
+      context,
+      describeImage,
+      planned,
+      args,
+      () => descriptionIdentity(context, args, planned),
+    );
   },
 });

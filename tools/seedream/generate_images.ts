@@ -1,4 +1,5 @@
 import { planOperation } from "../../core/jobs/engine.ts";
+import { drawingIdentity } from "../../core/migration/resends.ts";
 import { imageArguments } from "../../core/seedream/arguments.ts";
 import { runPlanned } from "../../core/seedream/calls.ts";
 import { drawImages } from "../../core/seedream/draw_images.ts";
@@ -22,6 +23,12 @@ export default defineTool({
   async run(args, context, workspace) {
     const planned = await planOperation(context, workspace, drawImages, args);
     if (args.dry_run) return { kind: drawImages.name, dry_run: true, ...quoteImages(planned) };
-    return await runPlanned(context, drawImages, planned, args);
+    return await runPlanned(
+      context,
+      drawImages,
+      planned,
+      args,
+      () => drawingIdentity(context, args, planned),
+    );
   },
 });
