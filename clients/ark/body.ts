@@ -10,26 +10,35 @@ const PIECE_BYTES = 3 * 2 ** 15;
 
 const WHOLE_BODY_BYTES = 4_000_000;
 
-function* pieces(body: Body): Generator<Uint8Array> {
-  for (const part of body) {
-    if (typeof part === "string") {
-      yield Buffer.from(part);
-      continue;
-    }
-    const bytes = Buffer.from(part.buffer, part.byteOffset, part.length);
-    for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-      yield Buffer.from(bytes.toString("base64", start, start + PIECE_BYTES), "latin1");
-    }
+const encodedImages = new WeakMap<Uint8Array, Blob>();
+
+function* base64Pieces(image: Uint8Array): Generator<Uint8Array<ArrayBuffer>> {
+  const bytes = Buffer.from(image.buffer, image.byteOffset, image.length);
+  for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
+    yield Buffer.from(bytes.toString("base64", start, start + PIECE_BYTES), "latin1");
   }
 }
 
+/** A `Blob` of blobs refers to them without a copy, and is read one of them at a time. */
+function sharedBase64(image: Uint8Array): Blob {
+  const blob = encodedImages.get(image) ??
+    new Blob(Array.from(base64Pieces(image), (piece) => new Blob([piece])));
+  encodedImages.set(image, blob);
+  return blob;
+}
+
 /**
- * A body of the usual size goes whole, with its length stated. A large one is encoded while it is sent, so that
- * parallel requests share one copy of its images.
+ * Ark is not known to take a body of unstated length, which is how Deno sends any stream. So a large body is a
+ * `Blob`, through which parallel requests share one copy of its images. A small one is not, since the garbage
+ * collector does not count a blob's bytes, and many small ones would pile up.
  */
 export function encodeBody(body: Body): RequestBody {
-  const isLarge = body.reduce((sum, part) => sum + part.length, 0) > WHOLE_BODY_BYTES;
-  return isLarge ? ReadableStream.from(pieces(body)) : Buffer.concat([...pieces(body)]);
+  if (body.reduce((sum, part) => sum + part.length, 0) > WHOLE_BODY_BYTES) {
+    return new Blob(body.map((part) => typeof part === "string" ? part : sharedBase64(part)));
+  }
+  return Buffer.concat(
+    body.flatMap((part) => typeof part === "string" ? [Buffer.from(part)] : [...base64Pieces(part)]),
+  );
 }
 
 /** A reference as a JSON string. */

@@ -2,7 +2,7 @@
 import { codeOf } from "../errors.ts";
 import { IS_DENO } from "./deno.ts";
 
-export type RequestBody = string | URLSearchParams | Uint8Array<ArrayBuffer> | ReadableStream<Uint8Array>;
+export type RequestBody = string | URLSearchParams | Uint8Array<ArrayBuffer> | Blob;
 
 interface FetchOptions {
   method?: string;
@@ -34,8 +34,16 @@ async function loadNodeClient(): Promise<(url: string | URL, options: FetchOptio
   });
   const dispatcher = new undici.EnvHttpProxyAgent({ headersTimeout: 0, bodyTimeout: 0, allowH2: false });
   return async (url, options) => {
+    // `undici` is typed for another `Blob` than the global one, so it is given the stream and its length.
+    const content = options.body instanceof Blob
+      ? {
+        body: options.body.stream(),
+        headers: { ...options.headers, "content-length": `${options.body.size}` },
+      }
+      : { body: options.body };
     const { body, status, headers } = await undici.fetch(url, {
       ...options,
+      ...content,
       redirect: "manual",
       duplex: "half",
       dispatcher,

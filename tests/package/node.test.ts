@@ -15,6 +15,7 @@ import { eventually, startWorld, World } from "../../dev/harness/world.ts";
 import { buildPackage } from "../../dev/pack/build.ts";
 import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
 import { cert, key, ROOT_CERTIFICATE } from "../clients/_certificates.ts";
+import { dataUrl, largePng } from "../seedream/support.ts";
 import { attempt, nodeEnv, run } from "./_support.ts";
 
 const folder = Deno.makeTempDirSync({ prefix: "atelier-node-" });
@@ -46,6 +47,20 @@ async function command(world: World, line: string, env = {}): Promise<Loose> {
     await run(world.folder, [NODE, BIN, ...line.split(" "), "--json"], { ...world.env, ...env }),
   );
 }
+
+nodeTest("a request with a large image states its length, and arrives whole", async () => {
+  await using world = await startWorld();
+  const server = await spawnServer(packed(world));
+  try {
+    const client = await world.connect({ server, key: await world.accessKey() });
+    const image = dataUrl(await largePng());
+    await client.call("generate_images", { ...LAKE, images: [image] });
+    const [{ headers, body }]: Loose = world.ark.network.seen(ARK_ROUTES.generate);
+    assert.deepEqual([headers["content-length"], body.includes(image)], [String(body.length), true]);
+  } finally {
+    await server.kill();
+  }
+});
 
 nodeTest("it serves HTTP on the data folder that a Deno server has open", async () => {
   await using world = await startWorld();

@@ -8,7 +8,7 @@ import { DAY } from "../../common/clock.ts";
 import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
 import { randomToken } from "../../common/secrets.ts";
 import { startWorld } from "../../dev/harness/world.ts";
-import { dataUrl, FOX, ledgerRows, picture, remote, sentBodies } from "./support.ts";
+import { dataUrl, FOX, largePng, ledgerRows, picture, remote, sentBodies } from "./support.ts";
 
 Deno.test("URLs, data URLs, ids and paths all reach Ark, in order and with their true type", async () => {
   await using world = await startWorld();
@@ -40,6 +40,22 @@ Deno.test("URLs, data URLs, ids and paths all reach Ark, in order and with their
     "(data URL)",
     "(data URL)",
   ]);
+});
+
+Deno.test("requests with large images state their length, and arrive whole", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  const noise = await largePng();
+  const path = join(world.folder, "noise.png");
+  await Deno.writeFile(path, noise);
+  await client.call("generate_images", { ...FOX, prompt: "狐", images: [path], num_images: 2 });
+  await client.call("describe_image", { image: path });
+  const posts = world.ark.network.seen("POST");
+  assert.equal(posts.length, 3);
+  for (const { headers, body } of posts) {
+    assert.equal(headers["content-length"], String(new Blob([body]).size));
+    assert.ok(body.includes(`"${dataUrl(noise)}"`));
+  }
 });
 
 Deno.test("a changed file under the same path is a new call, and a saved image outlives its link", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { randomBytes } from "node:crypto";
 import sharp from "sharp";
 import { sumOf } from "../../core/spending/amounts.ts";
 import { listLedger } from "../../core/spending/ledger.ts";
@@ -29,6 +30,12 @@ export function sentBodies(world: World) {
 
 export function picture({ width = 64, height = 48, background = "red", alpha = false } = {}) {
   return sharp({ create: { width, height, background, channels: alpha ? 4 : 3 } }).png().toBuffer();
+}
+
+/** 4.3 MB, which is past the size at which a request's body is built in pieces. */
+export function largePng() {
+  const raw = { width: 1201, height: 1201, channels: 3 } as const;
+  return sharp(randomBytes(1201 * 1201 * 3), { raw }).png({ compressionLevel: 0 }).toBuffer();
 }
 
 export function dataUrl(bytes: Buffer, type = "image/png") {
