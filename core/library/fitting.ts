@@ -104,7 +104,10 @@ async function isBare({ bytes, format }: ImageBytes): Promise<boolean> {
   return format === "png" ? !hasPngNotes(file) : !hasJpegNotes(file);
 }
 
-/** The decoder applies the rotation that the file asks for, and always adds an alpha channel. */
+/**
+ * The decoder applies the file's own rotation, and always adds an alpha channel. In HEIF an EXIF orientation only
+ * repeats that rotation, or is left over from a conversion, so it must not be applied.
+ */
 async function decodeHeic(bytes: Uint8Array): Promise<Sharp> {
   const { Worker } = await import("node:worker_threads");
   const worker = new Worker(new URL("./heic_worker.ts", import.meta.url), { workerData: bytes });

@@ -6,6 +6,7 @@ import { DAY } from "../../common/clock.ts";
 import { encodePng } from "../../core/library/bitmaps.ts";
 import { stageFiles } from "../../core/library/copies.ts";
 import { addAsset } from "../../core/library/records.ts";
+import { printable } from "../../core/library/sheet/font.ts";
 import { CORNERS } from "../../core/library/tileset.ts";
 import type { Args, TestClient } from "../../dev/harness/client.ts";
 import { startWorld } from "../../dev/harness/world.ts";
@@ -190,4 +191,9 @@ Deno.test("Studio's drafts, frames and filter previews come with a small picture
   studio.network.inject(`GET ${new URL(previewUrl).pathname}`, { kind: "reply", status: 404 });
   const { isError, content } = await client.raw(...filter);
   assert.deepEqual([Boolean(isError), content.length], [false, 1]);
+});
+
+Deno.test("a label marks the letters that it cannot show, so that the rest is not read as the name", () => {
+  const labels = ["1 勇者2", "2 Kafé Désa", "3 Łódź", "4 ❤️ potion", "5 “Nguyễn”"];
+  assert.deepEqual(labels.map(printable), ["1 ??2", "2 kafe desa", "3 ?odz", "4 ? potion", "5 nguyen"]);
 });

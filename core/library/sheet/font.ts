@@ -15,10 +15,18 @@ const GLYPHS = new Map(
     .map((glyph) => [glyph.charAt(0), Array.from(glyph.slice(1), (row) => parseInt(row, 32))]),
 );
 
-/** What the font can show of `text`. Labels start with a number wherever a name may be in another script. */
+function shownFor(character: string): string {
+  if (GLYPHS.has(character)) return character;
+  if (/[\p{M}\p{Cf}]/u.test(character)) return "";
+  return /[\p{L}\p{N}\p{S}]/u.test(character) ? "?" : " ";
+}
+
+/**
+ * What the font can show of `text`. A letter or symbol that it lacks is a question mark, so that the rest is not
+ * read as the whole name. Labels start with a number wherever a name may be in another script.
+ */
 export function printable(text: string): string {
-  return Array.from(fold(text), (character) => GLYPHS.has(character) ? character : " ").join("")
-    .replace(/ +/g, " ").trim();
+  return Array.from(fold(text), shownFor).join("").replace(/ +/g, " ").trim();
 }
 
 /** The place of each dot of one line of printable text. */
