@@ -111,9 +111,10 @@ async function bucket({ settings, clock }: App): Promise<Check> {
 
 function keptImages(app: App): (Check | Promise<Check>)[] {
   const { ATELIER_TOOLSETS, ATELIER_BUCKET_URL } = app.settings;
-  const reason = ATELIER_TOOLSETS.includes("seedream") && whyNothingIsKept(app.settings);
+  const reason = ATELIER_TOOLSETS.some((name) => name !== "studio") && whyNothingIsKept(app.settings);
   if (!reason) return ATELIER_BUCKET_URL ? [bucket(app)] : [];
-  const detail = `Remote callers' images last only as long as Ark's own links. ${reason}`;
+  const detail =
+    `Remote callers' images last only as long as Ark's own links, and uploads, tilesets, pixel art and packs are refused. ${reason}`;
   return [warning("kept images", detail, "To keep them, change that setting.")];
 }
 

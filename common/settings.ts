@@ -84,7 +84,7 @@ export const settingsSchema = z.object({
   AWS_SESSION_TOKEN: z.string().optional().describe("The session token of temporary bucket credentials."),
   AWS_REGION: z.string().optional().describe("The bucket's region."),
   ATELIER_KEEP_DAYS: whole(0, 3650).prefault("30").describe(
-    "Days that a Seedream image with no name or tag is kept. 0 keeps no copy of any upstream's file.",
+    "Days that a Seedream image with no name or tag is kept. 0 keeps no files, and so refuses uploads, tilesets, pixel art and packs.",
   ),
   ATELIER_RATE_LIMIT: whole(0, 1e9).prefault("120").describe(
     "Tool calls a minute for each credential, or each address without one. 0 is no limit.",

@@ -17,7 +17,7 @@ import { contactSheet } from "../library/contact_sheet.ts";
 import { readFile } from "../library/files.ts";
 import { mainFile, stillsOf } from "../library/parts.ts";
 import { fitInTurn } from "../library/resolver.ts";
-import { addUpload, uploadFit } from "../library/uploads.ts";
+import { addUpload, UPLOAD_FIT } from "../library/uploads.ts";
 import type { Admin } from "./admin.ts";
 import { auditImport } from "./assets.ts";
 import { fields, parseInput, workspaceName } from "./input.ts";
@@ -93,7 +93,7 @@ async function addImage(
   bytes: Uint8Array,
   description: string,
 ): Promise<{ assets: Asset[]; warnings: string[] }> {
-  const image = await fitInTurn({ app }, workspace, "The file", bytes, uploadFit(app));
+  const image = await fitInTurn({ app }, workspace, "The file", bytes, UPLOAD_FIT);
   // The owner's files, like a local caller's, are not counted against the workspace's daily allowance.
   const asset = await addUpload({ app, caller: { local: true } }, workspace, image, { description });
   return { assets: [asset], warnings: image.note ? [image.note] : [] };

@@ -13,14 +13,12 @@ import { relabelAsset } from "./changes.ts";
 import { assetNotFound, findAsset } from "./records.ts";
 import { assetReference, resolveImage } from "./resolver.ts";
 import { assetSummary, summaryOf } from "./summary.ts";
-import { addUpload, expectUpload, uploadFit } from "./uploads.ts";
+import { addUpload, expectUpload, UPLOAD_FIT } from "./uploads.ts";
 
 export const addedAsset = assetSummary.partial().extend({
   id: z.string().describe("Pass it wherever a tool takes an image."),
   upload_url: z.string().optional(),
-  expires_at: z.string().optional().describe(
-    "When upload_url stops working, or else when the file is dropped.",
-  ),
+  expires_at: z.string().optional().describe("When upload_url stops working."),
   others: z.array(assetSummary).optional().describe("The further states in a ZIP."),
   note: z.string().optional(),
 });
@@ -104,7 +102,7 @@ export async function addToLibrary(
     workspace,
     file ? "The attachment" : "source",
     text,
-    uploadFit(context.app),
+    UPLOAD_FIT,
   )
     .catch((error: unknown) => {
       if (error instanceof Failure && error.code === "local_only") return undefined;
@@ -123,6 +121,5 @@ export async function addToLibrary(
     description,
     parents: image.parent ? [image.parent] : [],
   });
-  const expiresAt = asset.files[0]?.copy?.expiresAt;
-  return { ...summaryOf(asset), expires_at: expiresAt ? isoTime(expiresAt) : undefined, note: image.note };
+  return { ...summaryOf(asset), note: image.note };
 }

@@ -7,6 +7,7 @@ import type { Asset, AssetFile, NewFile } from "./asset.ts";
 import { decodeSprite } from "./bitmaps.ts";
 import { stageFiles } from "./copies.ts";
 import { addAsset } from "./records.ts";
+import { requireFileStore } from "./storage.ts";
 
 export interface AddedArchive {
   /** One for each state of a character or object, in the ZIP's order. */
@@ -56,6 +57,7 @@ async function addState(app: App, workspace: string, state: ArchiveState): Promi
 
 /** The assets belong to no PixelLab account, so they can be seen, exported and used as images, but not animated. */
 export async function addArchive(app: App, workspace: string, bytes: Uint8Array): Promise<AddedArchive> {
+  requireFileStore(app, "an added file");
   const { states, unrecognised } = await readArchive(bytes);
   // Every image is tried first, so that a damaged ZIP adds nothing.
   for (const { bytes = [] } of states.flatMap(filesOf)) {

@@ -2,9 +2,10 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import { DAY, MINUTE } from "../../common/clock.ts";
+import { Failure } from "../../common/errors.ts";
 import type { Key, Transaction } from "../../store/database.ts";
 import { databaseStorage } from "../../store/files/database.ts";
-import { openFileStorage } from "../../store/files/open.ts";
+import { openFileStorage, whyNothingIsKept } from "../../store/files/open.ts";
 import type { FileStorage } from "../../store/files/storage.ts";
 import { type App, service } from "../app.ts";
 import type { Asset, AssetFile } from "./asset.ts";
@@ -15,8 +16,18 @@ export const TEMPORARY_MS = 7 * DAY;
 const DISCARD_AFTER_MS = 10 * MINUTE;
 
 export const fileStorage = service(({ settings, clock }) => openFileStorage(settings, clock));
-/** For bytes that must be held where there is no lasting file store. */
+/** Where there is no lasting file store: for a job's inputs, and results that were asked for while there was one. */
 export const temporaryStorage = service(({ db }) => databaseStorage(db, TEMPORARY_MS));
+
+/** For what would exist only as our copy: no upstream's link can stand in for it. */
+export function requireFileStore({ settings }: App, what: string): void {
+  const reason = whyNothingIsKept(settings);
+  if (!reason) return;
+  throw new Failure(
+    "not_configured",
+    `This server keeps no files, so ${what} would be lost. ${reason} Ask the server's owner to change that.`,
+  );
+}
 
 export function storageOf(app: App, copy: { expiresAt?: number }): FileStorage {
   return copy.expiresAt ? temporaryStorage(app) : fileStorage(app);

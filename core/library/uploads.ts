@@ -3,7 +3,6 @@ import { z } from "zod";
 import { DAY, MINUTE, utcDay } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import type { Transaction } from "../../store/database.ts";
-import { whyNothingIsKept } from "../../store/files/open.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
 import { signedLink } from "../links.ts";
@@ -13,7 +12,7 @@ import { type FittedImage, MB } from "./fitting.ts";
 import type { ImageFit } from "./image_input.ts";
 import { addAsset, editAsset, getAsset } from "./records.ts";
 import { fitInTurn } from "./resolver.ts";
-import { copyName, discard } from "./storage.ts";
+import { copyName, discard, requireFileStore } from "./storage.ts";
 
 const UPLOAD_LINK_MS = 30 * MINUTE;
 /** For each workspace, so that an access key cannot fill the disk. */
@@ -21,14 +20,12 @@ const DAILY_BYTES = 1000 * MB;
 /** What a small file or an unused link counts as. */
 const LEAST_BYTES = MB / 2;
 
-/** As large as any upstream takes, and in formats that every browser shows. The database holds less than a disk. */
-export function uploadFit({ settings }: App): ImageFit {
-  return {
-    formats: ["png", "jpeg", "webp"],
-    maxPixels: 36_000_000,
-    maxBytes: (whyNothingIsKept(settings) ? 5 : 30) * MB,
-  };
-}
+/** As large as any upstream takes, and in formats that every browser shows. */
+export const UPLOAD_FIT: ImageFit = {
+  formats: ["png", "jpeg", "webp"],
+  maxPixels: 36_000_000,
+  maxBytes: 30 * MB,
+};
 
 async function countBytes(tx: Transaction, workspace: string, bytes: number, now: number): Promise<void> {
   const key = ["uploaded_bytes", workspace, utcDay(now)];
@@ -50,6 +47,7 @@ async function store(
   { bytes }: FittedImage,
   isCounted: boolean,
 ): Promise<AssetFile[]> {
+  requireFileStore(app, "an added file");
   const now = app.clock.now();
   await app.db.transact(async (tx) => {
     if (isCounted) await countBytes(tx, workspace, bytes.length, now);
@@ -86,6 +84,7 @@ export async function expectUpload(
   origin: string,
   name?: string,
 ): Promise<{ id: string; url: string; expiresAt: number }> {
+  requireFileStore(app, "an added file");
   const id = crypto.randomUUID();
   const createdAt = app.clock.now();
   await app.db.transact(async (tx) => {
@@ -114,7 +113,7 @@ export async function receiveUpload(
   bytes: Uint8Array,
   description = "",
 ): Promise<FittedImage> {
-  const image = await fitInTurn({ app }, workspace, "The file", bytes, uploadFit(app));
+  const image = await fitInTurn({ app }, workspace, "The file", bytes, UPLOAD_FIT);
   const files = await store(app, workspace, id, image, true);
   const asset = await app.db.transact((tx) =>
     editAsset(tx, id, (asset) => {

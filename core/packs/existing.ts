@@ -10,7 +10,7 @@ import { changeAsset, findAsset, getAsset } from "../library/records.ts";
 import { fitInTurn } from "../library/resolver.ts";
 import { pathsRefused } from "../local_paths.ts";
 import { deadlinesOf } from "../library/retention.ts";
-import { addUpload, uploadFit } from "../library/uploads.ts";
+import { addUpload, UPLOAD_FIT } from "../library/uploads.ts";
 import { directionsOfSprite, isSprite } from "../pixellab/sprite.ts";
 import type { Drawing } from "./drawings.ts";
 import { ASSET, FILE } from "./kinds.ts";
@@ -91,7 +91,7 @@ export async function keepExisting(
     if (await getAsset(app.db, id)) continue;
     const bytes = readImage(path);
     if (idOfFile(bytes) !== id) throw new Failure("job_conflict", `${path} has just changed. Build again.`);
-    const image = await fitInTurn(context, workspace, basename(path), bytes, uploadFit(app));
+    const image = await fitInTurn(context, workspace, basename(path), bytes, UPLOAD_FIT);
     await addUpload(context, workspace, image, { id, description: basename(path) });
   }
   await Promise.all(

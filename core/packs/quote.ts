@@ -6,7 +6,7 @@ import type { Planning } from "../jobs/operation.ts";
 import type { ProviderName } from "../keys/providers.ts";
 import { type Asset, asset as assetSchema, type NewAsset } from "../library/asset.ts";
 import { assetReference, resolveImage } from "../library/resolver.ts";
-import { uploadFit } from "../library/uploads.ts";
+import { UPLOAD_FIT } from "../library/uploads.ts";
 import { roundAmount } from "../spending/amounts.ts";
 import { assetOfRef, chosenAsset, type Drawing } from "./drawings.ts";
 import type { Existing } from "./existing.ts";
@@ -218,7 +218,7 @@ export async function checkExisting(on: Quoting, entries: Set<string>): Promise<
     const [node, path, ref] = [manifest.nodes.get(name), existing.files.get(one.id), one.assets[0]];
     if (!node?.entry || !entries.has(node.entry) || !ref) continue;
     try {
-      if (path) await resolveImage(context, workspace, "The file", path, uploadFit(context.app));
+      if (path) await resolveImage(context, workspace, "The file", path, UPLOAD_FIT);
       if (node.kind === ASSET && !await assetOfRef(context.app, workspace, ref, { adopt })) {
         throw invalidArgument("You have no asset with that id. Find it with list_assets.");
       }

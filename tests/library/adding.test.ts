@@ -102,13 +102,35 @@ Deno.test("only the owner adopts what was made on PixelLab's website", async () 
   assert.ok((await view(owner, { ids: [source] })).sheet);
 });
 
-Deno.test("with no lasting file store, an upload is held for a week and says so", async () => {
+Deno.test("with no lasting file store, what has no upstream link is refused before it is paid for", async () => {
   await using world = await startWorld({ env: { ATELIER_KEEP_DAYS: "0" } });
   const client = await remote(world);
-  const png = await halves().png().toBuffer();
-  const { id, expires_at: end } = await client.call("add_asset", { source: dataUrl(png) });
-  assert.equal(Math.round((Date.parse(end) - world.clock.now()) / DAY), 7);
-  assert.deepEqual(await fetchBytes((await view(client, { ids: [id] })).facts.url), png);
+  const image = dataUrl(await halves().png().toBuffer());
+  const calls = [
+    ["add_asset", { source: image }],
+    ["add_asset", {}],
+    ["create_tileset", { lower: "water", upper: "sand" }],
+    ["create_pixel_art", { description: "a sword", dry_run: true }],
+    ["edit_pixel_art", { image, operation: "mirror" }],
+  ] as const;
+  for (const [tool, args] of calls) {
+    const { code, message } = await client.fail(tool, args);
+    assert.deepEqual([code, /ATELIER_KEEP_DAYS is 0/.test(message)], ["not_configured", true], tool);
+  }
+  assert.deepEqual([world.pixellab.ledger, (await client.call("list_assets")).assets], [[], []]);
+  assert.equal((await client.call("generate_images", { ...FOX, images: [image] })).count, 1);
+});
+
+Deno.test("a result that was paid for before the file store was turned off is held for a week", async () => {
+  await using world = await startWorld();
+  const client = await remote(world);
+  const reply = world.pixellab.network.hold("POST /v2");
+  const { id, jobId } = await client.call("create_pixel_art", { description: "a sword", wait_seconds: 0 });
+  await reply.reached;
+  world.server.app.settings.ATELIER_KEEP_DAYS = 0;
+  reply.release();
+  await client.finish(jobId);
+  assert.ok((await fetchBytes((await view(client, { ids: [id] })).facts.url)).length > 0);
   world.clock.skip(8 * DAY);
   assert.equal((await client.fail("generate_images", { ...FOX, images: [id] })).code, "image_expired");
 });

@@ -5,12 +5,12 @@ import type { ArtRequest } from "../../../clients/pixellab/art_requests.ts";
 import { Failure } from "../../../common/errors.ts";
 import type { Size } from "../../../common/geometry.ts";
 import { digest } from "../../../common/secrets.ts";
-import { whyNothingIsKept } from "../../../store/files/open.ts";
 import type { App } from "../../app.ts";
 import type { Item } from "../../jobs/item.ts";
 import type { Batch, Outcome, Plan, Planning, Rival, Yield } from "../../jobs/operation.ts";
 import type { Asset } from "../../library/asset.ts";
 import type { LoadedImage } from "../../library/image_input.ts";
+import { requireFileStore } from "../../library/storage.ts";
 import { billOf, followJob } from "../follow.ts";
 import { findUnrecordedIn, INTAKE_MS } from "../lost_replies.ts";
 import { definePixelLabOperation, type PixelLabOperation } from "../operations/define.ts";
@@ -20,8 +20,6 @@ import { type ArtInput, artOutput, sentNote, viewArt } from "./view.ts";
 
 /** Under load a job says that it is completed before all its pictures are there. */
 const PATIENT_LOOKS = 10;
-
-const NOT_KEPT = "This server keeps files for only 7 days, so export it before then.";
 
 const receipt = z.object({
   jobId: z.string().optional(),
@@ -146,6 +144,7 @@ export function defineArt<Args extends z.ZodObject, Settings>(
     args,
     input: z.object({ kind: z.string(), route: z.string(), settings: art.settings }),
     async plan(given, read, planning) {
+      requireFileStore(planning.context.app, "the result");
       const { route, settings, ...design } = await art.design(given, read, planning);
       const { images, parents } = read;
       const { sources = [], creates } = design;
@@ -158,7 +157,6 @@ export function defineArt<Args extends z.ZodObject, Settings>(
         notes: [
           ...design.notes ?? [],
           ...Object.values(images).flatMap(({ note }) => note ?? []),
-          ...whyNothingIsKept(planning.context.app.settings) ? [NOT_KEPT] : [],
         ],
       };
     },
