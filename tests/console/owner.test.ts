@@ -139,7 +139,7 @@ browserTest("an owner looks after budgets, jobs and the library", async (browser
         `KEY2=${a}\nKey #1: ${b}\nbob_key = ${foreign}\na@example.com----${c}`,
       );
       await visit.press("Check and add");
-      await visit.shows("Line 3: its name may be another service's", dialog);
+      await visit.shows("Line 3: its label or heading may be another service's", dialog);
       assert.equal(await dialog.getByText("Added", { exact: true }).count(), 3);
       const sent = JSON.stringify(world.ark.network.requests);
       assert.deepEqual([a, b, c, foreign].map((key) => sent.includes(`${key}`)), [true, true, true, false]);
