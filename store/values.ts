@@ -7,6 +7,7 @@ import { Buffer } from "node:buffer";
 import { brotliCompressSync, brotliDecompressSync, constants } from "node:zlib";
 import type { z } from "zod";
 import { Failure } from "../common/errors.ts";
+import { unlessEmpty } from "../common/lists.ts";
 import { type Entry, LIMITS } from "./engine.ts";
 
 const COMPRESS_ABOVE_BYTES = 61_000;
@@ -53,7 +54,7 @@ export function serialize({ value, expiresAt }: Stored): Uint8Array {
     return json;
   }
   const json = toJson(value, "value");
-  const line = JSON.stringify({ value: json, expiresAt, extras: extras.length > 0 ? extras : undefined });
+  const line = JSON.stringify({ value: json, expiresAt, extras: unlessEmpty(extras) });
   return Buffer.concat([Buffer.from(arrays.length > 0 ? `${line}\n` : line), ...arrays]);
 }
 

@@ -29,7 +29,7 @@ export async function candidateTiles(
   return { offered, kept };
 }
 
-/** `view` is the full one. The jobs behind its animations and failures let a card pick out those that it ordered. */
+/** `view` is the full one. The jobs behind its animations and failures let a card pick out those that it asked for. */
 export async function spriteCard(
   context: ToolContext,
   sprite: Asset,

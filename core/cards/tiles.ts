@@ -8,7 +8,7 @@ import { titleOf } from "../library/summary.ts";
 import { layerDetails } from "../seedream/layers.ts";
 import { cardPicture, INLINE_BYTES, isPixelArt, mapPicture } from "./pictures.ts";
 
-export const MAX_TILES = 100;
+const MAX_TILES = 100;
 
 export interface Tile {
   id?: string;

@@ -1,6 +1,7 @@
 /** What an export is asked for with, and what it gives. */
 import { z } from "zod";
 import { briefly } from "../../common/listing.ts";
+import { size } from "../library/asset.ts";
 
 export const MAX_ASSETS = 500;
 
@@ -32,7 +33,6 @@ export const exportOptions = z.object({
   padding: briefly(z.number().int().min(0).max(16).default(2).describe("Pixels between cells.")),
 });
 
-const size = z.object({ width: z.number(), height: z.number() });
 const path = z.string().optional();
 const directions = z.array(z.string()).optional();
 

@@ -6,7 +6,7 @@ import type { JobRecord } from "./record.ts";
 import { changeJob, scanActiveJobs } from "./records.ts";
 
 export const LEASE_MS = 15 * SECOND;
-const HEARTBEAT_MS = 5 * SECOND;
+const RENEW_MS = 5 * SECOND;
 
 export class Leases {
   /** Names this process. */
@@ -24,7 +24,7 @@ export class Leases {
   async keepAlive(signal: AbortSignal): Promise<void> {
     const { clock, db } = this.app;
     while (true) {
-      await sleep(clock, HEARTBEAT_MS, signal);
+      await sleep(clock, RENEW_MS, signal);
       if (signal.aborted) return;
       // The next heartbeat is the retry.
       await db.set(["heartbeat", this.holder], clock.now() + LEASE_MS, 2 * LEASE_MS).catch(() => {});

@@ -16,6 +16,7 @@ export const ASSET_KINDS = [
 /** `unknown` may exist upstream: the reply to its request was lost. `review` waits for candidates to be chosen. */
 const ASSET_STATUSES = ["processing", "review", "completed", "failed", "unknown"] as const;
 
+export const size = z.object({ width: z.number(), height: z.number() });
 export const money = z.object({ amount: z.number(), currency: z.string() });
 
 const assetFile = z.object({

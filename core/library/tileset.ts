@@ -1,5 +1,6 @@
 /** The `details` of an asset of kind `tileset`, and a small map that shows how its tiles fit together. */
 import { z } from "zod";
+import { size } from "./asset.ts";
 
 export const TILESET_TYPES = ["topdown", "sidescroller", "isometric", "tiles", "paths", "building"] as const;
 export const CORNERS = ["NW", "NE", "SW", "SE"] as const;
@@ -11,8 +12,6 @@ export const UPPER = 1;
 const TRANSITION = 2;
 /** In a pattern: any terrain. */
 const ANY = 255;
-
-const size = z.object({ width: z.number(), height: z.number() });
 
 export const tile = z.object({
   /** The path of the asset's file that holds it: `tiles/<number>` for one of its own, or `image` for a sheet. */

@@ -182,7 +182,7 @@ class Build {
 }
 
 /** A build that was to make something and made nothing is no success. */
-function throwUnlessMade(
+function failIfNothingMade(
   { record, data: { counts: { made, failed, skipped }, result } }: JobRun<PackData>,
 ): void {
   if (made || !(failed || skipped)) return;
@@ -211,5 +211,5 @@ export async function runPack(run: JobRun<PackData>): Promise<void> {
     await new Build(run, stored, graph).runAll();
   }
   await deleteBlob(db, build);
-  throwUnlessMade(run);
+  failIfNothingMade(run);
 }

@@ -75,6 +75,4 @@ export const listing = {
 
 export const page = { total: z.number().optional(), offset: z.number(), next_offset: z.number().optional() };
 
-export const tags = z.array(z.string().max(50)).max(20);
-
 export const changeOutput = z.object({ id: z.string(), text: z.string() });

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { retagSprite } from "../../core/pixellab/changes.ts";
 import { workspaceAccess } from "../_access.ts";
 import { defineTool } from "../_tool.ts";
-import { changeOutput, characterId, tags } from "./_shared.ts";
+import { tags } from "../library/_arguments.ts";
+import { changeOutput, characterId } from "./_shared.ts";
 
 export default defineTool({
   name: "update_character_tags",

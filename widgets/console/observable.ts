@@ -17,7 +17,9 @@ export function observable<T>(value: T): Observable<T> {
     },
     subscribe(listener) {
       listeners.add(listener);
-      return () => void listeners.delete(listener);
+      return () => {
+        listeners.delete(listener);
+      };
     },
   };
 }

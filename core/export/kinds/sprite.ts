@@ -13,7 +13,7 @@ import { type Report, withWarnings } from "../options.ts";
 import { drawSheet, type Sheet } from "../sheet.ts";
 import type { Exporter } from "../sources.ts";
 
-function directionsOf(clips: Clip[]): string[] | undefined {
+function directionsIn(clips: Clip[]): string[] | undefined {
   const directions = clips.map(({ direction }) => direction).filter((direction) =>
     direction !== ONLY_DIRECTION
   );
@@ -27,9 +27,9 @@ function describe(
   return {
     name,
     frames: Math.max(...clips.map(({ file }) => file.frames ?? 1)),
-    directions: directionsOf(clips),
+    directions: directionsIn(clips),
     missing_directions: unlessEmpty(missing),
-    mirrored_directions: directionsOf(clips.filter(({ isMirrored }) => isMirrored)),
+    mirrored_directions: directionsIn(clips.filter(({ isMirrored }) => isMirrored)),
     fps: clips.find(({ fps }) => fps !== usualFps)?.fps,
     loop: clips.find(({ loop, isStill }) => !loop && !isStill)?.loop,
   };

@@ -1,5 +1,6 @@
 /** What a sheet shows of each kind of asset. A kind with no layout of its own gets all its pictures side by side. */
 import { invalidArgument } from "../../../common/errors.ts";
+import { sizeText } from "../../../common/geometry.ts";
 import type { Asset, AssetFile, AssetKind } from "../asset.ts";
 import { blank, crop } from "../bitmaps.ts";
 import { animationsOf, mainFile, partName, stillsOf } from "../parts.ts";
@@ -70,7 +71,7 @@ async function stills(asset: Asset, materials: Materials): Promise<Section[]> {
   );
   const first = cells[0]?.picture;
   if (first?.isPhoto && cells.length === 1) return [grid(cells)];
-  return [grid(cells, first ? `${first.width}x${first.height} ${titleOf(asset)}` : titleOf(asset))];
+  return [grid(cells, first ? `${sizeText(first)} ${titleOf(asset)}` : titleOf(asset))];
 }
 
 /** It starts with the animation's place in the result's list, since the font may lack the letters of its name. */

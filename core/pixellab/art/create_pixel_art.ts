@@ -6,6 +6,7 @@ import { ART_LISTS } from "../../../clients/pixellab/art_replies.ts";
 import { DRAWING_ROUTES, drawingRequest } from "../../../clients/pixellab/art_requests.ts";
 import { candidateCount } from "../../../clients/pixellab/vocabulary.ts";
 import type { Yield } from "../../jobs/operation.ts";
+import { size } from "../../library/asset.ts";
 import { decodeSprite } from "../../library/bitmaps.ts";
 import { assetIdsOf } from "../../jobs/item.ts";
 import { fold } from "../../library/search_terms.ts";
@@ -26,7 +27,6 @@ import {
 import { inputPicture, pictureOf, stillFile, yieldOf } from "./files.ts";
 import { defineArt, type Design, type Drawn } from "./operation.ts";
 import { pad, swatch } from "./pixels.ts";
-import { size } from "./view.ts";
 
 const MAX_ICONS = 64;
 const TAG_LENGTH = 50;

@@ -64,7 +64,7 @@ function checkSizes(settings: EditSettings, main: Size, parts: Omit<Part, "path"
   );
 }
 
-function detailsOf(settings: EditSettings, source: Asset): Asset["details"] {
+function editedDetails(settings: EditSettings, source: Asset): Asset["details"] {
   if (source.kind !== "tileset") {
     return { animations: animationsOf(source).map(({ group, name, type }) => ({ group, name, type })) };
   }
@@ -132,7 +132,7 @@ export async function designFreeEdit(
     source,
     version: digest(JSON.stringify([source.revision, source.files.map(({ path }) => path), source.openJobs])),
     size: main && sizeOfResult(settings, main),
-    details: detailsOf(settings, source),
+    details: editedDetails(settings, source),
   };
 }
 
@@ -205,7 +205,7 @@ async function editParts(settings: EditSettings, inputs: Inputs): Promise<Yield[
     files.push({ path: settings.operation === "mirror" ? mirroredPath(path) : path, frames, bytes });
   }
   const [source] = inputs.sources;
-  return [yieldOf(inputs.item.assetId, files, source && detailsOf(settings, source))];
+  return [yieldOf(inputs.item.assetId, files, source && editedDetails(settings, source))];
 }
 
 export async function computeEdit(settings: EditSettings, inputs: Inputs): Promise<Yield[]> {

@@ -5,7 +5,7 @@ import { showTiles } from "../../cards/tiles.ts";
 import type { ToolContext } from "../../context.ts";
 import { assetIdsOf } from "../../jobs/item.ts";
 import type { Job } from "../../jobs/kind.ts";
-import type { Asset } from "../../library/asset.ts";
+import { type Asset, size } from "../../library/asset.ts";
 import { attachSheet } from "../../library/contact_sheet.ts";
 import { getAsset } from "../../library/records.ts";
 import { summaryOf } from "../../library/summary.ts";
@@ -18,7 +18,6 @@ export interface ArtInput<Settings = unknown> {
   settings: Settings;
 }
 
-export const size = z.object({ width: z.number(), height: z.number() });
 /** What is noted of a request as it is sent. */
 export const sentNote = z.object({
   route: z.string(),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { sizeText } from "../../../common/geometry.ts";
 import { briefly, jsonText } from "../../../common/listing.ts";
 import { PRICES } from "../../../clients/pixellab/prices.ts";
 import { newMapObject } from "../../../clients/pixellab/requests.ts";
@@ -96,7 +97,7 @@ export const createMapObject = defineCreation({
       prompt: given.description,
       details: { direction_count: 1 },
       size,
-      notes: isOverruled ? [`The background sets the size, ${size.width}x${size.height}.`] : [],
+      notes: isOverruled ? [`The background sets the size, ${sizeText(size)}.`] : [],
     };
   },
   submission: newMapObject,

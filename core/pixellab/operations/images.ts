@@ -1,7 +1,7 @@
 /** The image arguments of one call. */
 import type { Pictures } from "../../../clients/pixellab/requests.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
-import type { Size } from "../../../common/geometry.ts";
+import { type Size, sizeText } from "../../../common/geometry.ts";
 import type { Planning } from "../../jobs/operation.ts";
 import type { ImageFit, LoadedImage, ResolvedImage } from "../../library/image_input.ts";
 import { pixelLabPool } from "../upstream.ts";
@@ -73,7 +73,7 @@ export class ImageArguments {
     const [one, two] = [this.sizeOf(name), this.sizeOf(other)];
     if (!one || !two || (one.width === two.width && one.height === two.height)) return;
     throw invalidArgument(
-      `${name} is ${one.width}x${one.height} but ${other} is ${two.width}x${two.height}. Give both at one size.`,
+      `${name} is ${sizeText(one)} but ${other} is ${sizeText(two)}. Give both at one size.`,
     );
   }
 

@@ -62,11 +62,9 @@ function Approval({ data }: { data: Invitation }): ReactNode {
     const timer = setInterval(() => setNow(Date.now()), 1000);
     return () => clearInterval(timer);
   }, [over, overdue, live]);
-  useEffect(() => void attempt(host.save, { ...status, startedAt, openedAt }), [
-    status.phase,
-    status.reason,
-    openedAt,
-  ]);
+  useEffect(() => {
+    attempt(host.save, { ...status, startedAt, openedAt });
+  }, [status.phase, status.reason, openedAt]);
 
   // Only the link that can open a new account leads to Google; the others also take a password.
   const signIn = data.createsAccountIfNeeded ? words.withGoogle : words.signIn;

@@ -25,7 +25,7 @@ export interface Following<T> {
   data: T;
   /** Whether `data` came from a call of the card's own. */
   isFresh: boolean;
-  /** Whether the card is asking for news. When it is not, nothing may suggest that it is. */
+  /** Whether the card is asking for updates. When it is not, nothing may suggest that it is. */
   live: boolean;
   /** The server no longer knows the work, which says nothing of how it ended. */
   untracked: boolean;
@@ -38,7 +38,7 @@ export interface Following<T> {
 
 interface FollowOptions<T> {
   schema: z.ZodType<T>;
-  /** The call that brings news, or nothing once the work has ended. */
+  /** The call that brings an update, or nothing once the work has ended. */
   next: (data: T) => ToolCall | undefined;
   /** For a short wait with a deadline of its own: failed calls do not end it. */
   persistent?: boolean;
@@ -73,12 +73,12 @@ export function useFollow<T>(
       const isSignedOut = outcome.ok ? showsSignedOut?.(outcome) : needsSignIn(outcome.code);
       if (isSignedOut && !persists.current) return setStopped("signed-out");
       if (isUntracked(outcome)) return setStopped("untracked");
-      const news = outcome.ok ? schema.safeParse(outcome.data).data : undefined;
-      failures = news ? 0 : failures + 1;
+      const update = outcome.ok ? schema.safeParse(outcome.data).data : undefined;
+      failures = update ? 0 : failures + 1;
       const asked: string = call.name;
-      if (news) {
-        setLatest(news);
-        call = next(news);
+      if (update) {
+        setLatest(update);
+        call = next(update);
       }
       if (call?.name === asked) await interval;
     }

@@ -36,24 +36,29 @@ interface Subject {
   made: number;
 }
 
-/** A card that ordered an animation is about that one. Any other is about the whole sprite, newest first. */
-function subjectOf(order: Sprite, { animations, failed, unknown, groups }: Sprite): Subject {
+/** A card that asked for an animation is about that one. Any other is about the whole sprite, newest first. */
+function subjectOf(receipt: Sprite, { animations, failed, unknown, groups }: Sprite): Subject {
   // Outside `_meta`, a reason that several directions share comes only with the first of them.
   const explained = failed.map((failure, index) => ({
     ...failure,
     reason: failed.slice(0, index + 1).findLast(({ reason }) => reason)?.reason,
   }));
   const newest = animations.at(-1)?.group_id;
-  const asked = [order.directions, order.queued_directions, order.unsent_directions, order.unknown_directions]
+  const asked = [
+    receipt.directions,
+    receipt.queued_directions,
+    receipt.unsent_directions,
+    receipt.unknown_directions,
+  ]
     .flat();
   if (asked.length === 0) return { group: newest, failures: explained, lost: unknown, made: 1 };
 
-  const isOwn = ({ jobId = order.jobId }: Failures[number]): boolean => jobId === order.jobId;
+  const isOwn = ({ jobId = receipt.jobId }: Failures[number]): boolean => jobId === receipt.jobId;
   const [failures, lost] = [explained.filter(isOwn), unknown.filter(isOwn)];
   const made = Math.max(0, asked.length - failures.length - lost.length);
-  // A queued order names no group, and a host that drops `_meta` drops `groups`.
+  // A queued receipt names no group, and a host that drops `_meta` drops `groups`.
   const guess = !groups && made > 0 ? newest : undefined;
-  const group = groups?.[order.jobId ?? ""] ?? order.animation_group_id ?? guess;
+  const group = groups?.[receipt.jobId ?? ""] ?? receipt.animation_group_id ?? guess;
   return { group, failures, lost, made: animations.some(({ group_id }) => group_id === group) ? made : 0 };
 }
 
@@ -78,7 +83,7 @@ const isQueued = ({ status, state, queued_jobs, pending, progress }: Sprite): bo
 
 function progressLine(data: Sprite): string {
   const { pending, progress, rotations } = data;
-  if (isQueued(data)) return say(words.inLine);
+  if (isQueued(data)) return say(words.inQueue);
   if (pending.length > 0) {
     return [say(words.animating), ...new Set(pending.flatMap(({ animation }) => animation ?? []))].join(
       " · ",

@@ -2,7 +2,7 @@ import { phrases } from "../kit/language.ts";
 
 export const words = phrases({
   animating: ["Animating", "Menganimasikan", "Animando", "正在制作动画"],
-  inLine: ["Waiting for its turn", "Menunggu giliran", "Esperando su turno", "正在排队"],
+  inQueue: ["Waiting for its turn", "Menunggu giliran", "Esperando su turno", "正在排队"],
   direction: ["Direction", "Arah", "Dirección", "方向"],
   directions: ["Directions", "Arah", "Direcciones", "方向"],
   allDirections: ["all {n} directions", "semua {n} arah", "las {n} direcciones", "全部 {n} 个方向"],
@@ -10,7 +10,6 @@ export const words = phrases({
   still: ["Still", "Diam", "Estático", "静止"],
   play: ["Play", "Putar", "Reproducir", "播放"],
   pause: ["Pause", "Jeda", "Pausar", "暂停"],
-  /** Not "failed": a request whose reply was lost is listed here too. */
   missing: ["Missing", "Belum ada", "Falta", "缺少"],
   pick: [
     "Pick the ones to keep. Each becomes an object of its own.",

@@ -25,7 +25,9 @@ export function useLoad<T>(load: () => Promise<T>, key = "", everyMs = CALM_MS):
       if (wanted) setLoaded(({ data }) => ({ data, ...outcome }));
       loading = false;
     }
-    const refreshInView = (): void => void (document.hidden || refresh());
+    function refreshInView(): void {
+      if (!document.hidden) refresh();
+    }
     refresh();
     const timer = setInterval(refreshInView, everyMs);
     document.addEventListener("visibilitychange", refreshInView);

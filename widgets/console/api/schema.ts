@@ -11,7 +11,7 @@ const quota = z.object({ generations: z.number(), credits: z.number() });
 const limits = z.partialRecord(provider, z.number());
 const costs = z.record(z.string(), z.number());
 const problem = z.object({ code: z.string(), message: z.string() });
-export const keyState = z.enum(["ready", "busy", "throttled", "empty", "disabled", "retired", "locked"]);
+const keyState = z.enum(["ready", "busy", "throttled", "empty", "disabled", "retired", "locked"]);
 
 export const refusal = z.object({ error: problem });
 export const session = z.object({ csrfToken: z.string() });
