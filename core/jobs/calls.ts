@@ -4,7 +4,7 @@ import { briefly } from "../../common/listing.ts";
 import { SECOND } from "../../common/clock.ts";
 import { storedErrorCode } from "../../common/error_codes.ts";
 import { Failure } from "../../common/errors.ts";
-import { isRecord } from "../../common/json.ts";
+import { canonicalJson } from "../../common/json.ts";
 import { digest } from "../../common/secrets.ts";
 import type { App } from "../app.ts";
 import type { ToolContext } from "../context.ts";
@@ -79,14 +79,6 @@ export interface JobStart<Data>
 }
 
 export type Started<Data> = Job<Data> & { repeated?: boolean };
-
-export function canonicalJson(value: unknown): string {
-  return JSON.stringify(
-    value,
-    (_key, item: unknown) =>
-      isRecord(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => a < b ? -1 : 1)) : item,
-  );
-}
 
 function accessKeyIdOf({ caller: { accessKey } }: ToolContext, owner: string): string | undefined {
   return accessKey?.workspace === owner ? accessKey.id : undefined;

@@ -1,6 +1,6 @@
 /** Which drawing each node has, or is to get. Pure rules, so that a quote and its build agree. */
+import { canonicalJson } from "../../common/json.ts";
 import { digest } from "../../common/secrets.ts";
-import { canonicalJson } from "../jobs/calls.ts";
 import { sumOf } from "../spending/amounts.ts";
 import { type Drawing, isUsable, resultName } from "./drawings.ts";
 import { type Manifest, mapInputs, type Node, nodeName, renameInput } from "./manifest.ts";

@@ -4,9 +4,9 @@ import { basename, join } from "node:path";
 import { z } from "zod";
 import { Failure } from "../../common/errors.ts";
 import { parseJson } from "../../common/json.ts";
+import { canonicalJson } from "../../common/json.ts";
 import { digest } from "../../common/secrets.ts";
 import { type FolderUpdate, RECORD, updateFolder } from "../export/folder.ts";
-import { canonicalJson } from "../jobs/calls.ts";
 import { type Folder, folderName } from "./folders.ts";
 import { isLink, type Project } from "./project.ts";
 

@@ -1,8 +1,8 @@
 /** How a pack stands against its manifest, and what a build would do about it. Nothing here pays or writes a file. */
 import { invalidArgument } from "../../common/errors.ts";
+import { canonicalJson } from "../../common/json.ts";
 import { digest } from "../../common/secrets.ts";
 import type { ToolContext } from "../context.ts";
-import { canonicalJson } from "../jobs/calls.ts";
 import { getJob } from "../jobs/records.ts";
 import { pathsRefused } from "../local_paths.ts";
 import { type Drawing, isUsable, readDrawings, settled } from "./drawings.ts";
