@@ -1,10 +1,10 @@
-import { Buffer } from "node:buffer";
 import type { Clock } from "../common/clock.ts";
 import { Failure, Refusal, UnknownOutcome, Unreachable } from "../common/errors.ts";
 import { connectProblem, fetchOnce, type RequestBody } from "../common/runtime/fetch.ts";
 
 const MEGABYTE = 1024 * 1024;
 const MAX_REPLY_BYTES = 16 * MEGABYTE;
+const FIRST_BUFFER_BYTES = 1024;
 
 const decoder = new TextDecoder();
 
@@ -90,7 +90,10 @@ function capped(response: Response, request: UpstreamRequest, signal: AbortSigna
   return new Response(response.body.pipeThrough(counter, { signal }), response);
 }
 
-/** Does what `capped` does for a body that is read whole, without the cost of two more streams. */
+/**
+ * Does what `capped` does for a body that is read whole, without the cost of two more streams. It brings its own
+ * buffer, since Deno would otherwise allocate 64 KB for each read of a reply that is seldom a hundredth of that.
+ */
 async function cappedText(
   { body }: Response,
   request: UpstreamRequest,
@@ -98,20 +101,23 @@ async function cappedText(
 ): Promise<string> {
   const { maxBytes = MAX_REPLY_BYTES } = request;
   if (!body) return "";
-  const reader = body.getReader();
+  const reader = body.getReader({ mode: "byob" });
   const stop = (): Promise<void> => reader.cancel().catch(() => {});
-  const chunks: Uint8Array[] = [];
   signal.addEventListener("abort", stop);
-  for (let size = 0; !signal.aborted;) {
-    const { value } = await reader.read();
-    if (!value) break;
+  let buffer = new ArrayBuffer(FIRST_BUFFER_BYTES);
+  let size = 0;
+  while (!signal.aborted) {
+    if (size === buffer.byteLength) buffer = buffer.transfer(Math.min(4 * size, maxBytes + 1));
+    const { value, done } = await reader.read(new Uint8Array(buffer, size));
+    // A read takes the buffer away, and gives it back unless it was cancelled.
+    if (value) buffer = value.buffer;
+    if (done) break;
     size += value.length;
     if (size > maxBytes) throw tooLarge(request);
-    chunks.push(value);
   }
   signal.removeEventListener("abort", stop);
   signal.throwIfAborted();
-  return decoder.decode(Buffer.concat(chunks));
+  return decoder.decode(new Uint8Array(buffer, 0, size));
 }
 
 /**

@@ -22,8 +22,8 @@ export interface App extends Store {
 export function service<T>(make: (app: App) => T): (app: App) => T {
   const made = new WeakMap<App, { value: T }>();
   return (app) => {
-    const entry = made.get(app) ?? { value: make(app) };
-    made.set(app, entry);
+    let entry = made.get(app);
+    if (!entry) made.set(app, entry = { value: make(app) });
     return entry.value;
   };
 }

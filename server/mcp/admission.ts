@@ -1,6 +1,7 @@
 import { isJsonContentType } from "@modelcontextprotocol/server";
 import { AuthFailure } from "../../common/errors.ts";
 import { isRecord } from "../../common/json.ts";
+import { digest } from "../../common/secrets.ts";
 import { SessionChecker } from "../../core/accounts/sessions.ts";
 import { type App, service } from "../../core/app.ts";
 import { asFailure } from "../../core/failures.ts";
@@ -19,6 +20,8 @@ export interface Admitted {
   endpoint: Endpoint;
   context: RouteContext;
   caller: Principal;
+  /** Names the caller's Studio bearer, which is not held past its request. */
+  bearerDigest?: string;
   recheck: Credentials["recheck"];
   /** The parsed body of a POST. */
   body: unknown;
@@ -119,7 +122,17 @@ export function admitting(
       }
       const address = studioBearer && context.env.address();
       const caller = { local: false, accessKey, grantId, studioBearer, address, origin: context.env.origin };
-      return await serve({ app, endpoint, context, caller, recheck, body: body?.json, holdBody });
+      const bearerDigest = studioBearer && digest(studioBearer);
+      return await serve({
+        app,
+        endpoint,
+        context,
+        caller,
+        bearerDigest,
+        recheck,
+        body: body?.json,
+        holdBody,
+      });
     } catch (error) {
       if (request.method === "POST") body ??= await read();
       return (error instanceof HttpError ? error : ownTrouble(app, error)).response(body?.json);

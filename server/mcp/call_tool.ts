@@ -17,6 +17,7 @@ import { noteSuccess } from "./rate_limit.ts";
 /** What a transport knows about one request. */
 export interface RequestScope {
   caller: Principal;
+  bearerDigest?: string;
   /** Whose request ids these are: a session, a stdio process or a credential. A secret. */
   sender: string;
   /** A function, because making an HTTP request's signal costs time that most calls need not spend. */
@@ -137,7 +138,7 @@ async function runTool(
     const structuredContent = tool.output.parse(
       await tool.run(entry.parseArguments(call.args), context, granted),
     );
-    noteSuccess(app, caller, entry);
+    noteSuccess(app, call.scope.bearerDigest, entry);
     const challenge = challengeMeta(context.challenged, endpoint, caller);
     return {
       content: [{ type: "text", text: JSON.stringify(structuredContent) }, ...context.attached],

@@ -5,11 +5,10 @@ import { endSession, issueSession, postToSession, sessionMail } from "../../core
 import { type App, service } from "../../core/app.ts";
 import { enabledToolsets } from "../../tools/_toolsets.ts";
 import { type Admitted, withSession } from "./admission.ts";
-import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream, wireText } from "./event_stream.ts";
 import type { Wire } from "./exchange.ts";
 import { HttpError } from "./http_error.ts";
-import { answer, applyCancellations, classify, requestsOf, senderOf, throwChallenge } from "./messages.ts";
+import { answer, applyCancellations, classify, requestsOf, scopeOf, throwChallenge } from "./messages.ts";
 import { admitStream } from "./stream_limit.ts";
 
 /** How long a POST waits for a quick reply, so that a refused credential can still be a 401. */
@@ -79,16 +78,15 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   if (classify(admitted).kind === "modern") {
     throw new HttpError(400, "This protocol version is served by POST at /mcp.");
   }
-  const sender = senderOf(admitted, caller);
-  applyCancellations(admitted, sender);
+  const local = streamsBySession(app).get(id);
+  const scope = scopeOf(admitted, caller, () => local?.ended ?? app.closing);
+  applyCancellations(admitted, scope.sender);
   const requests = await requestsOf(admitted, true);
   if (requests.length === 0) return new Response(null, { status: 202 });
 
-  const local = streamsBySession(app).get(id);
   const inOrder = new Mutex();
   const deliver = (wire: Wire): Promise<void> =>
     inOrder.run(id, () => local ? local.send(wire) : postToSession(app, id, wireText(wire)));
-  const scope: RequestScope = { caller, sender, signal: () => local?.ended ?? app.closing };
   const reply = answer(admitted, "legacy", requests, scope, (notice) => deliver(notice).catch(() => {}));
   admitted.holdBody(reply);
   const timeUp = Promise.withResolvers<void>();

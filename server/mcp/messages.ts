@@ -62,13 +62,17 @@ export async function requestsOf(admitted: Admitted, forStream = false): Promise
 }
 
 /** A session, or else the credential. A caller with neither cannot be told from the next, so shares nothing. */
-export function senderOf(
+function senderOf(
   { context }: Admitted,
   { sessionId, accessKey, grantId, studioBearer }: Principal,
 ): string {
   if (sessionId) return JSON.stringify(["session", sessionId, accessKey?.id]);
   const credential = grantId ?? accessKey?.id ?? context.req.header("authorization");
   return credential ? JSON.stringify(["credential", credential, studioBearer]) : crypto.randomUUID();
+}
+
+export function scopeOf(admitted: Admitted, caller: Principal, signal: RequestScope["signal"]): RequestScope {
+  return { caller, bearerDigest: admitted.bearerDigest, sender: senderOf(admitted, caller), signal };
 }
 
 const cancellation = z.object({ requestId: z.union([z.string(), z.number()]) });

@@ -1,8 +1,7 @@
 import { SECOND } from "../../common/clock.ts";
-import { digest } from "../../common/secrets.ts";
 import { RateLimiter } from "../../core/accounts/rate_limits.ts";
 import { type App, service } from "../../core/app.ts";
-import { needsNoCredential, type Principal } from "../../core/context.ts";
+import { needsNoCredential } from "../../core/context.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
 import type { Admitted } from "./admission.ts";
 import { HttpError } from "./http_error.ts";
@@ -16,25 +15,28 @@ const limits = service(({ db, settings: { ATELIER_RATE_LIMIT: limit } }) => ({
   // Twice the limit, so that one client stuck with an expired token does not shut out its neighbours.
   unproven: new RateLimiter(db, "unproven_calls", 2 * limit),
   messages: new RateLimiter(db, "messages", limit && Math.max(limit, MIN_MESSAGES)),
-  /** Digests, since no bearer is held past its request. */
+  /** Digests of bearers. */
   accepted: new Set<string>(),
 }));
 
 /** Anyone can make up a bearer, so one counts as a credential only once Studio has answered a read for it. */
-export function noteSuccess(app: App, { studioBearer }: Principal, { tool, toolset }: CatalogueEntry): void {
+export function noteSuccess(
+  app: App,
+  bearerDigest: string | undefined,
+  { tool, toolset }: CatalogueEntry,
+): void {
   const { accepted } = limits(app);
-  if (!studioBearer || toolset !== "studio" || !tool.hints.readOnly) return;
+  if (!bearerDigest || toolset !== "studio" || !tool.hints.readOnly) return;
   if (needsNoCredential(tool.access)) return;
   if (accepted.size >= MAX_ACCEPTED_BEARERS) accepted.clear();
-  accepted.add(digest(studioBearer));
+  accepted.add(bearerDigest);
 }
 
 function provenCredential(
-  { app, caller: { accessKey, grantId, studioBearer } }: Admitted,
+  { app, caller: { accessKey, grantId }, bearerDigest }: Admitted,
 ): string | undefined {
   if (accessKey || grantId) return accessKey?.id ?? grantId;
-  const hash = studioBearer && digest(studioBearer);
-  return hash && limits(app).accepted.has(hash) ? hash : undefined;
+  return bearerDigest && limits(app).accepted.has(bearerDigest) ? bearerDigest : undefined;
 }
 
 /** The caller's credential, or its address for as long as it has shown none that is known to be real. */
@@ -51,14 +53,14 @@ function refuseFor(waitMs: number, reason: string): never {
 
 /** Counts one tool call, or the opening or ending of a session. */
 export async function countCall(admitted: Admitted): Promise<void> {
-  const { app, caller: { studioBearer } } = admitted;
+  const { app, bearerDigest } = admitted;
   const limit = app.settings.ATELIER_RATE_LIMIT;
   if (limit === 0) return;
   const { calls, unproven } = limits(app);
   const subject = subjectOf(admitted);
   // The prefix keeps a made-up bearer from using up the count of the key id or address that it spells.
-  const own = studioBearer && !admitted.caller.accessKey ? `bearer ${digest(studioBearer)}` : subject;
-  const waitMs = studioBearer && !provenCredential(admitted)
+  const own = bearerDigest && !admitted.caller.accessKey ? `bearer ${bearerDigest}` : subject;
+  const waitMs = bearerDigest && !provenCredential(admitted)
     ? unproven.knownWaitMs(subject) || await calls.take(own) || await unproven.take(subject)
     : await calls.take(own);
   if (waitMs > 0) refuseFor(waitMs, `The limit is ${limit} tool calls a minute.`);

@@ -5,7 +5,7 @@ import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream } from "./event_stream.ts";
 import { HttpError } from "./http_error.ts";
 import { closeSession, openIdleStream, openLegacyStream, postToLegacyStream } from "./legacy_sse.ts";
-import { answer, applyCancellations, classify, requestsOf, senderOf, throwChallenge } from "./messages.ts";
+import { answer, applyCancellations, classify, requestsOf, scopeOf, throwChallenge } from "./messages.ts";
 import { EndpointServer, MODERN_VERSION } from "./protocol.ts";
 import { accepted, wantsLegacyStream } from "./quirks.ts";
 import { countCall } from "./rate_limit.ts";
@@ -42,7 +42,7 @@ async function post(admitted: Admitted): Promise<Response> {
   const isHandshake = route.kind === "legacy" && route.reason === "initialize";
   const sessionId = route.kind === "legacy" && !isHandshake ? request.headers.get("mcp-session-id") : null;
   const caller = await withSession(admitted, sessionId ?? undefined);
-  const scope: RequestScope = { caller, sender: senderOf(admitted, caller), signal: () => request.signal };
+  const scope = scopeOf(admitted, caller, () => request.signal);
   applyCancellations(admitted, scope.sender);
   const requests = await requestsOf(admitted);
   if (route.kind === "modern" && !(requests[0] && isRoutine(request.headers, requests[0]))) {
