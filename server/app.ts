@@ -5,12 +5,7 @@ import type { Settings } from "../common/settings.ts";
 import { openStore, type StoreOptions } from "../store/open.ts";
 import type { App } from "../core/app.ts";
 import { asFailure } from "../core/failures.ts";
-import type { JobKind } from "../core/jobs/kind.ts";
-import { isActive } from "../core/jobs/record.ts";
-import { getJob } from "../core/jobs/records.ts";
-import { sweepInputs } from "../core/library/inputs.ts";
 import { jobRunner } from "../core/jobs/runner.ts";
-import { enabledToolsets } from "../tools/_toolsets.ts";
 import { startTelemetry } from "./telemetry.ts";
 
 const FIRST_SWEEP_MS = SECOND;
@@ -74,34 +69,14 @@ export async function openApp(
   return app;
 }
 
-export function jobKinds({ settings }: App): JobKind[] {
-  return enabledToolsets(settings).flatMap(({ jobs }) => jobs);
-}
-
-/** Carries on queued and orphaned jobs. */
-export async function sweepJobs(app: App): Promise<void> {
-  await app.catchUp().catch((error: unknown) => asFailure(app, error));
-  await jobRunner(app).sweep(jobKinds(app));
-}
-
-export async function sweepToolsets(app: App): Promise<void> {
-  const isNeeded = async (jobId: string): Promise<boolean> => {
-    const job = await getJob(app.db, jobId);
-    return job !== undefined && isActive(job);
-  };
-  const { sweepLibrary } = await import("../core/library/sweep.ts");
-  await Promise.all([
-    sweepLibrary(app),
-    sweepInputs(app, isNeeded),
-    ...enabledToolsets(app.settings).flatMap(({ sweep, pool }) => [sweep?.(app), pool?.(app).revive()]),
-  ]);
-}
-
-function repeat(app: App, everyMs: number, work: (app: App) => Promise<void>): void {
-  app.background(work.name, async () => {
+function repeat(app: App, everyMs: number, sweep: "sweepJobs" | "sweepToolsets"): void {
+  app.background(sweep, async () => {
     await sleep(app.clock, FIRST_SWEEP_MS, app.closing);
+    if (app.closing.aborted) return;
+    // Loaded now, so that it costs the start nothing.
+    const sweeps = await import("./sweeps.ts");
     while (!app.closing.aborted) {
-      await work(app).catch((error: unknown) => asFailure(app, error));
+      await sweeps[sweep](app).catch((error: unknown) => asFailure(app, error));
       await sleep(app.clock, everyMs, app.closing);
     }
   });
@@ -111,6 +86,6 @@ function repeat(app: App, everyMs: number, work: (app: App) => Promise<void>): v
 export function startBackground(app: App): void {
   // Deploy may stop an instance just as a timer here begins a job, so cron does the sweeps there.
   if (app.settings.DENO_DEPLOY) return;
-  repeat(app, JOB_SWEEP_MS, sweepJobs);
-  repeat(app, MINUTE, sweepToolsets);
+  repeat(app, JOB_SWEEP_MS, "sweepJobs");
+  repeat(app, MINUTE, "sweepToolsets");
 }

@@ -1,14 +1,15 @@
 import { join } from "node:path";
 import { expectedFailure, Failure } from "../common/errors.ts";
 import { DEMO_COMMAND } from "../common/runtime/launch.ts";
+import type { ToolsetName } from "../common/settings.ts";
 import type { App } from "../core/app.ts";
-import type { Toolset } from "../tools/_toolset.ts";
 import { enabledToolsets } from "../tools/_toolsets.ts";
 import { VERSION } from "./version.ts";
 
-async function readiness(app: App, { pool }: Toolset): Promise<string> {
-  if (!pool) return "ready: each user signs in with their own account";
-  const keys = pool(app);
+async function readiness(app: App, toolset: ToolsetName): Promise<string> {
+  const { poolOf } = await import("../core/pools.ts");
+  const keys = poolOf(app, toolset);
+  if (!keys) return "ready: each user signs in with their own account";
   const stored = await keys.list().catch(expectedFailure);
   if (stored instanceof Failure) return stored.message;
   const count = stored.filter((key) => keys.takesNewWork(key) && !key.disabled).length;
@@ -26,7 +27,7 @@ export async function banner(app: App, url: string): Promise<string> {
     ["MCP", settings.MCP_ENABLED ? `${url}/mcp` : "off (MCP_ENABLED)"],
     ["Console", `${url}/admin (the admin token is ${tokenPlace})`],
     ...await Promise.all(
-      enabledToolsets(settings).map(async (toolset) => [toolset.name, await readiness(app, toolset)]),
+      enabledToolsets(settings).map(async ({ name }) => [name, await readiness(app, name)]),
     ),
   ];
   const next = app.notReady ??

@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import type { Settings } from "../common/settings.ts";
 import type { Access, ToolContext } from "../core/context.ts";
 import type { CardName } from "./_cards.ts";
 
@@ -33,8 +32,10 @@ export interface Tool<
   cardsMayCall?: boolean;
   /** The arguments in which ChatGPT passes files that the user attached. */
   fileParams?: string[];
-  /** Whether these settings list the tool. By default read-only mode hides all but read-only tools. */
-  enabled?(settings: Settings): boolean;
+  /** Read-only mode lists it, although its hints say that it changes something. */
+  inReadOnlyMode?: boolean;
+  /** It is listed only with MCP_DIAGNOSTICS. */
+  diagnostic?: boolean;
   /** Returns data or throws a `Failure`. */
   run(
     args: z.output<Input>,

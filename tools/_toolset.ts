@@ -1,5 +1,4 @@
 import type { Settings, ToolsetName } from "../common/settings.ts";
-import type { KeyPool } from "../core/keys/pool.ts";
 import type { App } from "../core/app.ts";
 import type { JobKind } from "../core/jobs/kind.ts";
 import type { ToolContext } from "../core/context.ts";
@@ -21,8 +20,6 @@ export interface Toolset {
   instructions: string;
   prompts?: Prompt[];
   jobs: JobKind[];
-  /** The keys that pay for it. */
-  pool?(app: App): KeyPool;
   /** Where its cards load images from. `origin` is the server's own, absent over stdio. */
   imageOrigins?(settings: Settings, origin: string | undefined): string[];
   /** The sites that its cards send people to. */

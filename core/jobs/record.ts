@@ -1,7 +1,7 @@
 /** A job as it is stored. */
 import { z } from "zod";
 import { PROVIDERS } from "../keys/providers.ts";
-import { storedImages } from "../library/inputs.ts";
+import { storedImages } from "../library/stored_images.ts";
 import { isUnfinished, item } from "./item.ts";
 
 export const JOB_STATES = ["queued", "running", "done", "failed", "unknown"] as const;

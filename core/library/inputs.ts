@@ -12,6 +12,7 @@ import type { ImageBytes, LoadedImage, ResolvedImage } from "./image_input.ts";
 import { MemoryBudget } from "./memory_budget.ts";
 import { getAsset } from "./records.ts";
 import { fileStorage, temporaryStorage } from "./storage.ts";
+import { storedImage, type StoredImages } from "./stored_images.ts";
 
 /** Two of the largest calls, which leaves the process well inside Deno Deploy's 768 MB. */
 const MAX_HELD_BYTES = 90 * MB;
@@ -22,26 +23,6 @@ const PENDING_BYTES = 4 * MB;
 /** Longer than any call takes between storing its inputs and recording its job. */
 const ADMISSION_MS = 10 * MINUTE;
 
-const fit = z.object({
-  formats: z.array(z.string()),
-  maxSide: z.number().optional(),
-  maxPixels: z.number().optional(),
-  maxBytes: z.number().optional(),
-  pixelArt: z.boolean().optional(),
-});
-const storedImage = z.union([
-  z.object({ url: z.string() }),
-  z.object({ assetId: z.string(), part: z.string().optional(), fit }),
-  z.object({
-    digest: z.string(),
-    length: z.number(),
-    format: z.string(),
-    width: z.number(),
-    height: z.number(),
-  }),
-]);
-export const storedImages = z.record(z.string(), storedImage);
-export type StoredImages = z.infer<typeof storedImages>;
 type Loaded = Record<string, LoadedImage>;
 
 const marker = z.object({ jobId: z.string(), digests: z.array(z.string()), storedAt: z.number() });

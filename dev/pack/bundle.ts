@@ -46,6 +46,15 @@ function setup(build: Loose): void {
     { filter: /./, namespace: "stand-in" },
     ({ path }: Loose) => ({ contents: toolsetStandIn(path), resolveDir: `${ROOT}tools` }),
   );
+  // Zod's messages in some fifty languages, and the SDK's JSON Schema compiler, would load at every start, unused.
+  build.onResolve(
+    { filter: /^\.\.\/locales\/index\.js$/ },
+    ({ resolveDir }: Loose) => ({ path: join(resolveDir, "../locales/en.js") }),
+  );
+  build.onResolve(
+    { filter: /^@modelcontextprotocol\/server\/_shims$/ },
+    ({ resolveDir }: Loose) => ({ path: join(resolveDir, "shimsBrowser.mjs") }),
+  );
   const viaRequire = (path: string) => ({ path, namespace: "required" });
   for (const [name, module] of Object.entries(APART)) {
     const filter = new RegExp(`(^|\\.\\./)${module}$`);
@@ -60,6 +69,11 @@ function setup(build: Loose): void {
   build.onLoad({ filter: /./, namespace: "required" }, ({ path }: Loose) => ({
     contents: `module.exports = requireOutside("${path}");`,
   }));
+}
+
+/** The bundler escapes only strings. One other character, in a pattern, makes Node hold the file at twice its size. */
+function asAscii(code: string): string {
+  return code.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** Writes the files into `outdir`, and returns those that they were made from. */
@@ -90,6 +104,6 @@ export async function bundle(outdir: string, packages: string, bundler: string):
   // Stack traces name each module by its path, of which the temporary folder is no part.
   const temporary = `${relative(ROOT, packages).replaceAll(sep, "/")}/`;
   mkdirSync(outdir, { recursive: true });
-  for (const { path, text } of outputFiles) writeFileSync(path, text.replaceAll(temporary, ""));
+  for (const { path, text } of outputFiles) writeFileSync(path, asAscii(text.replaceAll(temporary, "")));
   return Object.keys(metafile.inputs).map((file) => resolve(ROOT, file));
 }

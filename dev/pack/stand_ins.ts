@@ -3,10 +3,8 @@
  * are known when packing. So in the packed build each tool and toolset is an object with those facts, which loads the
  * real module when anything else is read.
  */
-import { readSettings } from "../../common/settings.ts";
 import { CatalogueEntry } from "../../server/catalogue/entry.ts";
 import { loadTools, toolFiles } from "../../server/catalogue/load.ts";
-import type { Tool } from "../../tools/_tool.ts";
 import { TOOLSETS } from "../../tools/_toolsets.ts";
 import { ROOT } from "../harness/process.ts";
 
@@ -15,23 +13,17 @@ const STAND_IN = `const standIn = (facts, load) =>
 
 const json = JSON.stringify;
 
-/** Only an `enabled` that takes the settings has to be loaded and asked. */
-function enabledFact(enabled: Tool["enabled"]): string[] {
-  if (!enabled) return ["enabled: undefined"];
-  return enabled.length === 0 ? [`enabled: () => ${enabled(readSettings({}))}`] : [];
-}
-
 /** In place of `tools/_index.ts`. It is made from the folder, so a file that was dropped there needs no other step. */
 export async function toolStandIns(): Promise<string> {
   const files = toolFiles(`${ROOT}tools`);
   const entries = (await loadTools()).map((loaded, index) => {
-    const { name, hints, card, access: { securitySchemes }, enabled } = loaded.tool;
+    const { name, hints, card, access: { securitySchemes }, inReadOnlyMode = false, diagnostic = false } =
+      loaded.tool;
     const real = `require("./${files[index]}").default`;
     const facts = [
-      `...${json({ name, hints })}`,
+      `...${json({ name, hints, inReadOnlyMode, diagnostic })}`,
       `card: ${json(card)}`,
       `access: standIn(${json({ securitySchemes })}, () => ${real}.access)`,
-      ...enabledFact(enabled),
     ];
     const listing = `JSON.parse(${json(json(new CatalogueEntry(loaded).listing))})`;
     return `["${files[index]}", standIn({ ${facts.join(", ")} }, () => ${real}), ${listing}]`;

@@ -21,7 +21,7 @@ import * as usage from "../../core/admin/usage.ts";
 import type { App } from "../../core/app.ts";
 import { asFailure } from "../../core/failures.ts";
 import { MAX_IMAGE_BYTES, MB } from "../../core/library/fitting.ts";
-import { jobKinds } from "../app.ts";
+import { jobKinds } from "../sweeps.ts";
 import type { RouteContext, RouteEnv, Routes } from "../routes.ts";
 import { readSmallBody } from "../small_body.ts";
 import { withConfigurations } from "./configurations.ts";

@@ -15,6 +15,11 @@ function rank(loaded: LoadedTool): number {
   return needsNoCredential(loaded.tool.access) ? 1 : 2;
 }
 
+function isListed({ tool }: LoadedTool, settings: Settings): boolean {
+  if (tool.diagnostic && !settings.MCP_DIAGNOSTICS) return false;
+  return !settings.ATELIER_READ_ONLY || tool.hints.readOnly || tool.inReadOnlyMode === true;
+}
+
 function makesAssets({ name }: Toolset): boolean {
   return name !== "studio";
 }
@@ -68,7 +73,7 @@ export class Catalogue {
   constructor(tools: LoadedTool[], settings: Settings) {
     const toolsets = enabledToolsets(settings);
     const entries = tools
-      .filter(({ tool }) => tool.enabled?.(settings) ?? (tool.hints.readOnly || !settings.ATELIER_READ_ONLY))
+      .filter((loaded) => isListed(loaded, settings))
       .sort((a, b) => rank(a) - rank(b))
       .map((tool) => new CatalogueEntry(tool));
     this.whole = new Endpoint("/mcp", toolsets, entries);

@@ -1,7 +1,7 @@
 import { MINUTE, sleep } from "../../common/clock.ts";
 import type { App } from "../../core/app.ts";
 import { jobRunner } from "../../core/jobs/runner.ts";
-import { sweepJobs, sweepToolsets } from "../app.ts";
+import { sweepJobs, sweepToolsets } from "../sweeps.ts";
 
 /**
  * One cron run. It lasts while jobs run here, which keeps the instance up. Deploy skips the runs that would

@@ -6,7 +6,6 @@ import { noteAccessKeyUse } from "../../core/accounts/access_keys.ts";
 import { type App, service } from "../../core/app.ts";
 import { asFailure } from "../../core/failures.ts";
 import type { Principal, ToolContext } from "../../core/context.ts";
-import { withSignInLink } from "../../core/studio/sign_in/links.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { CatalogueEntry } from "../catalogue/entry.ts";
 import { type Report, traceToolCall } from "../telemetry.ts";
@@ -107,6 +106,13 @@ function failureResult(failure: Failure, endpoint: Endpoint, caller: Principal):
   };
 }
 
+/** Its code is loaded here, as a start has no need of Studio's client. */
+function advised(context: ToolContext, failure: AuthFailure, access: "read" | "write"): Promise<unknown> {
+  return import("../../core/studio/sign_in/links.ts")
+    .then(({ withSignInLink }) => withSignInLink(context, failure, access))
+    .catch((cause: unknown) => cause);
+}
+
 export function callTool(app: App, endpoint: Endpoint, call: ToolCall): Promise<CallToolResult> {
   return traceToolCall((report) => runTool(app, endpoint, call, report));
 }
@@ -149,7 +155,7 @@ async function runTool(
     const access = entry?.tool.hints.readOnly ? "read" : "write";
     const failure = asFailure(
       app,
-      await withSignInLink(context, error, access).catch((cause: unknown) => cause),
+      error instanceof AuthFailure ? await advised(context, error, access) : error,
     );
     outcome = failure.code;
     if (failure instanceof AuthFailure) call.scope.authFailure = failure;

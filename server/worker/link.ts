@@ -4,7 +4,7 @@ import { Failure } from "../../common/errors.ts";
 import type { App } from "../../core/app.ts";
 import { releaseLeases } from "../../core/jobs/leases.ts";
 import { jobRunner, type ResumeOptions } from "../../core/jobs/runner.ts";
-import { sweepJobs } from "../app.ts";
+import { sweepJobs } from "../sweeps.ts";
 import { Channel } from "./channel.ts";
 import { workerLogPath } from "./log_file.ts";
 import { spawnWorker } from "./spawn.ts";

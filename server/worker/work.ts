@@ -12,7 +12,8 @@ import { persist } from "../../core/jobs/persist.ts";
 import { getJob } from "../../core/jobs/records.ts";
 import { jobRunner, type ResumeOptions } from "../../core/jobs/runner.ts";
 import { hasWorkDue, sweepLibrary } from "../../core/library/sweep.ts";
-import { type AppOptions, jobKinds, openApp, startBackground, sweepJobs } from "../app.ts";
+import { type AppOptions, openApp, startBackground } from "../app.ts";
+import { jobKinds, sweepJobs } from "../sweeps.ts";
 import { Channel } from "./channel.ts";
 import { appendToWorkerLog } from "./log_file.ts";
 

@@ -2,9 +2,9 @@
  * Deno KV's file, opened with plain SQLite where there is no Deno. It keeps to the tables, keys and versions that
  * Deno KV writes, so that processes of both runtimes can use one file at the same time.
  */
+import process from "node:process";
 import { DatabaseSync, type SQLOutputValue } from "node:sqlite";
 import { setImmediate } from "node:timers/promises";
-import { Deserializer, Serializer } from "node:v8";
 import { MINUTE } from "../../common/clock.ts";
 import { type Commit, type Engine, type Entry, type ListOptions, overriding } from "../engine.ts";
 import { isFormat1 } from "../format.ts";
@@ -36,15 +36,22 @@ const V8_FORMAT = { older: 15, newer: 16 };
 
 type Row = Record<string, SQLOutputValue>;
 
+/** Only format 1 needs it, and an import would cost every start. */
+function v8(): typeof import("node:v8") {
+  return process.getBuiltinModule("node:v8");
+}
+
 function fromV8(stored: Uint8Array): unknown {
   // What format 1 holds is written alike in both. A test compares this with what Deno itself reads.
-  const reader = new Deserializer(stored[1] === V8_FORMAT.newer ? stored.with(1, V8_FORMAT.older) : stored);
+  const reader = new (v8().Deserializer)(
+    stored[1] === V8_FORMAT.newer ? stored.with(1, V8_FORMAT.older) : stored,
+  );
   reader.readHeader();
   return reader.readValue();
 }
 
 function toV8(value: unknown): Uint8Array {
-  const writer = new Serializer();
+  const writer = new (v8().Serializer)();
   writer.writeHeader();
   writer.writeValue(value);
   return writer.releaseBuffer();

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { HOUR, MINUTE, SECOND } from "../../common/clock.ts";
 import { changeJob } from "../../core/jobs/records.ts";
 import { arkPool } from "../../core/seedream/ark.ts";
-import { sweepJobs } from "../../server/app.ts";
+import { sweepJobs } from "../../server/sweeps.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
 import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
 import { KNIGHT, startLab } from "../pixellab/support.ts";

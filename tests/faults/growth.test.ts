@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { DAY } from "../../common/clock.ts";
 import { jobRunner } from "../../core/jobs/runner.ts";
-import { sweepToolsets } from "../../server/app.ts";
+import { sweepToolsets } from "../../server/sweeps.ts";
 import { adminApi, signIn } from "../admin/_api.ts";
 import { Connector } from "../oauth/_connector.ts";
 import { dataUrl, picture } from "../seedream/support.ts";

@@ -9,7 +9,7 @@ import { EngineProbe } from "../../dev/harness/engine_probe.ts";
 import { callAdmin, hasRelease } from "../../dev/harness/release.ts";
 import { character, makeReleasedFolder } from "../../dev/harness/released_folder.ts";
 import { eventually, World } from "../../dev/harness/world.ts";
-import { sweepJobs } from "../../server/app.ts";
+import { sweepJobs } from "../../server/sweeps.ts";
 import { assertBooksAgree, list, sum } from "./_books.ts";
 
 async function mainJob(client: TestClient, imageId: string) {

@@ -6,7 +6,7 @@ import { character } from "../../dev/harness/released_folder.ts";
 import { eventually, World } from "../../dev/harness/world.ts";
 import { ARK_ROUTES } from "../../dev/simulators/ark/mod.ts";
 import { toolCall } from "../../dev/simulators/pixellab/mod.ts";
-import { sweepJobs } from "../../server/app.ts";
+import { sweepJobs } from "../../server/sweeps.ts";
 import { assertBooksAgree, list } from "./_books.ts";
 
 Deno.test("release 0.1 keeps running on a database that is migrated", { ignore: !hasRelease }, async (t) => {

@@ -7,7 +7,7 @@ import { DAY } from "../../common/clock.ts";
 import { createAccessKey } from "../../core/accounts/access_keys.ts";
 import { OPERATIONS } from "../../core/packs/kinds.ts";
 import { eventually, startWorld } from "../../dev/harness/world.ts";
-import { sweepToolsets } from "../../server/app.ts";
+import { sweepToolsets } from "../../server/sweeps.ts";
 import { TOOLSETS } from "../../tools/_toolsets.ts";
 import { billed, BUDGET, finish, FOREST, knight, manifestOf, SLOW, startProject, WALKS } from "./support.ts";
 

@@ -5,7 +5,6 @@ import { packJob } from "../../core/packs/job.ts";
 import { SPRITE_OPERATIONS } from "../../core/pixellab/operations/all.ts";
 import type { Toolset } from "../_toolset.ts";
 import { conceptToCharacter } from "./_prompts.ts";
-import { pixelLabPool } from "../../core/pixellab/upstream.ts";
 
 const toolset: Toolset = {
   name: "pixellab",
@@ -16,7 +15,6 @@ const toolset: Toolset = {
     "max_colors limits colours.",
   prompts: [conceptToCharacter],
   jobs: [...SPRITE_OPERATIONS, ...ART_OPERATIONS, packJob],
-  pool: pixelLabPool,
   imageOrigins({ MCP_UPSTREAM_URL }, origin) {
     const upstream = new URL(MCP_UPSTREAM_URL);
     const standIn = isLoopback(upstream.hostname) ? [`${upstream.protocol}//${upstream.hostname}:*`] : [];

@@ -18,6 +18,6 @@ export default defineTool({
   hints: CREATES,
   access: anyone,
   card: { name: "connect-account", invoking: "Preparing sign-in…", invoked: "Sign-in" },
-  enabled: () => true,
+  inReadOnlyMode: true,
   run: ({ access }, context) => connect(context, access),
 });

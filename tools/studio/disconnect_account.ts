@@ -13,6 +13,6 @@ export default defineTool({
   output: DisconnectResult,
   hints: { readOnly: false, destructive: false, idempotent: true, openWorld: true },
   access: anyone,
-  enabled: () => true,
+  inReadOnlyMode: true,
   run: (_args, context) => disconnect(context),
 });

@@ -21,7 +21,7 @@ export default defineTool({
   hints: { readOnly: false, destructive: false, idempotent: true, openWorld: true },
   access: readAccess,
   // It makes a file, but only reads from Studio.
-  enabled: () => true,
+  inReadOnlyMode: true,
   run(args, context, { account }) {
     const [from, to] = parsePeriod({ from: args.from, to: args.to });
     return exportReport(context, account, { ...args, from, to });

@@ -22,7 +22,7 @@ export default defineTool({
   hints: { ...READS, openWorld: false },
   access: anyone,
   cardsMayCall: true,
-  enabled: (settings) => settings.MCP_DIAGNOSTICS,
+  diagnostic: true,
   async run(_args, context) {
     const { transport, startedAt, clock } = context.app;
     return {

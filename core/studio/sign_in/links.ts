@@ -1,6 +1,6 @@
 /** Links to our pages, on which a known caller adds the part of a sign-in that it lacks. None is a credential. */
 import { MINUTE } from "../../../common/clock.ts";
-import { AuthFailure, Failure } from "../../../common/errors.ts";
+import { type AuthFailure, Failure } from "../../../common/errors.ts";
 import { randomToken } from "../../../common/secrets.ts";
 import { holderOf } from "../../accounts/holders.ts";
 import type { App } from "../../app.ts";
@@ -54,14 +54,13 @@ function accessKeyAdvice({ grantId, studioBearer, origin }: Principal): string |
 
 /**
  * A challenge makes a client sign in again, which gets nowhere once it has. So a signed-in caller's `AuthFailure`
- * becomes a plain failure that says how to add what is missing. Any other error comes back as it is.
+ * becomes a plain failure that says how to add what is missing.
  */
-export async function withSignInLink<Thrown>(
+export async function withSignInLink(
   context: Pick<ToolContext, "app" | "caller">,
-  error: Thrown,
+  error: AuthFailure,
   access: AccessLevel,
-): Promise<Thrown | Failure> {
-  if (!(error instanceof AuthFailure)) return error;
+): Promise<Failure> {
   const { code, status } = error;
   if (error.realm === "access-key") {
     const advice = accessKeyAdvice(context.caller);
