@@ -31,11 +31,13 @@ function partBytes(part: string | number): Buffer {
     const escaped = Buffer.from(part).toString("latin1").replaceAll("\0", "\0\xff");
     return Buffer.from(`\x02${escaped}\0`, "latin1");
   }
-  const bytes = Buffer.alloc(9, 0x21);
+  const bytes = Buffer.allocUnsafe(9);
+  bytes[0] = 0x21;
   bytes.writeDoubleBE(part, 1);
   // Floats sort as bytes once a negative one has every bit flipped, and any other its sign bit.
-  const bits = bytes.readBigUInt64BE(1);
-  bytes.writeBigUInt64BE(bits ^ (bits >> 63n ? 2n ** 64n - 1n : 2n ** 63n), 1);
+  const [high, low] = [bytes.readInt32BE(1), bytes.readInt32BE(5)];
+  bytes.writeInt32BE(high < 0 ? ~high : high ^ (1 << 31), 1);
+  bytes.writeInt32BE(high < 0 ? ~low : low, 5);
   return bytes;
 }
 

@@ -10,6 +10,7 @@ const MAIL_KEPT_MS = 2 * MINUTE;
 /** Messages waiting for one session's stream. So many pile up only if the stream's process has died. */
 const MAX_MAIL = 500;
 const MAX_VERIFIED = 5000;
+const STREAM_MARK = "s";
 
 type Sessions = Pick<Store, "db" | "secrets">;
 
@@ -20,10 +21,19 @@ const mailbox = z.array(blobRef);
  * Signed and not stored, so a handshake costs nothing. One issued to an access key works for no other. A client that
  * signs in keeps its session when it signs in again, perhaps with another key, so its session is tied to none.
  */
-export function issueSession({ secrets }: Sessions, { accessKey, grantId }: Principal): string {
+export function issueSession(
+  { secrets }: Sessions,
+  { accessKey, grantId }: Principal,
+  { forStream = false } = {},
+): string {
   const accessKeyId = grantId ? undefined : accessKey?.id;
-  const name = (accessKeyId ? "k" : "a") + randomToken(18);
+  const name = (forStream ? STREAM_MARK : "") + (accessKeyId ? "k" : "a") + randomToken(18);
   return secrets.tokens("session").issue(name, accessKeyId ?? "");
+}
+
+/** Such a session ends with its stream and in no other way, so the process that holds the stream knows first. */
+export function belongsToStream(id: string): boolean {
+  return id.startsWith(STREAM_MARK);
 }
 
 /** Tells whether a session is ours, the caller's, and not ended. */
@@ -33,10 +43,11 @@ export class SessionChecker {
 
   constructor(private store: Sessions) {}
 
-  async isLive(id: string, accessKeyId: string | undefined): Promise<boolean> {
-    const holder = id.startsWith("k") ? accessKeyId ?? "" : "";
+  async isLive(id: string, accessKeyId: string | undefined, { holdsStream = false } = {}): Promise<boolean> {
+    const holder = id.startsWith("k", belongsToStream(id) ? 1 : 0) ? accessKeyId ?? "" : "";
     const hash = this.#verified.get(`${holder}\n${id}`) ?? this.#verify(id, holder);
-    return hash !== undefined && await this.store.db.get(["session_ended", hash], ended) === undefined;
+    if (hash === undefined) return false;
+    return holdsStream || await this.store.db.get(["session_ended", hash], ended) === undefined;
   }
 
   #verify(id: string, holder: string): string | undefined {

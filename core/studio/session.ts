@@ -11,7 +11,7 @@ import { MAX_WAIT_SECONDS } from "../waiting.ts";
 import type { Access, ToolContext } from "../context.ts";
 import { studioClient } from "./client.ts";
 import { describeAccount } from "./identity.ts";
-import { type Connection, StudioConnection } from "./sign_in/connection.ts";
+import { type Connection, desktopConnection, StudioConnection } from "./sign_in/connection.ts";
 import { desktopSignIn } from "./sign_in/desktop.ts";
 import { deviceSignIn } from "./sign_in/device.ts";
 import type { AccessLevel } from "./sign_in/outcomes.ts";
@@ -77,7 +77,8 @@ async function sessionOf({ app, caller }: ToolContext): Promise<StudioSession | 
     return { token: caller.studioBearer, account: bearerAccount(app, caller.studioBearer) };
   }
   const holder = holderOf(caller);
-  const connection = holder && await new StudioConnection(app, holder).current();
+  const stored = caller.local ? desktopConnection(app) : holder && new StudioConnection(app, holder);
+  const connection = stored && await stored.current();
   if (holder && connection) {
     const { id, linkId, accessToken: token, canWrite } = connection;
     const account = connectedAccount(app, holder, connection);

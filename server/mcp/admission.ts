@@ -43,9 +43,10 @@ export function challenge(
 export async function withSession(
   { app, caller }: Admitted,
   sessionId: string | undefined,
+  options?: { holdsStream: boolean },
 ): Promise<Principal> {
   if (!sessionId) return caller;
-  if (await sessions(app).isLive(sessionId, caller.accessKey?.id)) return { ...caller, sessionId };
+  if (await sessions(app).isLive(sessionId, caller.accessKey?.id, options)) return { ...caller, sessionId };
   throw new HttpError(404, "That session has ended or is not yours. Initialize a new one.");
 }
 

@@ -47,22 +47,21 @@ class CallContext implements ToolContext {
   readonly caller: Principal;
   readonly calledAt: number;
   readonly tool: ToolContext["tool"];
-  readonly progress: ToolContext["progress"];
   readonly attached: ContentBlock[] = [];
   readonly fields: LogFields = {};
   resultMeta?: Record<string, unknown>;
   challenged?: AuthFailure;
+  isAnswered = false;
 
   constructor(
     readonly app: App,
-    call: ToolCall,
+    private call: ToolCall,
     private pending: PendingCall,
     entry: CatalogueEntry | undefined,
   ) {
     this.calledAt = app.clock.now();
     this.caller = call.scope.caller;
     this.tool = { name: entry?.tool.name ?? "unknown", toolset: entry?.toolset };
-    this.progress = call.progress;
   }
 
   get signal(): AbortSignal {
@@ -73,6 +72,9 @@ class CallContext implements ToolContext {
     return this.pending.requestId;
   }
 
+  progress = (message: string): void => {
+    if (!this.isAnswered) this.call.progress(message);
+  };
   onCancelled = (drop: () => void): void => this.pending.onCancelled(drop);
   attach = (block: ContentBlock): void => {
     this.attached.push(block);
@@ -164,6 +166,7 @@ async function runTool(
     const isCardsRead = entry?.tool.card && access === "read";
     return isCardsRead ? { ...result, _meta: { ...result._meta, card: { readOnly: true } } } : result;
   } finally {
+    context.isAnswered = true;
     pending.end();
     const ms = Math.round(performance.now() - started);
     const line = {

@@ -9,7 +9,7 @@ import type {
 import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { RequestScope } from "./call_tool.ts";
-import { EndpointServer } from "./protocol.ts";
+import { EndpointServer, type Era } from "./protocol.ts";
 
 /** A serialised JSON-RPC message. */
 export type Wire = string | Uint8Array<ArrayBuffer>;
@@ -41,7 +41,7 @@ export class Exchange {
     },
   };
 
-  constructor(app: App, private endpoint: Endpoint, era: "legacy" | "modern") {
+  constructor(app: App, private endpoint: Endpoint, era: Era) {
     const pendingOf = ({ mcpReq }: ServerContext): Pending => {
       const pending = this.#pending.get(mcpReq.id);
       if (!pending) throw new Error("A request has no scope");

@@ -45,7 +45,7 @@ export async function openIdleStream(admitted: Admitted): Promise<Response> {
 
 export function openLegacyStream(admitted: Admitted): Promise<Response> {
   const { app, caller, context } = admitted;
-  const id = issueSession(app, caller);
+  const id = issueSession(app, caller, { forStream: true });
   return holdStream(admitted, async (stream) => {
     streamsBySession(app).set(id, stream);
     // Polling slows as the stream stays quiet, since hosted KV bills each read.
@@ -74,11 +74,12 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
       headers: { allow: "GET" },
     });
   }
-  const caller = await withSession(admitted, id);
-  if (classify(admitted).kind === "modern") {
+  const local = streamsBySession(app).get(id);
+  const caller = await withSession(admitted, id, { holdsStream: local !== undefined });
+  const classified = classify(admitted);
+  if (classified.era === "modern") {
     throw new HttpError(400, "This protocol version is served by POST at /mcp.");
   }
-  const local = streamsBySession(app).get(id);
   const scope = scopeOf(admitted, caller, () => local?.ended ?? app.closing);
   applyCancellations(admitted, scope.sender);
   const requests = await requestsOf(admitted, true);
@@ -87,7 +88,7 @@ export async function postToLegacyStream(admitted: Admitted): Promise<Response> 
   const inOrder = new Mutex();
   const deliver = (wire: Wire): Promise<void> =>
     inOrder.run(id, () => local ? local.send(wire) : postToSession(app, id, wireText(wire)));
-  const reply = answer(admitted, "legacy", requests, scope, (notice) => deliver(notice).catch(() => {}));
+  const reply = answer(admitted, classified, requests, scope, (notice) => deliver(notice).catch(() => {}));
   admitted.holdBody(reply);
   const timeUp = Promise.withResolvers<void>();
   const cancelTimer = app.clock.after(CHALLENGE_WAIT_MS, timeUp.resolve);

@@ -1,6 +1,5 @@
 import {
   classifyInboundRequest,
-  type InboundClassificationOutcome,
   type JSONRPCRequest,
   SUPPORTED_PROTOCOL_VERSIONS,
   UnsupportedProtocolVersionError,
@@ -16,26 +15,31 @@ import { wireText } from "./event_stream.ts";
 import { Exchange, type Wire } from "./exchange.ts";
 import { HttpError } from "./http_error.ts";
 import { cancelCall } from "./pending_calls.ts";
-import { MODERN_VERSION } from "./protocol.ts";
+import { answerPlainCall, type PlainCall, plainCallOf } from "./plain_call.ts";
+import { type Era, MODERN_VERSION } from "./protocol.ts";
 import { needsHttpChallenge } from "./quirks.ts";
 import { countCall, countMessage } from "./rate_limit.ts";
 
-type Era = "legacy" | "modern";
+export interface Classified {
+  era: Era;
+  /** It is the legacy `initialize`. */
+  opensSession?: boolean;
+  plain?: PlainCall;
+}
 
 const exchanges = service(() => new Map<Endpoint, Partial<Record<Era, Exchange>>>());
 
-/** The SDK's verdict on a body and its headers: which era it speaks, or why it is refused. */
-export function classify(
-  { context, body }: Admitted,
-): Exclude<InboundClassificationOutcome, { kind: "reject" }> {
+/** Which era a body and its headers speak. Throws the SDK's reason to refuse them, if it has one. */
+export function classify({ context, body }: Admitted): Classified {
   const { headers } = context.req.raw;
+  const plain = plainCallOf(headers, body);
+  if (plain) return { era: plain.era, plain };
   const protocolVersionHeader = headers.get("mcp-protocol-version") ?? undefined;
   const mcpMethodHeader = headers.get("mcp-method") ?? undefined;
   const route = classifyInboundRequest({ httpMethod: "POST", protocolVersionHeader, mcpMethodHeader, body });
   if (route.kind === "reject") throw new HttpError(route.httpStatus, route.message, route);
-  const requested = route.kind === "legacy" && route.reason !== "initialize"
-    ? protocolVersionHeader
-    : undefined;
+  const opensSession = route.kind === "legacy" && route.reason === "initialize";
+  const requested = route.kind === "legacy" && !opensSession ? protocolVersionHeader : undefined;
   if (requested && !SUPPORTED_PROTOCOL_VERSIONS.includes(requested)) {
     const error = new UnsupportedProtocolVersionError({
       supported: [MODERN_VERSION, ...SUPPORTED_PROTOCOL_VERSIONS],
@@ -43,7 +47,7 @@ export function classify(
     });
     throw new HttpError(400, error.message, error);
   }
-  return route;
+  return { era: route.kind, opensSession };
 }
 
 /** For a message that `classify` has already found to be valid JSON-RPC. */
@@ -96,11 +100,12 @@ export function throwChallenge(admitted: Admitted, { authFailure }: RequestScope
 /** The reply to a body's requests: one message, or an array for a batch. */
 export async function answer(
   { app, endpoint, body }: Admitted,
-  era: Era,
+  { era, plain }: Classified,
   requests: JSONRPCRequest[],
   scope: RequestScope,
   notify?: (notification: string) => void,
 ): Promise<Wire> {
+  if (plain) return await answerPlainCall(app, endpoint, plain, scope, notify);
   const known = exchanges(app).get(endpoint) ?? {};
   exchanges(app).set(endpoint, known);
   const exchange = known[era] ??= new Exchange(app, endpoint, era);

@@ -1,4 +1,6 @@
 import {
+  type ProgressNotification,
+  type ProgressToken,
   ProtocolError,
   ProtocolErrorCode,
   type RequestId,
@@ -12,10 +14,26 @@ import { NAME, VERSION } from "../version.ts";
 import { callTool, type RequestScope } from "./call_tool.ts";
 import { CARD_MIME_TYPE, listCards, readCard } from "./cards.ts";
 
+/** Modern is 2026-07-28, which has no handshake and no session. Legacy is every version before it. */
+export type Era = "legacy" | "modern";
+
 export const MODERN_VERSION = "2026-07-28";
+export const SERVER_INFO = { name: NAME, title: "Atelier", version: VERSION };
 
 /** Lists are the same for every caller, and change only when the server is restarted. */
 const SHARED = { ttlMs: 10 * MINUTE, cacheScope: "public" } as const;
+
+/** Numbers a call's progress notices. A client that sent no token gets none. */
+export function progressReporter(
+  progressToken: ProgressToken | undefined,
+  send: (notice: ProgressNotification) => void,
+): (message: string) => void {
+  let step = 0;
+  return (message) => {
+    if (progressToken === undefined) return;
+    send({ method: "notifications/progress", params: { progressToken, progress: ++step, message } });
+  };
+}
 
 /** The SDK's low-level server over a prebuilt catalogue. It keeps nothing about a caller between requests. */
 export class EndpointServer extends Server {
@@ -25,7 +43,7 @@ export class EndpointServer extends Server {
     scopeOf: (context: ServerContext) => RequestScope,
     clientIdOf = (context: ServerContext): RequestId => context.mcpReq.id,
   ) {
-    super({ name: NAME, title: "Atelier", version: VERSION }, {
+    super(SERVER_INFO, {
       instructions: endpoint.instructions,
       capabilities: {
         tools: { listChanged: false },
@@ -45,14 +63,11 @@ export class EndpointServer extends Server {
 
     this.setRequestHandler("tools/list", () => ({ tools: endpoint.tools }));
     this.setRequestHandler("tools/call", ({ params: { name, arguments: args, _meta } }, context) => {
-      const progressToken = _meta?.progressToken;
-      let step = 0;
-      const progress = (message: string): void => {
-        if (progressToken === undefined) return;
-        const params = { progressToken, progress: ++step, message };
-        // A client that has gone away misses only the notice.
-        context.mcpReq.notify({ method: "notifications/progress", params }).catch(() => {});
-      };
+      // A client that has gone away misses only the notice.
+      const progress = progressReporter(
+        _meta?.progressToken,
+        (notice) => context.mcpReq.notify(notice).catch(() => {}),
+      );
       return callTool(app, endpoint, {
         id: clientIdOf(context),
         name,

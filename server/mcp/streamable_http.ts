@@ -1,5 +1,5 @@
 import { createMcpHandler, type JSONRPCRequest } from "@modelcontextprotocol/server";
-import { issueSession } from "../../core/accounts/sessions.ts";
+import { belongsToStream, issueSession } from "../../core/accounts/sessions.ts";
 import { type Admitted, withSession } from "./admission.ts";
 import type { RequestScope } from "./call_tool.ts";
 import { type EventStream, eventStream } from "./event_stream.ts";
@@ -10,13 +10,13 @@ import { EndpointServer, MODERN_VERSION } from "./protocol.ts";
 import { accepted, wantsLegacyStream } from "./quirks.ts";
 import { countCall } from "./rate_limit.ts";
 
-/** Whether a modern request is one of the two frequent kinds, with headers that repeat its body to the letter. */
-function isRoutine(headers: Headers, { method, params }: JSONRPCRequest): boolean {
-  return headers.get("mcp-protocol-version") === MODERN_VERSION && headers.get("mcp-method") === method &&
-    (method === "tools/list" || method === "tools/call" && headers.get("mcp-name") === params?.name);
+/** Whether a modern request is a `tools/list`, with headers that repeat its body to the letter. */
+function isPlainList(headers: Headers, request: JSONRPCRequest | undefined): boolean {
+  return request?.method === "tools/list" && headers.get("mcp-protocol-version") === MODERN_VERSION &&
+    headers.get("mcp-method") === request.method;
 }
 
-/** Every other modern request, and so every refusal of one, goes through the SDK's own entry point. */
+/** Every modern request but a plain list or call, and so every refusal of one, goes through the SDK's own entry point. */
 async function serveThroughSdk(admitted: Admitted, scope: RequestScope): Promise<Response> {
   const { app, endpoint, context, body } = admitted;
   const handler = createMcpHandler(() => new EndpointServer(app, endpoint, () => scope), {
@@ -38,14 +38,14 @@ async function post(admitted: Admitted): Promise<Response> {
   if (!takes.json && !takes.stream) {
     throw new HttpError(406, "Accept must allow application/json or text/event-stream.");
   }
-  const route = classify(admitted);
-  const isHandshake = route.kind === "legacy" && route.reason === "initialize";
-  const sessionId = route.kind === "legacy" && !isHandshake ? request.headers.get("mcp-session-id") : null;
+  const classified = classify(admitted);
+  const { era, opensSession, plain } = classified;
+  const sessionId = era === "legacy" && !opensSession ? request.headers.get("mcp-session-id") : null;
   const caller = await withSession(admitted, sessionId ?? undefined);
   const scope = scopeOf(admitted, caller, () => request.signal);
   applyCancellations(admitted, scope.sender);
   const requests = await requestsOf(admitted);
-  if (route.kind === "modern" && !(requests[0] && isRoutine(request.headers, requests[0]))) {
+  if (era === "modern" && !plain && !isPlainList(request.headers, requests[0])) {
     return await serveThroughSdk(admitted, scope);
   }
   if (requests.length === 0) return new Response(null, { status: 202 });
@@ -59,14 +59,14 @@ async function post(admitted: Admitted): Promise<Response> {
     else early.push(notification);
     progressed.resolve(undefined);
   };
-  const reply = answer(admitted, route.kind, requests, scope, takes.stream ? notify : undefined);
+  const reply = answer(admitted, classified, requests, scope, takes.stream ? notify : undefined);
   admitted.holdBody(reply);
   const first = await Promise.race([reply, progressed.promise]);
   throwChallenge(admitted, scope);
 
   const headers: Record<string, string> = { "content-type": "application/json" };
   // An instance that is not set up signs with a secret of its own, which no other would accept.
-  if (isHandshake && !app.notReady) headers["mcp-session-id"] = issueSession(app, scope.caller);
+  if (opensSession && !app.notReady) headers["mcp-session-id"] = issueSession(app, scope.caller);
   if (first !== undefined && takes.json && !(app.settings.MCP_SSE_RESPONSES && takes.stream)) {
     return new Response(first, { headers });
   }
@@ -85,6 +85,9 @@ function aborted(signal: AbortSignal): Promise<undefined> {
 
 async function remove(admitted: Admitted, id: string): Promise<Response> {
   await withSession(admitted, id);
+  if (belongsToStream(id)) {
+    throw new HttpError(400, "That session belongs to an event stream. Close the stream to end it.");
+  }
   await countCall(admitted);
   await closeSession(admitted.app, id);
   return new Response(null, { status: 200 });

@@ -57,6 +57,20 @@ Deno.test("the cap counts a reply's bytes once decompressed, to the byte", async
   });
 });
 
+Deno.test("a reply comes back whole at any length, wherever its pieces cut a character", async () => {
+  let text = "";
+  await using pieces = upstream(() => {
+    const bytes = new TextEncoder().encode(text);
+    const starts = Array.from({ length: Math.ceil(bytes.length / 1001) }, (_, index) => index * 1001);
+    return new Response(ReadableStream.from(starts.map((start) => bytes.subarray(start, start + 1001))));
+  });
+  for (const length of [0, 1, 1023, 1024, 1025, 4096, 4097, 300_000]) {
+    text = "勇".repeat(Math.floor(length / 3)) + "x".repeat(length % 3);
+    assert.equal((await send(systemClock, pieces.request)).text, text);
+    assert.equal((await send(systemClock, { ...pieces.request, maxBytes: length })).text, text);
+  }
+});
+
 Deno.test("a stalled body meets its time limit even after a garbage collection", async () => {
   const stalled = new Network(() => new Response());
   await using _stop = { [Symbol.asyncDispose]: () => stalled.close() };

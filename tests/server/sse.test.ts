@@ -45,6 +45,25 @@ Deno.test("replies reach the stream when the POST lands on another process", asy
   await eventually(async () => await post("ping", {}) === 404, "the session to end with its stream");
 });
 
+Deno.test("a stream's session is its own key's, and ends only with the stream", async () => {
+  await using world = await startWorld();
+  const key = await world.accessKey();
+  const stream = await openStream(`${world.server.url}/sse`, { "x-api-key": key });
+  const path = (await stream.next())?.data ?? "";
+  await assertRefused(world.post("ping", {}, { path, key: await world.accessKey() }), 404);
+  await assertRefused(world.post("ping", {}, { path }), 404);
+  const headers = { "x-api-key": key, "mcp-session-id": path.replace(/.*=/, "") };
+  await assertRefused(fetch(`${world.server.url}/mcp`, { method: "DELETE", headers }), 400, null);
+  assert.equal((await world.post("ping", {}, { path, key })).status, 202);
+
+  await stream.close();
+  await eventually(async () => {
+    const response = await world.post("ping", {}, { path, key });
+    await response.body?.cancel();
+    return response.status === 404;
+  }, "the session to end with its stream");
+});
+
 Deno.test("WorkBuddy gets the 2024 handshake on /mcp", async () => {
   await using world = await startWorld();
   const stream = await openStream(`${world.server.url}/mcp`, { "user-agent": "WorkBuddy/5.3" });

@@ -3,9 +3,8 @@ import { z } from "zod";
 import { LINK_LIFETIME_MS } from "../../../clients/studio/device_flow.ts";
 import { MINUTE } from "../../../common/clock.ts";
 import { holderOf } from "../../accounts/holders.ts";
-import { DESKTOP } from "../../accounts/sign_ins.ts";
 import type { ToolContext } from "../../context.ts";
-import { type Link, StudioConnection } from "./connection.ts";
+import { desktopConnection, type Link, StudioConnection } from "./connection.ts";
 import { desktopSignIn } from "./desktop.ts";
 import { deviceSignIn } from "./device.ts";
 import { linkableConnection, offerPageLink } from "./links.ts";
@@ -57,7 +56,7 @@ export async function connect(context: ToolContext, wanted: AccessLevel): Promis
       "Open the link on this computer, sign in and allow changes. Every desktop app here will use it.";
     return awaiting(context, await desktopSignIn(app).begin(), how);
   }
-  if (caller.local) await new StudioConnection(app, DESKTOP).dropDeadLink();
+  if (caller.local) await desktopConnection(app).dropDeadLink();
   // A bearer comes before any sign-in made here, so one that Studio rejects must be replaced by its client.
   const device = wanted === "read" && !caller.studioBearer
     ? await deviceSignIn(app, caller)?.begin()

@@ -4,8 +4,8 @@ import type { StudioTokens } from "../../../clients/studio/oauth.ts";
 import { AuthFailure, Refusal } from "../../../common/errors.ts";
 import { randomToken } from "../../../common/secrets.ts";
 import { liveHolder } from "../../accounts/holders.ts";
-import { connectionStore, type SignInStore, statusStore } from "../../accounts/sign_ins.ts";
-import type { App } from "../../app.ts";
+import { connectionStore, DESKTOP, type SignInStore, statusStore } from "../../accounts/sign_ins.ts";
+import { type App, service } from "../../app.ts";
 import { studioClient } from "../client.ts";
 import { describeAccount } from "../identity.ts";
 import { type Attempt, redeemAttempt, studioOAuth } from "./attempts.ts";
@@ -169,3 +169,6 @@ export class StudioConnection {
     return await (await studioOAuth(this.app)).revoke(tokens).then(() => true, () => false);
   }
 }
+
+/** The one that desktop apps share. Every Studio call over stdio reads it. */
+export const desktopConnection = service((app) => new StudioConnection(app, DESKTOP));

@@ -6,11 +6,10 @@ import { LINK_LIFETIME_MS } from "../../../clients/studio/device_flow.ts";
 import { HOUR } from "../../../common/clock.ts";
 import type { Notice } from "../../../common/page.ts";
 import { randomToken } from "../../../common/secrets.ts";
-import { DESKTOP } from "../../accounts/sign_ins.ts";
 import { type App, service } from "../../app.ts";
 import { asFailure } from "../../failures.ts";
 import { beginAttempt, takeAttempt } from "./attempts.ts";
-import { type Link, StudioConnection } from "./connection.ts";
+import { desktopConnection, type Link, type StudioConnection } from "./connection.ts";
 import { LINK_IS_OVER, linkNotice } from "./outcomes.ts";
 
 const Purpose = z.object({ desktopLinkId: z.string() });
@@ -24,7 +23,7 @@ class DesktopSignIn {
   #known?: string;
 
   constructor(private app: App) {
-    this.#connection = new StudioConnection(app, DESKTOP);
+    this.#connection = desktopConnection(app);
   }
 
   /** A new link, unless one is waiting already. */

@@ -2,11 +2,11 @@
 import { z } from "zod";
 import { LINK_LIFETIME_MS, pollDeviceFlow, startDeviceFlow } from "../../../clients/studio/device_flow.ts";
 import { SECOND, sleep } from "../../../common/clock.ts";
-import { DESKTOP, memoryStore, sessionStore, type SignInStore } from "../../accounts/sign_ins.ts";
+import { memoryStore, sessionStore, type SignInStore } from "../../accounts/sign_ins.ts";
 import { type App, service } from "../../app.ts";
 import type { Principal } from "../../context.ts";
 import { studioClient } from "../client.ts";
-import { StudioConnection } from "./connection.ts";
+import { desktopConnection } from "./connection.ts";
 
 const LAST_LOOK_MS = LINK_LIFETIME_MS - 15 * SECOND;
 
@@ -97,7 +97,7 @@ class DeviceSignIn {
 /** Studio cannot revoke this token, so it stays in memory. A connect or disconnect in any desktop app ends it. */
 function desktopStore(app: App): SignInStore<DeviceState> {
   const memory = memoryStore<DeviceState>();
-  const connection = new StudioConnection(app, DESKTOP);
+  const connection = desktopConnection(app);
   let known: string | undefined;
   return {
     ...memory,
