@@ -18,7 +18,7 @@ const PARTS: Record<string, () => Promise<void>> = {
   start: async () => await (await import("./start_up.ts")).benchStartUp(),
   memory: async () => await (await import("./memory.ts")).benchMemory(),
 };
-const PART_LIMIT_MS = 3 * MINUTE;
+const PART_LIMIT_MS = 4 * MINUTE;
 
 /** In a process group of its own, so that a crash or a hang costs no other part, and leaves no server behind. */
 async function runApart(name: string, flags: string[]): Promise<boolean> {

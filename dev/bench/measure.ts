@@ -2,9 +2,10 @@ import { print } from "../harness/print.ts";
 import type { Ask } from "./wire.ts";
 
 export const QUICK = Deno.args.includes("--quick");
-const ROUNDS = QUICK ? 1 : 3;
-const WARM_UP_MS = QUICK ? 500 : 1200;
-const ROUND_MS = QUICK ? 500 : 700;
+const ROUNDS = QUICK ? 1 : 5;
+/** Every server here goes on getting faster for about 3 s, while its runtime compiles it. */
+const WARM_UP_ROUNDS = QUICK ? 1 : 6;
+const ROUND_MS = 500;
 
 export interface Rate {
   perSecond: number;
@@ -43,12 +44,12 @@ export async function race(
   expected: string,
 ): Promise<(Rate | undefined)[]> {
   const rounds = contenders.map((): Rate[] => []);
-  for (let round = 0; round <= ROUNDS; round++) {
+  for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
     for (const [index, contender] of contenders.entries()) {
       if (!contender) continue;
       const { asks, close } = await contender.open();
-      const rate = await load(asks, expected, round === 0 ? WARM_UP_MS : ROUND_MS);
-      if (round > 0) rounds[index]?.push(rate);
+      const rate = await load(asks, expected, ROUND_MS);
+      if (round >= WARM_UP_ROUNDS) rounds[index]?.push(rate);
       await close();
     }
   }

@@ -4,46 +4,54 @@ import { type ServerProcess, spawnServer } from "../harness/process.ts";
 import type { World } from "../harness/world.ts";
 import { CREDITS, finishedCharacter, legacy, LIST, modern, overSse, tool } from "./contenders.ts";
 import { figure, heading, race, type Rate, row, showRate } from "./measure.ts";
-import { atelier, baselines, benchWorld, CONTENDERS } from "./servers.ts";
+import { atelier, bareProxy, baselines, benchWorld, CONTENDERS } from "./servers.ts";
 import { HANDSHAKE, rpc, StdioProcess } from "./wire.ts";
 
 const SESSIONS = tool("get_sessions", { limit: 100 }, '"returned":100');
 
-function compare(label: string, [ours, ...theirs]: (Rate | undefined)[]): void {
-  const best = theirs.filter((rate) => rate !== undefined).sort((a, b) => b.perSecond - a.perSecond)[0];
+function compare(label: string, [ours, deno, node, bare]: (Rate | undefined)[]): void {
+  const best = [deno, node].filter((rate) => rate !== undefined).sort((a, b) => b.perSecond - a.perSecond)[0];
   if (!ours || !best) throw new Error(`${label} has nothing to compare`);
   row([
     label,
-    ...[ours, ...theirs].map(showRate),
+    ...[ours, deno, node].map(showRate),
     `${figure(ours.perSecond / best.perSecond)}x`,
-    figure(ours.p99 / best.p99),
+    bare ? `${figure(bare.perSecond / best.perSecond)}x` : "–",
   ]);
 }
 
 export async function benchRequests(): Promise<void> {
   await using world = await benchWorld();
-  const launches = [atelier(world), ...await baselines(world)];
+  const [onDeno, onNode] = await baselines(world);
+  const launches = [atelier(world), onDeno, onNode, bareProxy(onDeno)];
   const servers = await Promise.all(launches.map(spawnServer));
-  const [ours, deno, node] = servers as [ServerProcess, ServerProcess, ServerProcess];
+  const [ours, deno, node, bare] = servers as [ServerProcess, ServerProcess, ServerProcess, ServerProcess];
   try {
     const bearer = world.studio.issueToken("device");
     const key = await world.accessKey();
     const { get: character } = await finishedCharacter(await world.connect({ key, server: ours }));
 
-    heading("Requests a second (p99)", ["Request", ...CONTENDERS, "Against the faster", "p99 ratio"]);
+    heading("Requests a second (p99)", ["Request", ...CONTENDERS, "Against the faster", "A bare proxy"]);
     const compared = [["`tools/list`", LIST], ["`get_credits`", CREDITS], [
       "`get_sessions`, 100 rows",
       SESSIONS,
     ]] as const;
     for (const [label, call] of compared) {
+      const ceiling = call === CREDITS ? bare : undefined;
       compare(
         `${label}, 2025`,
-        await race(servers.map((server) => legacy(server, call, bearer)), call.expected),
+        await race(
+          [ours, deno, node, ceiling].map((server) => server && legacy(server, call, bearer)),
+          call.expected,
+        ),
       );
       if (call === SESSIONS) continue;
       compare(
         `${label}, 2026`,
-        await race([modern(ours, call, bearer), modern(deno, call, bearer), undefined], call.expected),
+        await race(
+          [ours, deno, undefined, ceiling].map((server) => server && modern(server, call, bearer)),
+          call.expected,
+        ),
       );
     }
     const proxied = [

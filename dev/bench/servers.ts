@@ -53,8 +53,13 @@ export async function installBaselines(world: World, dependencies: Record<string
   return cwd;
 }
 
+/** A proxy for `get_credits` that does nothing else, beside the baseline on Deno. */
+export function bareProxy(baseline: Launch): Launch {
+  return { ...baseline, args: baseline.args.with(-1, "bare_deno.mjs") };
+}
+
 /** The two MCP servers to compare with, on the SDK versions that this project pins. */
-export async function baselines(world: World): Promise<Launch[]> {
+export async function baselines(world: World): Promise<[onDeno: Launch, onNode: Launch]> {
   const packages = ["@modelcontextprotocol/sdk", "@modelcontextprotocol/server", "zod"] as const;
   const cwd = await installBaselines(
     world,

@@ -40,8 +40,8 @@ function typeAlone({ type, items }: PortableSchema): PortableSchema {
   return items ? { type, items: typeAlone(items) } : { type };
 }
 
-/** A result's fields and their types, without what is inside them. */
-export function listedOutput({ properties = {}, required }: PortableSchema): ObjectSchema {
+/** A result's fields and their types, without what is inside them or which are always there. */
+export function listedOutput({ properties = {} }: PortableSchema): ObjectSchema {
   const fields = Object.entries(properties).map(([name, field]) => [name, typeAlone(field)]);
-  return { type: "object", properties: Object.fromEntries(fields), ...required && { required } };
+  return { type: "object", properties: Object.fromEntries(fields) };
 }

@@ -24,7 +24,7 @@ Deno.test("the lists stay within what a model's context is asked to pay", async 
   const read = bytes(art.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })));
   assert.ok(art.length >= 40 && read <= 28_000, `/mcp/art: ${art.length} tools in ${read} bytes`);
   const whole = bytes((await (await world.post("tools/list", {})).json()).result.tools);
-  assert.ok(whole <= 90 * 1024, `/mcp: ${whole} bytes`);
+  assert.ok(whole <= 90_000, `/mcp: ${whole} bytes`);
 });
 
 Deno.test("an argument that is a list or JSON in a text may be sent as the thing itself", async () => {

@@ -5,7 +5,7 @@ import { creating } from "./_shared.ts";
 
 export default defineTool({
   name: "create_1_direction_object",
-  title: "Create an object seen from one side",
+  title: "Create a 1-direction object",
   description:
     "Call for candidates of a one-view item (64 up to 42 px, 16 to 85, 4 to 170). 10-25 generations. Then " +
     "get_object, select_object_frames.",

@@ -5,7 +5,7 @@ import { creating } from "./_shared.ts";
 
 export default defineTool({
   name: "create_8_direction_object",
-  title: "Create an object seen from 8 sides",
+  title: "Create an 8-direction object",
   description: "Call for a prop that turns, such as a cart. 10-25 generations. Then get_object.",
   input: create8DirectionObject.args.extend(callOptions.shape),
   ...creating,

@@ -5,7 +5,7 @@ import { creating } from "./_shared.ts";
 
 export default defineTool({
   name: "create_character_state",
-  title: "Create a variant of a character",
+  title: "Create a character variant",
   description: "Call for a character's variant (armoured, seated), with a new id. 10-25 generations.",
   input: createCharacterState.args.extend(callOptions.shape),
   ...creating,

@@ -5,7 +5,7 @@ import { creating } from "./_shared.ts";
 
 export default defineTool({
   name: "create_object_state",
-  title: "Create a variant of an object",
+  title: "Create an object variant",
   description: "Call for an object's variant (open, lit), with a new id. 10-25 generations.",
   input: createObjectState.args.extend(callOptions.shape),
   ...creating,

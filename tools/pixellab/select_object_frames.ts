@@ -5,7 +5,7 @@ import { defineTool } from "../_tool.ts";
 
 export default defineTool({
   name: "select_object_frames",
-  title: "Keep some of an object's candidates",
+  title: "Choose an object's candidates",
   description:
     "Call to keep candidates in review as objects. The rest stay in review, under the same numbers.",
   input: selectionArguments.extend(callOptions.shape),

@@ -14,7 +14,7 @@ const docs = service((app) => ({
 
 export default defineTool({
   name: "search_docs",
-  title: "Search Dreambooth's documentation",
+  title: "Search Dreambooth's docs",
   description: "Call first for questions on Dreambooth photobooth set-up, hardware, features or faults. " +
     "Needs no account. Answer from the excerpts and give the links.",
   input: z.object({
