@@ -67,12 +67,12 @@ export async function requestsOf(admitted: Admitted, forStream = false): Promise
 
 /** A session, or else the credential. A caller with neither cannot be told from the next, so shares nothing. */
 function senderOf(
-  { context }: Admitted,
-  { sessionId, accessKey, grantId, studioBearer }: Principal,
+  { context, bearerDigest }: Admitted,
+  { sessionId, accessKey, grantId }: Principal,
 ): string {
-  if (sessionId) return JSON.stringify(["session", sessionId, accessKey?.id]);
-  const credential = grantId ?? accessKey?.id ?? context.req.header("authorization");
-  return credential ? JSON.stringify(["credential", credential, studioBearer]) : crypto.randomUUID();
+  if (sessionId) return `session ${sessionId} ${accessKey?.id}`;
+  const credential = grantId ?? accessKey?.id ?? bearerDigest ?? context.req.header("authorization");
+  return credential ? `credential ${bearerDigest} ${credential}` : crypto.randomUUID();
 }
 
 export function scopeOf(admitted: Admitted, caller: Principal, signal: RequestScope["signal"]): RequestScope {
