@@ -45,11 +45,12 @@ function argumentRows(schema: PortableSchema, prefix = ""): string[][] {
 }
 
 /** As `a`, `b` {`c`, `d`}, with each field's meaning or choices in brackets. */
-function resultFields({ properties = {} }: PortableSchema): string {
+function resultFields({ properties = {}, required }: PortableSchema): string {
   return Object.entries(properties).map(([name, field]) => {
     const note = field.description?.replace(/\.$/, "") ?? field.enum?.join(", ");
     const inner = resultFields(field.items ?? field);
-    return [`\`${name}${field.items ? "[]" : ""}\``, note && `(${cell(note)})`, inner && `{${inner}}`]
+    const code = `\`${name}${field.items ? "[]" : ""}\``;
+    return [required?.includes(name) ? `**${code}**` : code, note && `(${cell(note)})`, inner && `{${inner}}`]
       .filter(Boolean).join(" ");
   }).join(", ");
 }
@@ -86,7 +87,7 @@ function toolReference({ whole, endpoints }: Catalogue): string {
     `<!-- ${NOTICE} -->\n\n# Tools`,
     "With `MCP_DIAGNOSTICS` on, which adds `session_info`. This page is complete. The list that a model " +
     "reads is shorter: it leaves out second names for an argument, limits other than a number's range, " +
-    "and the rest of a result's fields.",
+    "the rest of a result's fields, and which of them are always there: those in bold.",
     "The server's instructions say once what holds for many tools:",
     whole.instructions.split("\n\n").map((text) => `> ${cell(text)}`).join("\n>\n"),
     table(["Endpoint", "Tools", "Bytes of names, descriptions and input schemas"], sizes),
