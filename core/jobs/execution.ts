@@ -10,7 +10,7 @@ import type { Job } from "./kind.ts";
 import type { Operation, Outcome } from "./operation.ts";
 import type { Requeue } from "./outcomes.ts";
 import { persist } from "./persist.ts";
-import type { StoredPlan } from "./record.ts";
+import type { JobRecord, StoredPlan } from "./record.ts";
 import { recordOutcome } from "./recording.ts";
 import type { JobRun } from "./run.ts";
 
@@ -77,14 +77,17 @@ export class Execution<Input> {
 
   /** Records what became of an item that is in one of the states `from`. Unbilled work is queued again if that may help. */
   async record(name: string, request: SentRequest, outcome: Outcome, from: Item["state"][]): Promise<void> {
-    const applies = (item: Item): boolean => item.request?.id === request.id && from.includes(item.state);
+    // Doubt and progress are only how this run sees the work, so they are out of date once the lease is lost.
+    const isView = ({ state }: Item): boolean => outcome.state === "unknown" || outcome.state === state;
+    const applies = (item: Item, job: JobRecord): boolean =>
+      item.request?.id === request.id && from.includes(item.state) && (this.run.holds(job) || !isView(item));
     const requeue = outcome.state === "failed" && await this.#requeue(name, request.keyId, outcome.failure);
     await recordOutcome(this.run, name, requeue || outcome, applies);
     if (outcome.state !== "accepted") this.queue.wake();
   }
 
   async failUnsent(names: string[], failure: Failure): Promise<void> {
-    const applies = ({ state }: Item): boolean => state === "waiting";
+    const applies = ({ state }: Item, job: JobRecord): boolean => state === "waiting" && this.run.holds(job);
     await Promise.all(
       names.map((name) => recordOutcome(this.run, name, { state: "failed", failure }, applies)),
     );

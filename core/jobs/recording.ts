@@ -2,7 +2,7 @@
 import type { Transaction } from "../../store/database.ts";
 import type { Asset } from "../library/asset.ts";
 import { copyFiles, putFiles, stageFiles } from "../library/copies.ts";
-import { addAsset, changeAsset, editAsset, getAsset } from "../library/records.ts";
+import { addAsset, editAsset, getAsset } from "../library/records.ts";
 import { lacksCopies } from "../library/retention.ts";
 import { addCost, reflectItem } from "./asset_status.ts";
 import { keepBooks } from "./bookkeeping.ts";
@@ -11,13 +11,16 @@ import type { Outcome, Yield } from "./operation.ts";
 import { applyOutcome, conclude, type Requeue } from "./outcomes.ts";
 import { persist } from "./persist.ts";
 import type { JobRecord } from "./record.ts";
+import { readJob } from "./records.ts";
 import type { JobRun } from "./run.ts";
 
 type AssetEdit = (asset: Asset) => void;
 
+/** Whether the item is still as a change expects, which makes a write that is repeated or late harmless. */
+type Applies = (item: Item, job: JobRecord) => boolean;
+
 interface ItemChange {
-  /** Whether the item is still as the change expects, which makes a write that is repeated harmless. */
-  applies(item: Item): boolean;
+  applies: Applies;
   edit(item: Item): void;
   assetEdits?: Map<string, AssetEdit>;
   upstreamId?: string;
@@ -40,7 +43,7 @@ async function changeItem(run: JobRun<unknown>, name: string, change: ItemChange
   const { applies, edit, assetEdits, upstreamId } = change;
   const edited = (job: JobRecord): Item | undefined => {
     const item = job.items.find((item) => item.name === name);
-    if (!item || !applies(item)) return undefined;
+    if (!item || !applies(item, job)) return undefined;
     edit(item);
     return item;
   };
@@ -48,15 +51,16 @@ async function changeItem(run: JobRun<unknown>, name: string, change: ItemChange
     assetEdits?.get(asset.id)?.(asset);
     reflectItem(asset, job, item, upstreamId);
   };
+  const changeFurther = (id: string): Promise<void> =>
+    db.transact(async (tx) => {
+      // By the job as stored, since a successor may have finished the item while this process stalled.
+      const job = structuredClone(await readJob(tx, run.id));
+      const item = job && edited(job);
+      if (item) await editAsset(tx, id, (asset) => reflect(asset, job, item), clock.now());
+    });
   // One transaction cannot hold them all, so the further assets go first. Their edits are safe to repeat.
-  const foreseen = { ...run.record, items: structuredClone(run.record.items) };
-  const expected = edited(foreseen);
-  await Promise.all(
-    expected?.others?.map((id) =>
-      persist(clock, () => changeAsset(db, id, (asset) => reflect(asset, foreseen, expected)))
-    ) ??
-      [],
-  );
+  const further = edited({ ...run.record, items: structuredClone(run.record.items) })?.others ?? [];
+  await Promise.all(further.map((id) => persist(clock, () => changeFurther(id))));
   await run.change(async (job, tx) => {
     const [earlier, now] = [structuredClone(job.items), clock.now()];
     const item = edited(job);
@@ -77,6 +81,7 @@ async function changeItem(run: JobRun<unknown>, name: string, change: ItemChange
 async function stageYield(
   { app, record }: JobRun<unknown>,
   { asset, files = [], edit }: Yield,
+  isAwaited: (job: JobRecord) => boolean,
 ): Promise<[string, AssetEdit]> {
   const { db, clock } = app;
   const id = typeof asset === "string" ? asset : asset.id;
@@ -85,7 +90,11 @@ async function stageYield(
     const fresh = { ...asset, status: "processing" as const, jobId: record.id, openJobs: [record.id] };
     await persist(
       clock,
-      () => db.transact(async (tx) => await getAsset(tx, id) ?? addAsset(tx, fresh, clock.now())),
+      () =>
+        db.transact(async (tx) => {
+          const [job, existing] = await Promise.all([readJob(tx, record.id), getAsset(tx, id)]);
+          if (!existing && job && isAwaited(job)) await addAsset(tx, fresh, clock.now());
+        }),
     );
   }
   return [id, (stored) => {
@@ -102,10 +111,12 @@ export async function recordOutcome(
   run: JobRun<unknown>,
   name: string,
   outcome: Outcome | Requeue,
-  applies: (item: Item) => boolean,
+  applies: Applies,
 ): Promise<void> {
   const yields = outcome.state === "made" ? outcome.yields ?? [] : [];
-  const assetEdits = new Map(await Promise.all(yields.map((made) => stageYield(run, made))));
+  const isAwaited = (job: JobRecord): boolean =>
+    job.items.some((item) => item.name === name && applies(item, job));
+  const assetEdits = new Map(await Promise.all(yields.map((made) => stageYield(run, made, isAwaited))));
   await changeItem(run, name, {
     applies,
     edit(item) {

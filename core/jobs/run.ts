@@ -126,16 +126,14 @@ export class JobRun<Data> {
     return isMarked;
   }
 
-  /**
-   * Edits the stored data in place, even without the lease, so that a paid reply which comes late still lands.
-   * `edit` may run more than once, and a replayed job calls it again.
-   */
-  update(edit: (data: Data, stored: Readonly<JobRecord>) => void, progress?: string): Promise<void> {
+  /** Stores what was paid for. Without the lease it still lands, but only in fields that are empty. */
+  storeResult(fields: Partial<Data>): Promise<void> {
     return this.change((job) => {
-      const data = this.schema.parse(job.data);
-      edit(data, job);
-      job.data = data;
-      if (progress !== undefined && this.holds(job)) job.progress = progress;
+      const stored = Object.entries(this.schema.parse(job.data) ?? {}).filter(([, value]) =>
+        value !== undefined
+      );
+      const data = Object.fromEntries(stored);
+      job.data = this.holds(job) ? { ...data, ...fields } : { ...fields, ...data };
     });
   }
 
@@ -183,13 +181,31 @@ export class JobRun<Data> {
       if (step?.state === "done") return schema.parse(step.value);
       const found = step && await reconcile?.(step.value);
       if (found === undefined) throw error;
-      value = found;
+      return await this.#storeFinding(name, schema, found, step?.request);
     }
     await this.change((job) => {
       job.steps[name] = { state: "done", paid: true, value };
       if (!this.holds(job)) job.lateReplies++;
     });
     return value;
+  }
+
+  /** What `reconcile` found gives way to the reply itself, if that has landed meanwhile. */
+  async #storeFinding<T>(
+    name: string,
+    schema: z.ZodType<T>,
+    value: T,
+    request: string | undefined,
+  ): Promise<T> {
+    await this.change((job) => {
+      const step = job.steps[name];
+      if (step?.state === "done" || (!this.holds(job) && step?.request !== request)) return false;
+      job.steps[name] = { state: "done", paid: true, value };
+      if (!this.holds(job)) job.lateReplies++;
+    });
+    const step = this.record.steps[name];
+    if (step?.state !== "done") throw new Suspended();
+    return schema.parse(step.value);
   }
 
   async #sendStep<Reply>(name: string, request: () => Promise<Reply>, note: unknown): Promise<Reply> {
@@ -209,13 +225,15 @@ export class JobRun<Data> {
           ? error
           : new UnknownOutcome(asFailure(this.app, error).message);
       }
-      await this.#unmarkStep(name, error);
+      await this.#unmarkStep(name, id, error);
       throw error;
     }
   }
 
-  #unmarkStep(name: string, { code, message }: Refusal): Promise<void> {
+  #unmarkStep(name: string, request: string, { code, message }: Refusal): Promise<void> {
     return this.change((job) => {
+      // Once this mark is gone, a successor may have put its own there.
+      if (job.steps[name]?.request !== request) return false;
       delete job.steps[name];
       if (!this.holds(job)) job.lateReplies++;
       // An ended job sends nothing more, so with its one doubt gone it made nothing.

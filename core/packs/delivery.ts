@@ -10,6 +10,7 @@ import { BUILDS_AT_ONCE } from "../export/build.ts";
 import { listPaths } from "../export/folder.ts";
 import type { Bundle } from "../export/options.ts";
 import { asFailure } from "../failures.ts";
+import { LEASE_MS } from "../jobs/leases.ts";
 import { getJob } from "../jobs/records.ts";
 import type { JobRun } from "../jobs/run.ts";
 import type { Drawing } from "./drawings.ts";
@@ -60,22 +61,39 @@ export class Delivery {
       ? []
       : Object.keys(this.#stamps).filter((one) => !folders.has(one.toLowerCase()));
     for (const one of gone) {
-      await this.#attempt(one, () => {
-        this.#noteKept(one, clearFolder(project, one));
-        delete this.#stamps[one];
-      });
+      await this.#attempt(one, () =>
+        this.#ifHeld(() => {
+          this.#noteKept(one, clearFolder(project, one));
+          delete this.#stamps[one];
+        }));
     }
-    await this.#attempt(name, () => this.#noteKept(name, writeNameFiles(project, names).kept));
+    await this.#attempt(
+      name,
+      () => this.#ifHeld(() => this.#noteKept(name, writeNameFiles(project, names).kept)),
+    );
     await this.#attempt("The lock file", async () => {
-      // A teammate's drawings may have been pulled in while this build ran.
-      const all = new Map(
-        [...readLock(project).drawings.filter(({ pending }) => !pending), ...drawings].map((
-          one,
-        ) => [one.id, one]),
-      );
-      writeLock(project, { exports: this.#stamps, drawings: [...all.values()] });
-      await app.db.delete(unsavedKey(pack));
+      await this.#ifHeld(() => this.#writeLock(project, drawings));
+      await this.run.changeIfHeld((_job, tx) => tx.delete(unsavedKey(pack)));
     });
+  }
+
+  #writeLock(project: Project, drawings: Drawing[]): void {
+    // A teammate's drawings may have been pulled in while this build ran.
+    const pulled = readLock(project).drawings.filter(({ pending }) => !pending);
+    const all = new Map([...pulled, ...drawings].map((one) => [one.id, one]));
+    writeLock(project, { exports: this.#stamps, drawings: [...all.values()] });
+  }
+
+  /** A process that stalled learns only by a read that its lease is lost, so `write` follows one and never awaits. */
+  async #ifHeld(write: () => void): Promise<void> {
+    const { run } = this;
+    const { clock } = run.app;
+    while (run.holds(run.record)) {
+      const askedAt = clock.now();
+      await run.refresh();
+      // The stall may have come during the read itself.
+      if (run.holds(run.record) && clock.now() - askedAt < LEASE_MS) return write();
+    }
   }
 
   async #export(one: Folder): Promise<void> {
@@ -83,8 +101,11 @@ export class Delivery {
     const name = folderName(one.entry);
     if (!project) await assetsOf(app, owner, one, false);
     else if (!this.#stamps[name] || stampOf(project, one) !== this.#stamps[name]) {
-      this.#noteKept(one.entry, writeFolder(project, one, await filesOf(app, owner, one, true)).kept);
-      this.#stamps[name] = stampOf(project, one) ?? "";
+      const files = await filesOf(app, owner, one, true);
+      await this.#ifHeld(() => {
+        this.#noteKept(one.entry, writeFolder(project, one, files).kept);
+        this.#stamps[name] = stampOf(project, one) ?? "";
+      });
     }
     this.folders.push(one);
   }
@@ -95,12 +116,12 @@ export class Delivery {
     }
   }
 
-  async #attempt(what: string, action: () => void | Promise<void>): Promise<void> {
+  async #attempt(what: string, action: () => Promise<unknown>): Promise<void> {
     const { app, signal } = this.run;
     if (signal.aborted) return;
     const when = (failure: Failure): boolean =>
       failure instanceof StorageFailure || failure.code === "export_busy";
-    await retry(app.clock, () => Promise.try(action), { ...PATIENCE, when, signal }).catch(
+    await retry(app.clock, action, { ...PATIENCE, when, signal }).catch(
       (error: unknown) => {
         this.problems.push(`${what}: ${asFailure(app, error).message}`);
       },

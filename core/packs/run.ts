@@ -199,7 +199,7 @@ export async function runPack(run: JobRun<PackData>): Promise<void> {
     const stored = await getJson(db, build, storedBuild);
     if (!stored) throw jobExpired();
     await run.step("choices", z.null(), async () => {
-      if (output) await db.set(unsavedKey(pack), true);
+      if (output) await run.changeIfHeld((_job, tx) => tx.set(unsavedKey(pack), true));
       await saveDrawings(run, stored.saved, stored.dropped);
       return null;
     });

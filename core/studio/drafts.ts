@@ -7,6 +7,7 @@ import { DAY, SECOND } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
 import { withLock } from "../../store/locks.ts";
 import type { App } from "../app.ts";
+import type { JobRun } from "../jobs/run.ts";
 
 const NOT_CREATED = "This is a draft: no booth exists until create_booth has finished.";
 const DRAFT_MS = 7 * DAY;
@@ -15,8 +16,13 @@ const DRAFT_MS = 7 * DAY;
 export const LiveBooth = z.object({ boothUrl: z.string(), dashboardUrl: z.string() });
 export type LiveBooth = z.infer<typeof LiveBooth>;
 
-export function recordLiveBooth({ db }: App, draftId: string, booth: LiveBooth): Promise<void> {
-  return db.set(["studio_draft_booth", draftId], booth, DRAFT_MS);
+/** A run that has lost its lease leaves a record that is there, which may be of a later booth. */
+export function recordLiveBooth(run: JobRun<unknown>, draftId: string, booth: LiveBooth): Promise<void> {
+  const key = ["studio_draft_booth", draftId];
+  return run.change(async (job, tx) => {
+    if (!run.holds(job) && await tx.get(key, LiveBooth)) return false;
+    tx.set(key, booth, DRAFT_MS);
+  });
 }
 
 /** Call it only for a caller that Studio has let use the draft. */

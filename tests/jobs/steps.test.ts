@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { z } from "zod";
 import { DAY, MINUTE, SECOND } from "../../common/clock.ts";
-import { Failure, Refusal, UnknownOutcome } from "../../common/errors.ts";
+import { Failure, Refusal, StorageFailure, UnknownOutcome } from "../../common/errors.ts";
 import { readSettings } from "../../common/settings.ts";
 import { type Host, openApp } from "../../server/app.ts";
 import { getJob } from "../../core/jobs/records.ts";
@@ -36,7 +36,7 @@ async function setUp(upstream: Upstream, steps = ["first"], free?: () => Promise
           await job.paid(step, { schema: z.string(), send: (sending) => sending(() => upstream(step)) }),
         );
       }
-      await job.update((data) => void (data.replies = replies));
+      await job.storeResult({ replies });
     },
     view: () => ({}),
   });
@@ -154,6 +154,35 @@ Deno.test("a checkpoint that comes after the job was handed over leaves its succ
   stalled.resolve("old");
   await jobRunner(t.one).idle();
   assert.equal((await t.read(id)).steps.free?.value, "new");
+});
+
+Deno.test("a refusal that is recorded twice does not remove the mark of the successor's request", async () => {
+  const [landed, woken, reply] = [1, 2, 3].map(() => Promise.withResolvers<string>());
+  let sent = 0;
+  await using t = await setUp(() => {
+    if (++sent > 1) return reply.promise;
+    // The write that removes the mark lands, but seems to fail.
+    const transact = t.one.db.transact.bind(t.one.db);
+    t.one.db.transact = async (body) => {
+      t.one.db.transact = transact;
+      await transact(body);
+      landed.resolve("");
+      await woken.promise;
+      throw new StorageFailure("storage_failed", "The reply was lost.");
+    };
+    return Promise.reject(new Refusal("refused", "No."));
+  });
+  const { id } = await t.start(t.one);
+  await landed.promise;
+  await jobRunner(t.one).handOver(0);
+  await t.sweep(t.two);
+  await eventually(() => sent === 2);
+  woken.resolve("");
+  await jobRunner(t.one).idle();
+  const mark = (await t.read(id)).steps.first?.state;
+  reply.resolve("reply");
+  await jobRunner(t.two).idle();
+  assert.equal(mark, "sent");
 });
 
 Deno.test("a lock and a limit hold across processes, and are freed when the job ends", async () => {

@@ -11,7 +11,7 @@ import { billedParts, tracedPack } from "../../dev/harness/packs.ts";
 import { launch } from "../../dev/harness/process.ts";
 import { eventually, startWorld, type World } from "../../dev/harness/world.ts";
 import { Chance } from "../../dev/soak/chance.ts";
-import { billed, knight, manifestOf, SLOW, WALKS } from "./support.ts";
+import { billed, knight, manifestOf, projectOf, SLOW, WALKS } from "./support.ts";
 
 const BRIEF = { pixellab: { durations: { create: 300, animate: 200 } } };
 
@@ -183,4 +183,55 @@ Deno.test("a process that stalled past its lease does not undo its successor's p
   await stalled.idle();
   const again = await second.call("build_pack", { manifest, max_generations: 0 });
   assert.deepEqual((await second.finish(again.jobId)).counts, { current: 1 });
+});
+
+Deno.test("a process that stalled while exporting leaves a later build's files and lock file", async () => {
+  const [reached, woken] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  let state = "idle";
+  /** From the first read of an asset by a build that has begun, it writes nothing and its reads come late. */
+  const freezing = (engine: Engine): Engine =>
+    overriding(engine, {
+      async read(keys) {
+        const entries = await engine.read(keys);
+        if (state === "building" && keys.some(([kind]) => kind === "asset")) {
+          state = "frozen";
+          reached.resolve();
+        }
+        if (state === "frozen") await woken.promise;
+        return entries;
+      },
+      async commit(commit) {
+        if (state === "frozen") await woken.promise;
+        const hasBegun = commit.writes.some(({ key }) => key[0] === "pack_unsaved");
+        if (state === "armed" && hasBegun) state = "building";
+        return await engine.commit(commit);
+      },
+    });
+  let servers = 0;
+  await using world = await startWorld({
+    wrapEngine: (engine) => servers++ === 1 ? freezing(engine) : engine,
+  });
+  const folder = join(world.folder, "game");
+  const first = projectOf(await world.local(), folder);
+  first.write({ hero: knight("a knight") });
+  await first.build();
+  fs.rmSync(join(folder, "assets"), { recursive: true });
+  state = "armed";
+  const stalled = first.build();
+  await reached.promise;
+
+  world.clock.skip(2 * LEASE_MS);
+  const second = projectOf(await world.local(), folder);
+  const [job] = (await listJobs(world.server.app.db, { open: true, limit: 1 })).items;
+  await (await world.local()).finish(job.id);
+  second.write({ hero: knight("a taller knight", { size: 32 }) });
+  await second.build();
+  const files = () => ["assets/hero/hero.png", "assets/hero/hero.json", "art.lock.json"].map(second.bytes);
+  const built = files();
+  const ends = () => world.logs.filter(({ event, job: id }) => event === "job_ended" && id === job.id).length;
+  const before = ends();
+  woken.resolve();
+  await stalled;
+  await eventually(() => ends() > before, "the end of the stalled run");
+  assert.deepEqual(files(), built);
 });

@@ -8,7 +8,6 @@ import { MINUTE, SECOND } from "../../../common/clock.ts";
 import { Failure, Refusal } from "../../../common/errors.ts";
 import { unlessEmpty } from "../../../common/lists.ts";
 import { retry } from "../../../common/retry.ts";
-import { asFailure } from "../../failures.ts";
 import type { JobRun } from "../../jobs/run.ts";
 import { effectNamed, isNoEffect } from "../attachments.ts";
 import { readDraft, recordLiveBooth } from "../drafts.ts";
@@ -148,9 +147,9 @@ async function run(job: Run, account: StudioAccount): Promise<void> {
   const notAttached = [own, starting, normal, frames, filters].flatMap(({ missing }) => missing);
   if (!draft) notAttached.push(UNREAD_DRAFT);
   const links = { boothUrl: account.urls.booth(slug), dashboardUrl: account.urls.project(projectId) };
-  await recordLiveBooth(job.app, draftId, links).catch((error: unknown) => asFailure(job.app, error));
-  await job.update((data) => {
-    data.booth = {
+  await recordLiveBooth(job, draftId, links);
+  await job.storeResult({
+    booth: {
       projectId,
       slug,
       title,
@@ -161,7 +160,7 @@ async function run(job: Run, account: StudioAccount): Promise<void> {
       filterCount: filters.ids.length,
       aiEffect: effect?.name,
       notAttached: unlessEmpty(notAttached),
-    };
+    },
   });
 }
 

@@ -103,7 +103,7 @@ export const designJob = defineStudioJob({
     // The reply leaves out the operator's edits, and a rebuild may have reset them. Only a read shows which.
     const stored = draftId ? await getDraft(account, draftId).catch(() => undefined) : undefined;
     const draft = stored ? { ...stored, regenerated: drawn.regenerated } : drawn;
-    await job.update((data) => Object.assign(data, { draftId: draft.draftId, draft }));
+    await job.storeResult({ draftId: draft.draftId, draft });
   },
 
   pictures: ({ draft }) => draftPictures(draft),

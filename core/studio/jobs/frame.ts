@@ -29,18 +29,15 @@ export const frameJob = defineStudioJob({
     const opened = "threadId" in wanted
       ? wanted
       : await retry(clock, () => openThread(account, wanted.layout, wanted.shape));
-    await job.update((data) => {
-      // A process that stalled here must not replace the thread that its successor drew in.
-      if (!("threadId" in data.thread)) data.thread = opened;
-    }, "Drawing the frame, which takes 30 to 90 s");
-    const { threadId } = Thread.parse(job.data.thread);
+    await job.report({ thread: opened }, "Drawing the frame, which takes 30 to 90 s");
+    const { threadId } = opened;
     // Studio is not known to answer a repeated request id from memory, so a lost reply is not asked for again.
     const version = await job.paid("draw", {
       schema: FrameVersion,
       send: (sending) =>
         retry(clock, () => sending(() => drawFrame(account, { threadId, prompt, requestId: job.id }))),
     });
-    await job.update((data) => data.version = version);
+    await job.storeResult({ version });
   },
 
   pictures: ({ version }) => ({ frame: version?.imageUrl }),

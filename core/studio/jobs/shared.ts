@@ -42,7 +42,7 @@ async function accountOf(job: JobRun<JobData>): Promise<StudioAccount> {
   const { app, credential } = job;
   const { bearer, connection } = Credential.parse(credential ? JSON.parse(credential) : job.data);
   if (job.data.blocked || job.data.connection?.id !== connection?.id) {
-    await job.update((data) => Object.assign(data, { blocked: undefined, connection }));
+    await job.report({ blocked: undefined, connection });
   }
   if (bearer) return bearerAccount(app, bearer);
   const { holder, id } = ConnectionRef.parse(connection);
@@ -142,7 +142,8 @@ export function defineStudioJob<Data extends JobData, Shape extends z.ZodRawShap
       } catch (error) {
         // A job with no draft has spent nothing by now, and is as well asked for again.
         if (!(error instanceof AuthFailure) || !job.data.draftId) throw error;
-        await job.update((data) => data.blocked = { problem: error.problem, message: error.message });
+        const shared: JobRun<JobData> = job;
+        await shared.report({ blocked: { problem: error.problem, message: error.message } });
         throw new Suspended({ reason: "sign-in", progress: "Waiting for a new sign-in" });
       }
     },
