@@ -52,11 +52,17 @@ async function subjectOf(app: App, asset: Asset): Promise<Subject> {
   return { ...sourceOf(app, asset), portraits };
 }
 
-/** Work that was never made leaves no trace in the files. */
+/** Work that failed, or whose reply was lost, leaves no trace in the files. */
 function lostWork(asset: Asset): string[] {
-  return Array.from(Map.groupBy(failuresOf(asset), ({ what }) => what), ([what, parts]) => {
-    const items = [...new Set(parts.map(({ item }) => item))].join(", ");
-    return `PixelLab failed to make ${what} (${items}): ${parts.at(-1)?.reason}`;
+  const groups = Map.groupBy(failuresOf(asset), ({ what, mayExist = false }) => `${mayExist} ${what}`);
+  return Array.from(groups.values()).flatMap((parts) => {
+    const last = parts.at(-1);
+    if (!last) return [];
+    const items = [...new Set(parts.map(({ item }) => item).filter(Boolean))].join(", ");
+    const work = items ? `${last.what} (${items})` : last.what;
+    if (!last.mayExist) return `PixelLab failed to make ${work}: ${last.reason}`;
+    return `Not in these files: ${work}. Its outcome is unknown, and it may be paid for. ` +
+      `Look with get_${asset.kind} before you ask for it again.`;
   });
 }
 

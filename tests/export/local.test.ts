@@ -148,3 +148,17 @@ Deno.test("art is exported when its key is revoked, and when PixelLab and its im
     end();
   }
 });
+
+Deno.test("an animation whose outcome is unknown is not said to have failed", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  const { id } = await client.call("create_character", { description: "a knight" });
+  await client.call("get_character", { character_id: id, wait_seconds: 20 });
+  world.pixellab.failNext(502, { tool: "animate_character" });
+  await client.fail("animate_character", { character_id: id, action_description: "attack" });
+  world.clock.skip(10 * MINUTE);
+  assert.deepEqual((await client.call("export_asset", { id })).warnings, [
+    "Not in these files: attack (south). Its outcome is unknown, and it may be paid for. " +
+    "Look with get_character before you ask for it again.",
+  ]);
+});
