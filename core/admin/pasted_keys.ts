@@ -23,7 +23,7 @@ const SETTING_NAME = /^(?:[A-Z][A-Z\d]{0,14}|[A-Za-z][A-Za-z\d]{0,14}(?:_[A-Za-z
 const NUMBERED_KEY = /^keys?_?\d*$/i;
 const PROVIDER_NAMES = { pixellab: /^pixellab(_|$)/i, ark: /^(ark|seedream)(_|$)/i };
 const OTHER_SERVICE = /^(openai|anthropic|gemini|stripe|github|gitlab|aws|azure|slack|password|passwd|pwd)/i;
-/** The usual forms of a key. Neither provider documents them, so any other is taken under the provider's name. */
+/** The usual forms of a key. Neither provider documents them, so any other is taken alone or under its name. */
 const KEY_FORMS = {
   pixellab: new RegExp(`^${UUID.source}$`, "i"),
   ark: new RegExp(`^(${UUID.source}$|ark-)`, "i"),
@@ -34,7 +34,33 @@ const NEUTRAL =
 
 type Owner = "own" | "other" | undefined;
 
-const IF_IT_IS_ONE = "so it was not sent. If it is a key, paste it by itself.";
+/** A key of any form: printable ASCII, less the quotes, brackets and separators that stand around keys. */
+const ANY_FORM = /(?:(?!["'`,;|<>()[\]{}])[!-~])+/g;
+/** What may stand before a key that is pasted alone: a bullet, a number, or words that name nobody. */
+const LONE_KEY_LEAD = /^(?:(?:[-*•]|#?\d{1,3}[.):])\s+|(?:api[ _-]?)?(?:key|token)\s*:\s*|bearer\s+)*/i;
+/** A comment, a web or mail address, a setting's name, or a value under a label. */
+const NO_KEY = /^#|:\/\/|@[\w-]+\.\w|^[A-Z_]+=?$|^[A-Za-z_.-]+:|^[\w.-]+=+[^=]/;
+
+const UNUSUAL_FORM = "it does not have the usual form of a key";
+
+function settingOf(provider: ProviderName): string {
+  return `${provider.toUpperCase()}_API_KEY`;
+}
+
+/** The key that `text` is, whatever its form, if it holds nothing else. */
+function loneKey(text: string): string | undefined {
+  const rest = text.trim().replace(LONE_KEY_LEAD, "").replace(/\.$/, "");
+  const [word, other] = rest.match(ANY_FORM) ?? [];
+  if (!word || other || /\p{L}/u.test(rest.replace(word, ""))) return undefined;
+  return word.length >= MIN_KEY_LENGTH && !NO_KEY.test(word) ? word : undefined;
+}
+
+/** The values of a line that only sets the provider's own setting. They are taken whole, whatever their form. */
+function keysOfSetting(line: string, provider: ProviderName): string[] | undefined {
+  const value = line.match(new RegExp(`^\\s*(?:export )?${settingOf(provider)}S?\\s*=\\s*([!-~]+)\\s*$`))
+    ?.[1];
+  return value && !/:\/\/|@[\w-]+\.\w/.test(value) ? value.match(ANY_FORM) ?? undefined : undefined;
+}
 
 function looksSecret(word: string): boolean {
   return word.length >= MIN_KEY_LENGTH && !word.includes("@") && !SETTING_NAME.test(word.replace(/=$/, ""));
@@ -81,48 +107,59 @@ function readLine(
   provider: ProviderName,
   paste: Paste,
 ): void {
+  const reasonFor = (why: string): string =>
+    `Line ${number}: ${why}, so it was not sent. If it is this provider's key, ` +
+    `add it alone, or write its line as ${settingOf(provider)}=<the key>`;
   const skip = (words: string[], why: string): void => {
     for (const word of words.filter(looksSecret)) {
-      paste.skipped.push({ word, reason: `Line ${number}: ${why}` });
+      paste.skipped.push({ word, reason: reasonFor(why) });
     }
   };
   const [uncommented = ""] = whole.split(COMMENT, 1);
   skip(
     whole.slice(uncommented.length).replace(ADDRESS, " ").match(WORD) ?? [],
-    `it is in a comment, ${IF_IT_IS_ONE}`,
+    "it is in a comment",
   );
-  skip(whole.match(ADDRESS)?.join(" ").match(UUID) ?? [], `it is part of a web address, ${IF_IT_IS_ONE}`);
+  skip(whole.match(ADDRESS)?.join(" ").match(UUID) ?? [], "it is part of a web address");
+  const named = keysOfSetting(uncommented, provider);
+  if (named) {
+    paste.keys.push(...named);
+    return;
+  }
   // Lists of accounts are written `email----password----key`.
   const line = uncommented.replace(ADDRESS, " ").replace(/-{3,}/g, " ");
   const isDoubtful = isUnderOthers || hasUnknownLabel(line);
-  const name = `${provider.toUpperCase()}_API_KEY`;
+  const found = paste.keys.length + paste.skipped.length;
   let owner: Owner;
   for (const { 0: word, index } of line.matchAll(WORD)) {
     const end = index + word.length;
-    const named = ownerNamedBy(word, line.slice(end, end + 40), provider);
-    owner = named ?? owner;
-    if (named || LABEL.test(word) || word.includes("@")) continue;
+    const namedOwner = ownerNamedBy(word, line.slice(end, end + 40), provider);
+    owner = namedOwner ?? owner;
+    if (namedOwner || LABEL.test(word) || word.includes("@")) continue;
     // A short word on a line of its own may be a key that was cut off. It is refused for its length, unsent.
     if (owner === "own" || (word === line.trim() && word.length < MIN_KEY_LENGTH)) paste.keys.push(word);
     else if (owner === "other" || isDoubtful) {
-      skip([word], `its label or heading may be another service's, ${IF_IT_IS_ONE}`);
+      skip([word], "its label or heading may be another service's");
     } else if (KEY_FORMS[provider].test(word)) paste.keys.push(word);
-    else {skip(
-        [word],
-        `it does not look like this provider's key, so it was not sent. If it is one, write ${name}= before it.`,
-      );}
+    else skip([word], UNUSUAL_FORM);
   }
+  // A key may be shaped like a label, or be made of parts that are each too short to notice.
+  const word = found === paste.keys.length + paste.skipped.length && loneKey(uncommented);
+  if (word) paste.skipped.push({ word, reason: reasonFor(UNUSUAL_FORM) });
 }
 
-/** Whatever cannot be part of a key separates two. */
+/** Whatever cannot be part of a key separates two. A key that is pasted alone is meant for this provider. */
 export function pastedKeys(text: string, provider: ProviderName): Paste {
   const paste: Paste = { keys: [], skipped: [] };
-  const lines = text.normalize("NFKC").replace(/\p{Cf}/gu, "").split(/\r\n|\r|\n/);
+  const clean = text.normalize("NFKC").replace(/\p{Cf}/gu, "");
+  const lines = clean.split(/\r\n|\r|\n/);
   let isUnderOthers = false;
   for (const [index, line] of lines.entries()) {
     readLine(line, { number: index + 1, isUnderOthers }, provider, paste);
     isUnderOthers = headsOthers(line, provider) ?? isUnderOthers;
   }
   const keys = new Set(paste.keys);
+  const lone = keys.size === 0 && loneKey(clean);
+  if (lone) return { keys: [lone], skipped: [] };
   return { keys: [...keys], skipped: paste.skipped.filter(({ word }) => !keys.has(word)) };
 }

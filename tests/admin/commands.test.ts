@@ -43,6 +43,18 @@ Deno.test("a command takes only what its usage line shows, and a refusal repeats
   }
 });
 
+Deno.test("keys add takes one key of any form, and says how to write one in a list", async () => {
+  await using world = await startWorld();
+  const [alone, listed] = ["pl_live_0a1b2c3d4e5f", "a1b2c3d4:e5f6a7b8c9d0"].map((key) =>
+    world.pixellab.addAccount({ key }).key
+  );
+  const add = (text: string) => atelier(world.env, "keys add pixellab", text);
+  assert.match((await add(`${alone}\r\n`)).stdout, / added /);
+  const { stdout } = await add(`${world.pixellabAccount.key}\n${listed}\n`);
+  assert.match(stdout, /skipped .*Line 2: .* write its line as PIXELLAB_API_KEY=<the key>/);
+  assert.match((await add(`PIXELLAB_API_KEY=${listed}`)).stdout, / added /);
+});
+
 Deno.test("commands set up a running server, from provider key to revoked access key", async () => {
   await using world = await startWorld({ env: { ARK_API_KEY: "" } });
   const added = await atelier(

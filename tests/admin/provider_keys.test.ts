@@ -104,6 +104,57 @@ Deno.test("what may be another service's secret is never taken, and never droppe
   assert.deepEqual(pastedKeys(`ARK_API_KEY=sk-${key}`, "ark").keys, [`sk-${key}`]);
 });
 
+const OTHER_FORMS = [
+  "0123456789abcdef0123456789abcdef",
+  "sk-proj-AbCdEf0123456789_xYz-",
+  "pl_live_abc123def456",
+  "ark_live_0123456789",
+  "wJalrXUtnFEMI/K7MDENG+bPxRfiCY0123==",
+  "eyJhbGciOi.eyJzdWIiOiIx.c2lnbmF0dXJl",
+  "a1b2c3d4:e5f6a7b8c9d0",
+  "Zx9---q7!Lm2$Pw4#Rt6*Yu8@k",
+];
+
+Deno.test("one key of any form is taken whole, however it is copied", () => {
+  for (const key of OTHER_FORMS) {
+    for (const around of ["K", "\ufeff K \r\n\r\n", '"K",', "“K”", "- K", "Bearer K", "API key: K."]) {
+      for (const provider of ["ark", "pixellab"] as const) {
+        assert.deepEqual(
+          pastedKeys(around.replace("K", () => key), provider),
+          { keys: [key], skipped: [] },
+          around,
+        );
+      }
+    }
+  }
+  const key = crypto.randomUUID();
+  const others = [
+    "OPENAI_API_KEY=K",
+    "TOKEN=K",
+    "Heroku:K",
+    "Heroku K",
+    "通义 K",
+    "#K",
+    "https://example.com/K",
+  ];
+  for (const other of [...others, "a@example.com----correct-horse-battery", "PIXELLAB_API_KEYS="]) {
+    assert.deepEqual(pastedKeys(other.replace(/K$/, key), "ark").keys, [], other);
+  }
+});
+
+Deno.test("a skipped key is taken once its line is written as the message says", () => {
+  const usual = crypto.randomUUID();
+  for (const key of OTHER_FORMS) {
+    for (const before of [`${usual}\n`, `${usual}\n# OpenAI\n`]) {
+      const { keys, skipped } = pastedKeys(before + key, "pixellab");
+      assert.deepEqual([keys, skipped.length], [[usual], 1], key);
+      const [, advice] = skipped[0].reason.split("write its line as ");
+      const mended = pastedKeys(before + advice.replace("<the key>", () => key), "pixellab");
+      assert.deepEqual(mended, { keys: [usual, key], skipped: [] });
+    }
+  }
+});
+
 Deno.test("a heading speaks for the lines below it, until the next", () => {
   const [a, b, c] = Array.from({ length: 3 }, () => crypto.randomUUID());
   for (const other of ["PixelLab:", "# OpenAI", "## PixelLab keys", "Heroku", "[postmark]"]) {
@@ -273,7 +324,9 @@ Deno.test("a changed ATELIER_SECRET is explained and destroys nothing", async ()
 
   await world.restart({ ATELIER_SECRET: "quite-another-secret" });
   assert.ok(world.logs.some(({ event }) => event === "secret_changed"));
-  assert.match((await adminApi(world.server).call("GET /status")).warnings[0], /another ATELIER_SECRET/);
+  for (const route of ["GET /status", "GET /status?brief=true"]) {
+    assert.match((await adminApi(world.server).call(route)).warnings[0], /another ATELIER_SECRET/);
+  }
   assert.equal((await adminApi(world.server).call("GET /keys")).items[0].state, "locked");
   assert.match((await draw()).content[0].text, /^secret_changed: .*Nothing was removed/);
 

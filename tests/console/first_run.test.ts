@@ -12,6 +12,8 @@ browserTest(
     const { page } = visit;
     let pasted = { url: "", headers: { "X-Api-Key": "" } };
     let token = "";
+    // Neither provider documents the form of its keys.
+    const arkKey = world.ark.addKey("sk_live_0a1b2c3d4e5f6789");
 
     await t.step("a wrong token is refused, and the right one opens the first steps", async () => {
       await visit.signIn("not-the-admin-token");
@@ -25,7 +27,7 @@ browserTest(
       await page.getByLabel("Seedream API keys").fill(crypto.randomUUID());
       await visit.press("Check and add");
       await visit.shows("Not added");
-      await page.getByLabel("Seedream API keys").fill(world.arkKey);
+      await page.getByLabel("Seedream API keys").fill(`${arkKey}\n`);
       await visit.press("Check and add");
       await visit.shows("1 Seedream key in the pool.");
     });
@@ -51,7 +53,7 @@ browserTest(
       const client = await world.connect({ path: pasted.url, headers: pasted.headers });
       const made = await client.call("generate_images", { prompt: "A lighthouse", size: "1K" });
       assert.equal(made.images.length, 1);
-      assert.deepEqual(world.ark.ledger.map(({ key }) => key), [world.arkKey]);
+      assert.deepEqual(world.ark.ledger.map(({ key }) => key), [arkKey]);
       await visit.shows("Your client is connected.");
     });
 
