@@ -53,7 +53,7 @@ interface Entry extends QueueRequest, ProbingDemand, PromiseWithResolvers<Permit
   reason?: string;
 }
 
-interface Snapshot {
+interface PoolState {
   keys: ProviderKey[];
   outage?: Outage;
   elsewhere: SharedLane[];
@@ -68,7 +68,7 @@ export class Queue {
   #unmarked = new Map<Hold, string>();
   #gate: Gate;
   #shared: SharedQueue;
-  #prefetched?: { at: number; snapshot: Promise<Snapshot> };
+  #prefetched?: { at: number; state: Promise<PoolState> };
   #changed = new AbortController();
   #isServing = false;
 
@@ -101,9 +101,9 @@ export class Queue {
   /** Reads the pool while a job is being admitted, which saves that job a trip to the database. */
   prefetch(): void {
     if (this.#isServing) return;
-    const snapshot = this.#read();
-    this.#prefetched = { at: this.app.clock.now(), snapshot };
-    this.app.background("queue", () => snapshot.catch(() => {}));
+    const state = this.#read();
+    this.#prefetched = { at: this.app.clock.now(), state };
+    this.app.background("queue", () => state.catch(() => {}));
   }
 
   /** Call when a slot has come free. */
@@ -130,7 +130,7 @@ export class Queue {
     this.#isServing = false;
   }
 
-  async #read(): Promise<Snapshot> {
+  async #read(): Promise<PoolState> {
     // Noted first: a hold that is stored during the read may be in neither the result nor the map afterwards.
     const unmarked = [...this.#unmarked];
     const [keys, outage, elsewhere] = await Promise.all([
@@ -145,19 +145,19 @@ export class Queue {
     return { keys, outage, elsewhere };
   }
 
-  async #snapshot(): Promise<Snapshot> {
+  async #probedState(): Promise<PoolState> {
     const early = this.#prefetched;
     this.#prefetched = undefined;
-    const snapshot =
-      await (early && Math.abs(this.app.clock.now() - early.at) < LOOK_MS ? early.snapshot : this.#read());
-    const hasProbed = !snapshot.outage &&
-      await probeKeys(this.app, this.pool, snapshot.keys, [...this.#entries]);
-    return hasProbed ? await this.#read() : snapshot;
+    const state =
+      await (early && Math.abs(this.app.clock.now() - early.at) < LOOK_MS ? early.state : this.#read());
+    const hasProbed = !state.outage &&
+      await probeKeys(this.app, this.pool, state.keys, [...this.#entries]);
+    return hasProbed ? await this.#read() : state;
   }
 
   /** One round: gives out the permits that can be given, and tells the other requests where they stand. */
   async #deal(): Promise<void> {
-    const { keys, elsewhere, ...snapshot } = await this.#snapshot();
+    const { keys, elsewhere, ...state } = await this.#probedState();
     const secrets = await Promise.all(keys.map((key) => this.pool.secretOf(key)));
     const secretOf = new Map(keys.map(({ id }, at) => [id, secrets[at]]));
     const byWorkspace = Map.groupBy(this.#entries, ({ workspace }) => workspace);
@@ -171,7 +171,7 @@ export class Queue {
     const isOwn = (demand: Demand): demand is Entry => "promise" in demand;
     const first = dealt.entries().find(([demand, { kind }]) => isOwn(demand) && kind === "key")?.[1];
     const firstSecret = first?.kind === "key" ? secretOf.get(first.key.id) : undefined;
-    const { allowed, outage } = await this.#gate.allowance(snapshot.outage, firstSecret);
+    const { allowed, outage } = await this.#gate.allowance(state.outage, firstSecret);
     let given = 0;
     for (const [entry, assignment] of dealt) {
       if (!isOwn(entry) || !this.#entries.has(entry)) continue;
