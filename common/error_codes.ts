@@ -2,6 +2,7 @@
 const ERROR_CODES = [
   // The call.
   "invalid_arguments",
+  "resource_not_found",
   "too_large",
   "local_only",
   "tool_not_allowed",
@@ -31,7 +32,6 @@ const ERROR_CODES = [
   "pack_failed",
   "worker_unavailable",
   // Assets and files.
-  "resource_not_found",
   "resource_not_ready",
   "resource_failed",
   "asset_busy",
@@ -75,7 +75,6 @@ const ERROR_CODES = [
   "generation_failed",
   "no_image",
   "not_deployed",
-  "not_found",
   "page_unavailable",
   "refused",
   "slug_taken",

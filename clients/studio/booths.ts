@@ -26,7 +26,7 @@ export async function findBooth(
     const { id, thumbnail } = await account.call(ROUTES.bySlug, BoothReply, { query: { slug } });
     return { id, imageUrl: account.urls.viewable(thumbnail) };
   } catch (error) {
-    if (error instanceof Failure && error.code === "not_found") return undefined;
+    if (error instanceof Failure && error.code === "resource_not_found") return undefined;
     throw error;
   }
 }

@@ -42,7 +42,7 @@ function notFound(route: Route, sentence: string | undefined): Refusal {
       "Booth design is switched off at Studio (digital_mode). Use the dashboard, or copy a booth with duplicate_project.",
     );
   }
-  return failure("not_found", `${sentence} Check that the id is right and belongs to this account.`);
+  return failure("resource_not_found", `${sentence} Check that the id is right and belongs to this account.`);
 }
 
 /** The first quota's sentence is cut short where its advice, to sign in, is wrong for someone who has. */

@@ -1,21 +1,25 @@
-/** What lets a page of access keys be read without the rest: their order, and how many share each name. */
+/** What lets a page of access keys be read without the rest: their orders, and how many share each name. */
 import { z } from "zod";
 import { digest } from "../../common/secrets.ts";
 import type { Database, Key, Page, PageOptions, Reader, Transaction } from "../../store/database.ts";
 
-interface IndexedKey {
-  id: string;
-  name: string;
-  createdAt: number;
-  revokedAt?: number;
-}
+const indexedKey = z.object({
+  id: z.string(),
+  name: z.string(),
+  workspace: z.string(),
+  createdAt: z.number(),
+  revokedAt: z.number().optional(),
+});
+export type IndexedKey = z.infer<typeof indexedKey>;
+
+const BY_WORKSPACE = "access_key_workspace";
 
 function listKey({ id, createdAt, revokedAt }: IndexedKey): Key {
   return ["access_key_list", Number(revokedAt === undefined), createdAt, id];
 }
 
 /** Names that a reader could take for each other count as one. */
-export function foldName(name: string): string {
+function foldName(name: string): string {
   return name.normalize("NFKC").toLowerCase().replace(/[\s\p{Cf}]+/gu, "");
 }
 
@@ -41,6 +45,8 @@ export async function reindexAccessKey(
 ): Promise<void> {
   if (before) tx.delete(listKey(before));
   if (after) tx.set(listKey(after), after.id);
+  if (before) tx.delete([BY_WORKSPACE, before.workspace, before.id]);
+  if (after) tx.set([BY_WORKSPACE, after.workspace, after.id], indexedKey.parse(after));
   if (before?.name === after?.name) return;
   if (before) await recountName(tx, before.name, -1);
   if (after) await recountName(tx, after.name, 1);
@@ -49,4 +55,14 @@ export async function reindexAccessKey(
 /** Newest first, with the revoked ones last. */
 export function listAccessKeyIds(db: Database, options: PageOptions): Promise<Page<string>> {
   return db.page({ prefix: ["access_key_list"] }, z.string(), { ...options, reverse: true });
+}
+
+/** The keys of the workspaces that sort after `after`, in that order. `expected` sizes the first read. */
+export function keysByWorkspace(db: Database, after: string, expected: number): AsyncGenerator<IndexedKey> {
+  return db.scan(
+    { prefix: [BY_WORKSPACE], start: [BY_WORKSPACE, after, "\uffff"] },
+    indexedKey,
+    false,
+    expected,
+  );
 }

@@ -79,10 +79,6 @@ export async function listAccessKeys(db: Database, options: PageOptions): Promis
   return { items: await getAccessKeys(db, items), cursor };
 }
 
-export function allAccessKeys(db: Database): Promise<AccessKey[]> {
-  return Array.fromAsync(db.scan({ prefix: ["access_key"] }, accessKey));
-}
-
 export function coversProvider({ toolsets }: AccessKey, provider: ProviderName): boolean {
   return toolsets.includes(provider === "ark" ? "seedream" : provider);
 }
@@ -107,7 +103,7 @@ export async function accessKeyOfToken(db: Database, token: string): Promise<Acc
 
 async function requireKey(reader: Reader, id: string): Promise<AccessKey> {
   const key = id.length === ID_LENGTH ? await getAccessKey(reader, id) : undefined;
-  if (!key) throw new Failure("not_found", "No access key has that id. List the keys to find it.");
+  if (!key) throw new Failure("resource_not_found", "No access key has that id. List the keys to find it.");
   return key;
 }
 

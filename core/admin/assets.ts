@@ -25,7 +25,7 @@ async function importOne(app: App, workspace: string, id: string): Promise<Impor
 async function importKey(app: App, admin: Admin, workspace: string, keyId: string): Promise<Imported> {
   const key = await show(admin, keyId);
   if (key.provider !== "pixellab") {
-    throw new Failure("not_found", "That is not a PixelLab key. List the keys to find one.");
+    throw new Failure("resource_not_found", "That is not a PixelLab key. List the keys to find one.");
   }
   return { source: `PixelLab key ${key.masked}`, ...await importPixelLabKey(app, workspace, key.id) };
 }

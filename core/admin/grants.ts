@@ -24,7 +24,7 @@ export async function list({ db }: Admin, input: unknown): Promise<PageOf<GrantV
 export async function revoke(admin: Admin, id: string): Promise<{ id: string }> {
   const grant = id.length > 100 ? undefined : await readGrant(admin.db, id);
   if (!grant || !await endGrant(admin.db, id)) {
-    throw new Failure("not_found", "No sign-in has that id. List the grants to find it.");
+    throw new Failure("resource_not_found", "No sign-in has that id. List the grants to find it.");
   }
   const label = (await withKeyNames(admin.db, [grant]))[0]?.accessKeyLabel;
   const app = `${grant.clientName || "Unnamed app"} at ${grant.redirectHost}`;

@@ -1,7 +1,7 @@
 /** Everyone's jobs, as the owner sees them. */
 import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
-import { Failure } from "../../common/errors.ts";
+import { Failure, invalidArgument } from "../../common/errors.ts";
 import type { App } from "../app.ts";
 import { cancelJob } from "../jobs/calls.ts";
 import { assetIdsOf, countOf, isMade, isUnfinished } from "../jobs/item.ts";
@@ -100,7 +100,7 @@ export async function list(admin: Admin, input: unknown): Promise<PageOf<JobView
 
 async function requireJob({ db }: Admin, id: string): Promise<JobRecord> {
   const job = await getJob(db, id.toLowerCase());
-  if (!job) throw new Failure("not_found", "No job has that id. Jobs are kept for 7 days.");
+  if (!job) throw new Failure("resource_not_found", "No job has that id. Jobs are kept for 7 days.");
   return job;
 }
 
@@ -124,7 +124,7 @@ export async function cancel(app: App, admin: Admin, kinds: JobKind[], id: strin
   const job = await requireJob(admin, id);
   if (!isOpen(job)) throw new Failure("job_ended", "That job has ended already, so nothing was cancelled.");
   const kind = kinds.find(({ name }) => name === job.kind);
-  if (!kind) throw new Failure("not_found", "That job's toolset is off. Add it to ATELIER_TOOLSETS first.");
+  if (!kind) throw invalidArgument("That job's toolset is off. Add it to ATELIER_TOOLSETS first.");
   await cancelJob(app, kind, job.id);
   if (!job.cancelled) await audit(admin, "job.cancel", { target: job.id, detail: job.what });
   return await show(admin, job.id);

@@ -1,7 +1,7 @@
 /** Access keys may share a name, so every list calls them by a label that tells them apart. */
 import type { Database } from "../../store/database.ts";
-import { countKeysNamed, foldName } from "../accounts/access_key_indexes.ts";
-import { type AccessKey, allAccessKeys, getAccessKeys } from "../accounts/access_keys.ts";
+import { countKeysNamed } from "../accounts/access_key_indexes.ts";
+import { type AccessKey, getAccessKeys } from "../accounts/access_keys.ts";
 import type { KeyNames } from "./views.ts";
 
 const ID_SHOWN = 6;
@@ -9,17 +9,12 @@ const ID_SHOWN = 6;
 type LabelledKey = AccessKey & { label: string };
 type LabelledKeys = Map<string, LabelledKey>;
 
-function labelled(key: AccessKey, namesakes: number): LabelledKey {
-  return { ...key, label: namesakes > 1 ? `${key.name} (${key.id.slice(0, ID_SHOWN)})` : key.name };
+export async function labelOf(db: Database, { id, name }: Pick<AccessKey, "id" | "name">): Promise<string> {
+  return await countKeysNamed(db, name) > 1 ? `${name} (${id.slice(0, ID_SHOWN)})` : name;
 }
 
 export async function withLabel(db: Database, key: AccessKey): Promise<LabelledKey> {
-  return labelled(key, await countKeysNamed(db, key.name));
-}
-
-export async function allLabelledKeys(db: Database): Promise<LabelledKey[]> {
-  const byName = Map.groupBy(await allAccessKeys(db), ({ name }) => foldName(name));
-  return [...byName.values()].flatMap((namesakes) => namesakes.map((key) => labelled(key, namesakes.length)));
+  return { ...key, label: await labelOf(db, key) };
 }
 
 /** The keys that these rows name, by id. */

@@ -7,14 +7,12 @@ import { LOCAL_WORKSPACE } from "../accounts/workspaces.ts";
 import type { App } from "../app.ts";
 import { whyEmpty } from "../export/build.ts";
 import { type Asset, ASSET_KINDS, isFromArk } from "../library/asset.ts";
-import { listRow, lists } from "../library/indexes.ts";
 import { getAsset, listAssets, removeAsset } from "../library/records.ts";
 import { deadlinesOf } from "../library/retention.ts";
 import { summaryOf, titleOf } from "../library/summary.ts";
 import { type Admin, audit, optionalTime } from "./admin.ts";
 import { fields, paging, parseInput, workspaceName } from "./input.ts";
-import { allLabelledKeys } from "./key_names.ts";
-import type { AssetDetail, AssetView, WorkspaceView } from "./library_views.ts";
+import type { AssetDetail, AssetView } from "./library_views.ts";
 import type { PageOf } from "./views.ts";
 
 const CHILDREN_SHOWN = 24;
@@ -26,53 +24,6 @@ const assetsQuery = fields({
   kind: z.enum(ASSET_KINDS, `must be one of ${ASSET_KINDS.join(", ")}`).optional(),
   parent: z.string().max(100, "is too long").optional(),
 });
-
-/** Workspaces have no record of their own, so this jumps from the lists of one to those of the next. */
-async function nextWithAssets(db: Database, after: string): Promise<string | undefined> {
-  const prefix = lists.all(after).slice(0, 1);
-  for await (const { id } of db.scan({ prefix, start: [...prefix, after, "\uffff"] }, listRow, false, 1)) {
-    const asset = await getAsset(db, id);
-    if (asset) return asset.workspace;
-  }
-  return undefined;
-}
-
-/**
- * Those that sort after `after`, up to and with `last`. The search forks at the middle one of the sorted `known`
- * names, so that it does not make a trip for each workspace in turn.
- */
-async function workspacesWithAssets(
-  db: Database,
-  known: string[],
-  after = "",
-  last = "\uffff",
-): Promise<string[]> {
-  const next = await nextWithAssets(db, after);
-  if (!next || next > last) return [];
-  const between = known.filter((name) => name > next && name < last);
-  const middle = between[Math.floor(between.length / 2)];
-  const halves = await Promise.all([
-    workspacesWithAssets(db, between, next, middle ?? last),
-    middle ? workspacesWithAssets(db, between, middle, last) : [],
-  ]);
-  return [next, ...halves.flat()];
-}
-
-/** The one with the newest asset first. */
-export async function workspaces({ db }: Admin): Promise<PageOf<WorkspaceView>> {
-  const keys = await allLabelledKeys(db);
-  const keysIn = Map.groupBy(keys, ({ workspace }) => workspace);
-  const stocked = new Set(await workspacesWithAssets(db, [...keysIn.keys()].sort()));
-  const inUse = keys.filter(({ revokedAt }) => revokedAt === undefined).map(({ workspace }) => workspace);
-  const items = await Promise.all([...new Set([...stocked, ...inUse, LOCAL_WORKSPACE])].map(async (name) => {
-    const newest = stocked.has(name)
-      ? (await db.page({ prefix: lists.all(name) }, listRow, { limit: 1, reverse: true })).items[0]
-      : undefined;
-    const accessKeys = (keysIn.get(name) ?? []).map(({ label }) => label).sort();
-    return { name, accessKeys, lastAssetAt: optionalTime(newest?.createdAt) };
-  }));
-  return { items: items.sort((a, b) => (b.lastAssetAt ?? "").localeCompare(a.lastAssetAt ?? "")) };
-}
 
 export function viewAsset(asset: Asset): AssetView {
   const { id, workspace, kind, status, createdAt } = asset;
@@ -95,7 +46,9 @@ export async function list({ db }: Admin, input: unknown): Promise<PageOf<AssetV
 
 export async function requireAsset(db: Database, id: string): Promise<Asset> {
   const asset = await getAsset(db, id.toLowerCase());
-  if (!asset) throw new Failure("not_found", "That asset is not in the library. It may have been deleted.");
+  if (!asset) {
+    throw new Failure("resource_not_found", "That asset is not in the library. It may have been deleted.");
+  }
   return asset;
 }
 

@@ -116,7 +116,7 @@ function poolOf({ pools }: Admin, provider: ProviderName): KeyPool {
 
 async function find(admin: Admin, id: string): Promise<{ pool: KeyPool; key: ProviderKeyView }> {
   const key = (await Promise.all(admin.pools.map((pool) => pool.get(id)))).find(Boolean);
-  if (!key) throw new Failure("not_found", "No provider key has that id. List the keys to find it.");
+  if (!key) throw new Failure("resource_not_found", "No provider key has that id. List the keys to find it.");
   const pool = poolOf(admin, key.provider);
   return { pool, key: await view(admin, pool, key) };
 }
@@ -271,6 +271,11 @@ async function poolHealth(admin: Admin, pool: KeyPool): Promise<PoolHealth> {
     setting: setting.name,
     total: keys.length,
     states,
+    unverified: keys.filter(({ unverified }) => unverified).length,
+    withoutBalance: keys.filter(({ state, balance }) => state === "ready" && !balance).length,
+    rejected:
+      keys.filter(({ state, disabledReason }) => state === "disabled" && disabledReason === "rejected")
+        .length,
     quota: inService.some(({ balance }) => balance) ? quota : undefined,
     slots: { inUse: sum(({ slots }) => slots.inUse), limit: sum(({ slots }) => slots.limit) },
     cooldowns: keys.flatMap(({ id, masked, state: reason, cooldownUntil: until }) =>

@@ -120,6 +120,11 @@ export interface PoolHealth {
   setting: string;
   total: number;
   states: Record<ProviderKeyState, number>;
+  /** Of the ready keys, those that are unverified, and those whose balance is not known. */
+  unverified: number;
+  withoutBalance: number;
+  /** Of the disabled keys, those that the provider rejects. */
+  rejected: number;
   quota?: { generations: number; credits: number };
   slots: Slots;
   cooldowns: { id: string; masked: string; reason: "empty" | "throttled"; until: string }[];

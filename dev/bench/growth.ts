@@ -76,8 +76,9 @@ const PAGES: Page[] = [
   adminPage("audit", "mcp_key.create"),
   adminPage("usage", '"accessKeyLabel"'),
   adminPage("usage/summary", '"accessKeyLabel"', ""),
-  // These give a row for every workspace, or depend on every provider key.
-  adminPage("workspaces", '"accessKeys"', ""),
+  adminPage("workspaces", '"accessKeys"'),
+  adminPage("status?brief=true", '"warnings"', ""),
+  // These depend on every provider key.
   adminPage("status", '"warnings"', ""),
   adminPage("keys/health", '"states"', ""),
   toolPage("`get_balance`", tool("get_balance", {}, "free_slots")),

@@ -18,6 +18,7 @@ import * as libraryFiles from "../../core/admin/library_files.ts";
 import * as providerKeys from "../../core/admin/provider_keys.ts";
 import * as reports from "../../core/admin/reports.ts";
 import * as usage from "../../core/admin/usage.ts";
+import * as workspaces from "../../core/admin/workspaces.ts";
 import type { App } from "../../core/app.ts";
 import { asFailure } from "../../core/failures.ts";
 import { MAX_IMAGE_BYTES, MB } from "../../core/library/fitting.ts";
@@ -34,7 +35,6 @@ const STATUSES: Record<string, ContentfulStatusCode> = {
   invalid_arguments: 400,
   bad_archive: 400,
   unauthorized: 401,
-  not_found: 404,
   resource_not_found: 404,
   key_revoked: 409,
   key_expired: 409,
@@ -163,7 +163,7 @@ export function adminApi(app: App): Routes {
   );
 
   route("POST", "/assets/import", async (admin, context) => importAssets(app, admin, await bodyOf(context)));
-  route("GET", "/workspaces", library.workspaces);
+  route("GET", "/workspaces", (admin, { req }) => workspaces.list(admin, req.query()));
   route("GET", "/assets", (admin, { req }) => library.list(admin, req.query()));
   route(
     "POST",
@@ -192,12 +192,16 @@ export function adminApi(app: App): Routes {
     return attachment(context, name, "text/csv; charset=utf-8", usage.summaryCsv(summary));
   });
 
-  route("GET", "/status", (admin, { env }) => status(app, admin, env.origin));
+  route(
+    "GET",
+    "/status",
+    (admin, { env, req }) => status(app, admin, env.origin, { brief: req.query("brief") }),
+  );
   route("GET", "/ledger", (admin, { req }) => reports.ledger(admin, req.query()));
   route("GET", "/audit", (admin, { req }) => reports.auditTrail(admin, req.query()));
 
   routes.notFound((context) =>
-    refusal(context, new Failure("not_found", "The admin API has no such route for that method."))
+    refusal(context, new Failure("resource_not_found", "The admin API has no such route for that method."))
   );
   routes.onError((error, context) => refusal(context, asFailure(app, error)));
   return routes;

@@ -25,10 +25,10 @@ async function everyRow(world: World, path: string): Promise<Loose[]> {
   return rows;
 }
 
-/** The least of a few tries, since housekeeping may read meanwhile. */
+/** The least of as many tries as it takes to get it three times, since indexing and housekeeping read meanwhile. */
 async function rowsRead(world: World, work: () => Promise<unknown>): Promise<number> {
-  const counts = [];
-  for (let tries = 0; tries < 3; tries++) {
+  const counts: number[] = [];
+  while (counts.filter((count) => count === Math.min(...counts)).length < 3 && counts.length < 200) {
     const { reads } = world.server.app.db.operations;
     await work();
     counts.push(world.server.app.db.operations.reads - reads);
@@ -62,7 +62,7 @@ Deno.test("ten times the jobs, assets, keys and sign-ins add no row to what a pa
   const routes = [
     ...LISTS.map((list) => `GET /${list}?limit=${PAGE}`),
     ...JOB_FILTERS.map((filter) => `GET /jobs?limit=${PAGE}&${filter}`),
-    ...[`GET /jobs/${job.id}`, `GET /keys/${providerKeyId}`, "GET /usage/summary"],
+    ...[`GET /jobs/${job.id}`, `GET /keys/${providerKeyId}`, "GET /usage/summary", "GET /status?brief=true"],
   ];
   async function measure() {
     const rows: Record<string, number> = {};
@@ -95,7 +95,7 @@ Deno.test("provider keys of both pools are paged once each, and a foreign cursor
   const ids = (await everyRow(world, "keys?")).map(({ id }) => id);
   assert.deepEqual([ids.length, ids], [7, [...new Set(ids)].sort()]);
   assert.equal((await admin.fail(`GET /keys?cursor=${"語".repeat(900)}`)).code, "invalid_arguments");
-  assert.equal((await admin.fail(`GET /keys/${"x".repeat(3000)}`)).code, "not_found");
+  assert.equal((await admin.fail(`GET /keys/${"x".repeat(3000)}`)).code, "resource_not_found");
 });
 
 Deno.test("access keys on different pages are told apart for as long as they share a name", async () => {
@@ -167,11 +167,31 @@ Deno.test("many workspaces are found without a trip for each in turn", async () 
   }));
   probe.latencyMs = 4;
   probe.reset();
-  const { items } = await admin.call("GET /workspaces");
+  const { items } = await admin.call("GET /workspaces?limit=100");
   assert.ok(probe.tripsInSequence <= 30, `It took ${probe.tripsInSequence} trips`);
   probe.latencyMs = 0;
   assert.deepEqual(
     items.map((one: Loose) => [one.name, one.accessKeys.length > 0, "lastAssetAt" in one]).sort(),
     [["local", false, false], ...all.filter((one) => one.hasKey || one.hasAsset).map(Object.values)].sort(),
   );
+  assert.deepEqual(await everyRow(world, "workspaces?"), items);
+});
+
+Deno.test("a page of workspaces reads as much among ten times as many, and skips none for revoked keys", async () => {
+  await using world = await startWorld();
+  const admin = adminApi(world.server);
+  const add = (from: number, length: number) =>
+    Promise.all(
+      Array.from({ length }, (_, n) =>
+        admin.call("POST /mcp-keys", { name: `${from + n}`, workspace: `w${from + n}` })),
+    );
+  const measure = () => rowsRead(world, () => admin.call(`GET /workspaces?limit=${PAGE}`));
+  const first = await add(100, SMALL);
+  const small = await measure();
+  await add(200, 9 * SMALL);
+  assert.equal(await measure(), small);
+  for (const { id } of first) await admin.call(`POST /mcp-keys/${id}/revoke`);
+  const names = (await everyRow(world, "workspaces?")).map(({ name }) => name);
+  assert.deepEqual([names.length, names.slice(0, 2)], [9 * SMALL + 1, ["local", "w200"]]);
+  assert.equal((await admin.fail(`GET /workspaces?cursor=${"語".repeat(900)}`)).code, "invalid_arguments");
 });

@@ -38,7 +38,7 @@ Deno.test("the owner finds, downloads, imports and deletes the assets of every w
   await admin.call(`PATCH /mcp-keys/${keyId}`, { workspace: "elsewhere" });
   assert.deepEqual(
     (await admin.call("GET /workspaces")).items.map(({ name, accessKeys }: Loose) => [name, ...accessKeys]),
-    [["art-2"], ["art"], ["elsewhere", "Alice"], ["local"]],
+    [["art"], ["art-2"], ["elsewhere", "Alice"], ["local"]],
   );
 
   await admin.call(`DELETE /assets/${sprite.id}`);

@@ -241,7 +241,7 @@ Deno.test("the requests of one call share its 45 s", async () => {
 Deno.test("another account's booth is not found", async () => {
   await using t = await signedIn();
   const projectId = t.studio.booth("Bandung", t.studio.addAccount())._id;
-  assert.equal((await t.client.fail("get_project", { projectId })).code, "not_found");
+  assert.equal((await t.client.fail("get_project", { projectId })).code, "resource_not_found");
 });
 
 Deno.test("the catalogue gives ids for frames, filters and effects", async () => {

@@ -69,7 +69,7 @@ function Navigation({ at }: { at: string }): ReactNode {
 
 export function Shell(): ReactNode {
   const at = useObserved(path);
-  const loaded = useLoad(() => read("/status", status));
+  const loaded = useLoad(() => read("/status?brief=true", status));
   const leaving = useTask(announceFailure);
   return (
     <div className="min-h-dvh xl:grid xl:grid-cols-[14rem_minmax(0,1fr)]">

@@ -1,16 +1,8 @@
 import { Input } from "@openai/apps-sdk-ui/components/Input";
 import { type ReactNode, useState } from "react";
 import { Choice } from "../../shared/Choice.tsx";
-import { change, read } from "../api/client.ts";
-import { useLoad } from "../api/hooks.ts";
-import {
-  type AccessKey,
-  accessKey,
-  type IssuedKey,
-  issuedKey,
-  type Provider,
-  workspaces,
-} from "../api/schema.ts";
+import { change } from "../api/client.ts";
+import { type AccessKey, accessKey, type IssuedKey, issuedKey, type Provider } from "../api/schema.ts";
 import { Field, Form, textOf, WorkspaceField } from "../ui/forms.tsx";
 import { FIELDS, lastDay, PROVIDERS } from "../words.ts";
 
@@ -70,7 +62,6 @@ function ToolsetFields({ provider, edited }: { provider: Provider; edited?: Acce
 
 function Options({ providers, edited }: Choices & { edited?: AccessKey }): ReactNode {
   const [expiry, setExpiry] = useState(edited?.expiresAt ? ON_A_DATE : "");
-  const known = useLoad(() => read("/workspaces", workspaces)).data?.items ?? [];
   return (
     <div className="grid grid-cols-1 gap-4">
       <fieldset className="min-w-0">
@@ -103,7 +94,6 @@ function Options({ providers, edited }: Choices & { edited?: AccessKey }): React
         )
         : <input type="hidden" name="expiresInDays" value={expiry} />}
       <WorkspaceField
-        known={known.map(({ name }) => name)}
         initial={edited?.workspace}
         hint={edited
           ? "If you change it, what the key has made stays in the old workspace, out of its reach."

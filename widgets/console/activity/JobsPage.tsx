@@ -1,6 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { readAll } from "../api/client.ts";
-import { LIVE_MS, useLoad } from "../api/hooks.ts";
+import { LIVE_MS, useOptions } from "../api/hooks.ts";
 import { accessKey, type Job, job, type Status } from "../api/schema.ts";
 import { Picture } from "../library/Picture.tsx";
 import { RowAction, RowActions, Select } from "../ui/forms.tsx";
@@ -91,7 +90,7 @@ const COLUMNS: Column<Job>[] = [
 export function JobsPage({ status }: { status: Status }): ReactNode {
   const [state, setState] = useState("");
   const [caller, setCaller] = useState("");
-  const keys = useLoad(() => readAll("/mcp-keys", accessKey)).data ?? [];
+  const { data: keys = [], more } = useOptions("/mcp-keys", accessKey);
   const callers = [
     ALL,
     ...keys.map(({ id, label }) => ({ value: id, label })).sort((a, b) => a.label.localeCompare(b.label)),
@@ -104,7 +103,7 @@ export function JobsPage({ status }: { status: Status }): ReactNode {
     <Page title="Jobs" detail="Slow and paid work, as it happens.">
       <div className="grid max-w-lg grid-cols-2 gap-3">
         <Select label="State" options={STATE_OPTIONS} value={state} onChange={setState} />
-        <Select label="Caller" options={callers} value={caller} onChange={setCaller} />
+        <Select label="Caller" options={callers} value={caller} onChange={setCaller} onMore={more} />
       </div>
       {!state && (
         <Panel title="Under way">

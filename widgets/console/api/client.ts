@@ -4,7 +4,7 @@ import { inPlainWords } from "../words.ts";
 import { anything, refusal, session } from "./schema.ts";
 
 const BASE = "/api/v1/admin";
-const LARGEST_PAGE = 500;
+const OPTIONS_A_PAGE = 50;
 const SAVING_MS = 60_000;
 
 /** The half of a session that script holds. The other half is an HttpOnly cookie, and each alone is useless. */
@@ -74,15 +74,16 @@ export function readPage<T>(path: string, item: z.ZodType<T>, limit: number, cur
   return read(`${path}${path.includes("?") ? "&" : "?"}${query}`, page);
 }
 
-export async function readAll<T>(path: string, item: z.ZodType<T>): Promise<T[]> {
+/** The first `count` pages of a list, as one. */
+export async function readPages<T>(path: string, item: z.ZodType<T>, count = 1): Promise<Page<T>> {
   const items: T[] = [];
   let cursor: string | undefined;
   do {
-    const page = await readPage(path, item, LARGEST_PAGE, cursor);
+    const page = await readPage(path, item, OPTIONS_A_PAGE, cursor);
     items.push(...page.items);
     cursor = page.cursor;
-  } while (cursor);
-  return items;
+  } while (cursor && --count > 0);
+  return { items, cursor };
 }
 
 export async function change<T>(

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "react";
+import type { z } from "zod";
 import { useObserved } from "../observable.ts";
-import { changes, messageOf } from "./client.ts";
+import { changes, messageOf, readPages } from "./client.ts";
 
 export const LIVE_MS = 2000;
 const CALM_MS = 15_000;
@@ -38,6 +39,13 @@ export function useLoad<T>(load: () => Promise<T>, key = "", everyMs = CALM_MS):
     };
   }, [key, everyMs, changeCount]);
   return loaded;
+}
+
+/** The start of a list, to choose from. `more` adds a page, and is there only while one follows. */
+export function useOptions<T>(path: string, item: z.ZodType<T>): Loaded<T[]> & { more?: () => void } {
+  const [pages, setPages] = useState(1);
+  const { data, error } = useLoad(() => readPages(path, item, pages), `${pages} ${path}`);
+  return { data: data?.items, error, more: data?.cursor ? () => setPages(pages + 1) : undefined };
 }
 
 export interface Task {

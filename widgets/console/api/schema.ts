@@ -31,6 +31,9 @@ const pool = z.object({
   provider,
   total: z.number(),
   states: z.record(keyState, z.number()),
+  unverified: z.number(),
+  withoutBalance: z.number(),
+  rejected: z.number(),
   quota: quota.optional(),
   slots,
   cooldowns: z.array(
@@ -145,8 +148,10 @@ export const usageSummary = z.object({
   byDay: z.array(usageTotal.extend({ day: z.string() })),
 });
 
-export const workspaces = z.object({
-  items: z.array(z.object({ name: z.string(), accessKeys: z.array(z.string()) })),
+export const workspace = z.object({
+  name: z.string(),
+  accessKeys: z.array(z.string()),
+  lastAssetAt: z.string().optional(),
 });
 
 export const asset = z.object({
@@ -213,7 +218,7 @@ export type Job = z.infer<typeof job>;
 export type Bill = z.infer<typeof bill>;
 export type UsageTotal = z.infer<typeof usageTotal>;
 export type UsageSummary = z.infer<typeof usageSummary>;
-export type Workspace = z.infer<typeof workspaces>["items"][number];
+export type Workspace = z.infer<typeof workspace>;
 export type Asset = z.infer<typeof asset>;
 export type AssetDetail = z.infer<typeof assetDetail>;
 export type Picture = z.infer<typeof picture>;

@@ -1,8 +1,9 @@
 import { Input } from "@openai/apps-sdk-ui/components/Input";
 import { type ReactNode, useState } from "react";
 import { Choice } from "../../shared/Choice.tsx";
-import { change, read, readAll } from "../api/client.ts";
-import { addedFile, importReport, type ProviderKey, providerKey, workspaces } from "../api/schema.ts";
+import { change } from "../api/client.ts";
+import { useOptions } from "../api/hooks.ts";
+import { addedFile, importReport, type ProviderKey, providerKey } from "../api/schema.ts";
 import { closeDialog, closeIfShown, openDialog } from "../ui/Dialog.tsx";
 import { Field, Form, Select, textOf, WorkspaceField } from "../ui/forms.tsx";
 import { announce } from "../ui/Toast.tsx";
@@ -41,20 +42,22 @@ async function importFromPixelLab(request: object): Promise<Imported> {
 
 interface Start {
   /** Opens on this key's account. */
-  keyId?: string;
+  account?: ProviderKey;
   workspace?: string;
   onImported?: (workspace: string) => void;
 }
 
 interface ImportProps extends Start {
-  keys: ProviderKey[];
-  known: string[];
   onDone: (imported: Imported) => void;
 }
 
-function Import({ keyId, workspace = "local", keys, known, onDone }: ImportProps): ReactNode {
-  const [source, setSource] = useState(keyId ? "key" : "file");
-  const [key, setKey] = useState(keyId ?? keys[0]?.id ?? "");
+function Import({ account, workspace = "local", onDone }: ImportProps): ReactNode {
+  const [source, setSource] = useState(account ? "key" : "file");
+  const [chosen, setChosen] = useState<string>();
+  const { data: listed = [], more } = useOptions("/keys?provider=pixellab", providerKey);
+  const keys = [...account ? [account] : [], ...listed.filter(({ id }) => id !== account?.id)]
+    .filter(({ state }) => state !== "disabled" && state !== "locked");
+  const key = chosen ?? keys[0]?.id ?? "";
   async function submit(fields: FormData): Promise<void> {
     const [file, workspace] = [fields.get("file"), textOf(fields, "workspace")];
     const request = source === "key" ? { key, workspace } : { id: textOf(fields, "id"), workspace };
@@ -62,7 +65,9 @@ function Import({ keyId, workspace = "local", keys, known, onDone }: ImportProps
   }
   return (
     <Form submit="Import assets" onSubmit={submit} cancel={{ label: "Cancel", onClick: closeDialog }}>
-      {keys.length > 0 && <Choice label="Source" options={SOURCES} value={source} onChange={setSource} />}
+      {(keys.length > 0 || more) && (
+        <Choice label="Source" options={SOURCES} value={source} onChange={setSource} />
+      )}
       {source === "file" && (
         <Field label="File" hint="An image, or a ZIP from PixelLab's website, of up to 50 MB.">
           {(control) => (
@@ -88,7 +93,8 @@ function Import({ keyId, workspace = "local", keys, known, onDone }: ImportProps
             label="Account"
             options={keys.map(({ id, masked }) => ({ value: id, label: `PixelLab key ${masked}` }))}
             value={key}
-            onChange={setKey}
+            onChange={setChosen}
+            onMore={more}
           />
           <p className="text-sm text-secondary">
             Adds every character and object that the library lacks, including those made on PixelLab's
@@ -97,7 +103,6 @@ function Import({ keyId, workspace = "local", keys, known, onDone }: ImportProps
         </>
       )}
       <WorkspaceField
-        known={known}
         initial={workspace}
         hint="Its access keys can use what you add. Callers on stdio use “local”."
       />
@@ -105,21 +110,16 @@ function Import({ keyId, workspace = "local", keys, known, onDone }: ImportProps
   );
 }
 
-export async function askToImport(start: Start): Promise<void> {
-  const [keys, { items }] = await Promise.all([
-    readAll("/keys?provider=pixellab", providerKey),
-    read("/workspaces", workspaces),
-  ]);
+export function askToImport(start: Start): void {
   function done({ workspace, summary }: Imported): void {
     closeIfShown(dialog);
     announce(summary);
     start.onImported?.(workspace);
   }
-  const usable = keys.filter(({ state }) => state !== "disabled" && state !== "locked");
   const dialog = {
     title: "Import into the library",
     wide: true,
-    body: <Import {...start} keys={usable} known={items.map(({ name }) => name)} onDone={done} />,
+    body: <Import {...start} onDone={done} />,
   };
   openDialog(dialog);
 }

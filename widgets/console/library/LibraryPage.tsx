@@ -2,13 +2,11 @@ import { Button } from "@openai/apps-sdk-ui/components/Button";
 import { Plus } from "@openai/apps-sdk-ui/components/Icon";
 import { Input } from "@openai/apps-sdk-ui/components/Input";
 import { type ReactNode, useEffect, useState } from "react";
-import { read } from "../api/client.ts";
-import { useLoad, useTask } from "../api/hooks.ts";
-import { asset, type Status, type Workspace, workspaces } from "../api/schema.ts";
+import { useOptions } from "../api/hooks.ts";
+import { asset, type Status, type Workspace, workspace as workspaceRow } from "../api/schema.ts";
 import { Field, Select } from "../ui/forms.tsx";
 import { Await, Page, Panel } from "../ui/layout.tsx";
 import { RemoteList } from "../ui/Table.tsx";
-import { announceFailure } from "../ui/Toast.tsx";
 import { AssetTiles, kindName } from "./AssetDialog.tsx";
 import { askToImport } from "./Import.tsx";
 
@@ -25,9 +23,10 @@ interface AssetsProps {
   known: Workspace[];
   workspace: string;
   onWorkspace: (name: string) => void;
+  onMoreWorkspaces?: () => void;
 }
 
-function Assets({ kinds, known, workspace, onWorkspace }: AssetsProps): ReactNode {
+function Assets({ kinds, known, workspace, onWorkspace, onMoreWorkspaces }: AssetsProps): ReactNode {
   const [typed, setTyped] = useState("");
   const [query, setQuery] = useState("");
   const [kind, setKind] = useState("");
@@ -54,7 +53,13 @@ function Assets({ kinds, known, workspace, onWorkspace }: AssetsProps): ReactNod
             />
           )}
         </Field>
-        <Select label="Workspace" options={known.map(optionOf)} value={workspace} onChange={onWorkspace} />
+        <Select
+          label="Workspace"
+          options={known.map(optionOf)}
+          value={workspace}
+          onChange={onWorkspace}
+          onMore={onMoreWorkspaces}
+        />
         <Select
           label="Kind"
           options={[
@@ -88,11 +93,11 @@ function Assets({ kinds, known, workspace, onWorkspace }: AssetsProps): ReactNod
 }
 
 export function LibraryPage({ status }: { status: Status }): ReactNode {
-  const loaded = useLoad(() => read("/workspaces", workspaces));
+  const { data, error, more } = useOptions("/workspaces", workspaceRow);
+  const known = data?.toSorted((a, b) => (b.lastAssetAt ?? "").localeCompare(a.lastAssetAt ?? ""));
   const [chosen, setChosen] = useState<string>();
-  const opening = useTask(announceFailure);
-  // It opens on the workspace with the newest asset, and stays there when another gets a newer one.
-  const workspace = chosen ?? loaded.data?.items[0]?.name;
+  // It opens on the listed workspace with the newest asset, and stays there when another gets a newer one.
+  const workspace = chosen ?? (known && (known[0]?.name ?? "local"));
   useEffect(() => setChosen(workspace), [workspace]);
   return (
     <Page
@@ -102,14 +107,14 @@ export function LibraryPage({ status }: { status: Status }): ReactNode {
         <Button
           color="info"
           size="lg"
-          onClick={() => opening.run(() => askToImport({ workspace, onImported: setChosen }))}
+          onClick={() => askToImport({ workspace, onImported: setChosen })}
         >
           <Plus aria-hidden="true" />Import
         </Button>
       }
     >
-      <Await loaded={loaded}>
-        {({ items }) =>
+      <Await loaded={{ data: known, error }}>
+        {(items) =>
           workspace && (
             <Assets
               kinds={status.assetKinds}
@@ -118,6 +123,7 @@ export function LibraryPage({ status }: { status: Status }): ReactNode {
                 : [...items, { name: workspace, accessKeys: [] }]}
               workspace={workspace}
               onWorkspace={setChosen}
+              onMoreWorkspaces={more}
             />
           )}
       </Await>

@@ -1,16 +1,14 @@
 import type { ReactNode } from "react";
-import type { Pool, ProviderKey } from "../api/schema.ts";
+import type { Pool } from "../api/schema.ts";
 import { Panel, Stat, Stats, Time } from "../ui/layout.tsx";
 import { StateBadge } from "../ui/StateBadge.tsx";
 import { money, number, PROVIDERS } from "../words.ts";
-import { KEY_STATES, lookOf, verdict } from "./states.ts";
+import { KEY_STATES, looksOf, verdict } from "./states.ts";
 
 const COOLDOWNS_LISTED = 3;
 
-function States({ keys }: { keys: ProviderKey[] }): ReactNode {
-  const present = Object.values(KEY_STATES)
-    .map((look) => ({ ...look, count: keys.filter((key) => lookOf(key) === look).length }))
-    .filter(({ count }) => count > 0);
+function States({ pool }: { pool: Pool }): ReactNode {
+  const present = looksOf(pool).filter(({ count }) => count > 0);
   return (
     <div className="grid gap-2">
       <div aria-hidden="true" className="flex h-2 gap-0.5 overflow-hidden rounded-full">
@@ -46,13 +44,13 @@ function Cooldowns({ cooldowns }: Pool): ReactNode {
   );
 }
 
-export function PoolHealth({ pool, keys }: { pool: Pool; keys: ProviderKey[] }): ReactNode {
+export function PoolHealth({ pool }: { pool: Pool }): ReactNode {
   // While some key's balance is not known, the total is a lower bound.
-  const partial = keys.some(({ balance, state }) => !balance && state === "ready");
+  const partial = pool.withoutBalance > 0;
   const { name, purpose } = PROVIDERS[pool.provider];
   const { quota, slots, total } = pool;
   return (
-    <Panel title={`${name} pool`} actions={<StateBadge look={verdict(pool, keys)} />}>
+    <Panel title={`${name} pool`} actions={<StateBadge look={verdict(pool)} />}>
       <div className="grid gap-4 px-5 pb-5">
         {total === 0 ? <p className="text-sm text-secondary">Add a key for {purpose.toLowerCase()}.</p> : (
           <>
@@ -64,7 +62,7 @@ export function PoolHealth({ pool, keys }: { pool: Pool; keys: ProviderKey[] }):
               )}
               {quota && quota.credits > 0 && <Stat label="Credits" value={money(quota.credits, "USD")} />}
             </Stats>
-            <States keys={keys} />
+            <States pool={pool} />
             <Cooldowns {...pool} />
           </>
         )}

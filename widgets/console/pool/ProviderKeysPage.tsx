@@ -1,7 +1,7 @@
 import { Button } from "@openai/apps-sdk-ui/components/Button";
 import { Plus } from "@openai/apps-sdk-ui/components/Icon";
 import type { ReactNode } from "react";
-import { change, read, readAll } from "../api/client.ts";
+import { change, read } from "../api/client.ts";
 import { useLoad } from "../api/hooks.ts";
 import {
   anything,
@@ -17,12 +17,12 @@ import { closeDialog, closeIfShown, confirmFirst, openDialog } from "../ui/Dialo
 import { RowAction, RowActions } from "../ui/forms.tsx";
 import { Await, Lines, Page, Panel, Time } from "../ui/layout.tsx";
 import { StateBadge } from "../ui/StateBadge.tsx";
-import { type Column, Table } from "../ui/Table.tsx";
+import { type Column, RemoteTable } from "../ui/Table.tsx";
 import { announce, announceFailure } from "../ui/Toast.tsx";
 import { counted, fromNow, money, PROVIDERS, providersOf } from "../words.ts";
 import { AddKeys } from "./AddKeys.tsx";
 import { PoolHealth } from "./PoolHealth.tsx";
-import { lookOf } from "./states.ts";
+import { lookOf, workingKeys } from "./states.ts";
 
 const REFRESH_MS = 5000;
 
@@ -37,11 +37,12 @@ async function operate(key: ProviderKey, verb: "enable" | "disable" | "refresh")
 
 /** What stops when a key is out of service. */
 async function lossesWithout(key: ProviderKey): Promise<string[]> {
-  const [{ resources, slots }, keys] = await Promise.all([
+  const [{ resources, slots, state }, { providers }] = await Promise.all([
     read(`/keys/${key.id}`, keyWithDependants),
-    readAll(`/keys?provider=${key.provider}`, providerKey),
+    read("/keys/health", health),
   ]);
-  const working = keys.filter(({ state }) => state === "ready" || state === "busy" || state === "throttled");
+  const pool = providers.find(({ provider }) => provider === key.provider);
+  const isWorking = state === "ready" || state === "busy" || state === "throttled";
   return [
     resources > 0 &&
     `Nobody can animate or change the ${
@@ -49,7 +50,7 @@ async function lossesWithout(key: ProviderKey): Promise<string[]> {
       } made with it, and queued work on them fails. ` +
       "The library's copies can still be seen and exported.",
     slots.inUse > 0 && "Work is running on it now.",
-    working.length === 1 && working[0]?.id === key.id &&
+    isWorking && pool !== undefined && workingKeys(pool) === 1 &&
     `It is the only working ${PROVIDERS[key.provider].name} key, so all new and queued ${
       PROVIDERS[key.provider].name
     } work fails.`,
@@ -128,7 +129,7 @@ function Operations({ row: key }: { row: ProviderKey }): ReactNode {
         <RowAction
           verb="Import"
           subject={`from ${subject}`}
-          onClick={() => askToImport({ keyId: key.id })}
+          onClick={() => askToImport({ account: key })}
         />
       )}
       <RowAction verb="Refresh" subject={subject} onClick={() => operate(key, "refresh")} />
@@ -188,7 +189,7 @@ function byProviderThenAge(a: ProviderKey, b: ProviderKey): number {
 export function ProviderKeysPage({ status }: { status: Status }): ReactNode {
   const providers = providersOf(status.toolsets);
   const loaded = useLoad(
-    () => Promise.all([read("/keys/health", health), readAll("/keys", providerKey)]),
+    () => read("/keys/health", health),
     "",
     REFRESH_MS,
   );
@@ -203,22 +204,19 @@ export function ProviderKeysPage({ status }: { status: Status }): ReactNode {
       )}
     >
       <Await loaded={loaded}>
-        {([{ providers: pools }, keys]) => (
+        {({ providers: pools }) => (
           <>
             <div className="grid grid-cols-1 gap-5 empty:hidden md:grid-cols-2">
-              {pools.map((pool) => (
-                <PoolHealth
-                  key={pool.provider}
-                  pool={pool}
-                  keys={keys.filter(({ provider }) => provider === pool.provider)}
-                />
-              ))}
+              {pools.map((pool) => <PoolHealth key={pool.provider} pool={pool} />)}
             </div>
             <Panel title="All keys">
-              <Table
+              <RemoteTable
                 label="Provider keys"
+                path="/keys"
+                item={providerKey}
+                everyMs={REFRESH_MS}
                 columns={COLUMNS}
-                rows={keys.toSorted(byProviderThenAge)}
+                order={byProviderThenAge}
                 empty={providers.length > 0
                   ? "No provider keys yet. Keys are encrypted when stored, and never shown again."
                   : "This server offers only Studio, which needs no provider key."}

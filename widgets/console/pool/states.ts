@@ -20,14 +20,24 @@ export function lookOf({ state, unverified, disabledReason }: ProviderKey): Look
   return KEY_STATES[unverified ? "unverified" : state];
 }
 
+/** How many keys have each look. */
+export function looksOf({ states, unverified, rejected }: Pool): (Look & { fill: string; count: number })[] {
+  const counts: Record<string, number> = {
+    ...{ ...states, unverified, rejected },
+    ready: states.ready - unverified,
+    disabled: states.disabled - rejected,
+  };
+  return Object.entries(KEY_STATES).map(([state, look]) => ({ ...look, count: counts[state] ?? 0 }));
+}
+
 /** Keys that take work now, or will in a moment without anyone's help. */
 export function workingKeys({ states }: Pool): number {
   return states.ready + states.busy + states.throttled;
 }
 
-export function verdict(pool: Pool, keys: ProviderKey[]): Look {
+export function verdict(pool: Pool): Look {
   if (pool.total === 0) return { label: "No keys", color: "secondary" };
-  if (keys.some((key) => lookOf(key) === KEY_STATES.ready)) return { label: "Taking work", color: "success" };
+  if (pool.states.ready > pool.unverified) return { label: "Taking work", color: "success" };
   if (pool.states.ready > 0) return { label: "No key verified", color: "secondary" };
   if (workingKeys(pool) > 0) return { label: "New work waits", color: "warning" };
   return { label: "No usable key", color: "danger" };

@@ -152,6 +152,13 @@ export function RemoteList<T>(
   );
 }
 
-export function RemoteTable<T extends object>(props: TableProps<T> & RemoteProps<T>): ReactNode {
-  return <RemoteList {...props}>{(rows) => <Rows {...props} rows={rows} />}</RemoteList>;
+/** `order` sorts the rows of each page. */
+export function RemoteTable<T extends object>(
+  { order, ...props }: TableProps<T> & RemoteProps<T> & { order?: (a: T, b: T) => number },
+): ReactNode {
+  return (
+    <RemoteList {...props}>
+      {(rows) => <Rows {...props} rows={order ? rows.toSorted(order) : rows} />}
+    </RemoteList>
+  );
 }

@@ -1,7 +1,8 @@
 import { Button } from "@openai/apps-sdk-ui/components/Button";
 import { Input } from "@openai/apps-sdk-ui/components/Input";
 import { type ReactNode, useId } from "react";
-import { useTask } from "../api/hooks.ts";
+import { useOptions, useTask } from "../api/hooks.ts";
+import { workspace } from "../api/schema.ts";
 import { announceFailure } from "./Toast.tsx";
 
 interface FieldProps {
@@ -108,10 +109,15 @@ interface SelectProps {
   options: { value: string; label: string }[];
   value: string;
   onChange: (value: string) => void;
+  /** Adds a last option, which asks for more of them and leaves the choice as it is. */
+  onMore?: () => void;
 }
 
+/** No id or name has a space. */
+const MORE = "show more";
+
 /** One of many options. The native control needs no script of its own, and suits a phone. */
-export function Select({ label, options, value, onChange }: SelectProps): ReactNode {
+export function Select({ label, options, value, onChange, onMore }: SelectProps): ReactNode {
   return (
     <Field label={label}>
       {(control) => (
@@ -119,9 +125,10 @@ export function Select({ label, options, value, onChange }: SelectProps): ReactN
           {...control}
           className="h-9 w-full appearance-auto truncate rounded-lg border border-default bg-surface px-2 text-sm text-default"
           value={value}
-          onChange={(event) => onChange(event.target.value)}
+          onChange={({ target }) => target.value === MORE ? onMore?.() : onChange(target.value)}
         >
           {options.map((option) => <option key={option.value} value={option.value}>{option.label}</option>)}
+          {onMore && <option value={MORE}>List more…</option>}
         </select>
       )}
     </Field>
@@ -130,14 +137,13 @@ export function Select({ label, options, value, onChange }: SelectProps): ReactN
 
 interface WorkspaceFieldProps {
   hint: string;
-  /** Those in use, to suggest. */
-  known: string[];
   /** Without one the field may stay empty. */
   initial?: string;
 }
 
-export function WorkspaceField({ hint, known, initial }: WorkspaceFieldProps): ReactNode {
+export function WorkspaceField({ hint, initial }: WorkspaceFieldProps): ReactNode {
   const list = useId();
+  const known = useOptions("/workspaces", workspace).data ?? [];
   return (
     <>
       <Field label="Workspace" hint={hint}>
@@ -155,7 +161,7 @@ export function WorkspaceField({ hint, known, initial }: WorkspaceFieldProps): R
           />
         )}
       </Field>
-      <datalist id={list}>{known.map((name) => <option key={name} value={name} />)}</datalist>
+      <datalist id={list}>{known.map(({ name }) => <option key={name} value={name} />)}</datalist>
     </>
   );
 }
