@@ -12,7 +12,6 @@ import { isActive, type JobRecord } from "../jobs/record.ts";
 import { watchJob } from "../jobs/records.ts";
 import { type JobRun, Suspended } from "../jobs/run.ts";
 import { jobRunner } from "../jobs/runner.ts";
-import { keyState, slotLimit } from "../keys/choice.ts";
 import type { Asset } from "../library/asset.ts";
 import { assetNotFound } from "../library/records.ts";
 import { resolveImage } from "../library/resolver.ts";
@@ -21,6 +20,7 @@ import { assetOfRef, type AssetRef, chosenAsset, type Drawing, drawingKey, settl
 import type { PackData } from "./job.ts";
 import { OPERATIONS } from "./kinds.ts";
 import type { Node } from "./manifest.ts";
+import { Placement } from "./placement.ts";
 import { createdFor, inputsOf, type PlannedStep, planStep, type Step } from "./steps.ts";
 import { BUILD_KEPT_MS } from "./stored_build.ts";
 
@@ -47,10 +47,11 @@ export interface Graph {
 }
 
 export class Children {
-  /** Seconds of work that this run has steered to each key. */
-  #loads = new Map<string, number>();
+  #placement: Placement;
 
-  constructor(private run: JobRun<PackData>, private graph: Graph) {}
+  constructor(private run: JobRun<PackData>, private graph: Graph) {
+    this.#placement = new Placement(run.app.clock);
+  }
 
   drawingOf(name: string): Drawing {
     const one = this.graph.chosen.get(name);
@@ -76,11 +77,12 @@ export class Children {
     });
     const anchor = step.joins && await this.#asset(chosenAsset(this.drawingOf(step.joins)));
     if (anchor) result.planned.keyId ??= anchor.upstream?.keyId;
-    return result;
+    const source = assets.values().find(({ id }) => result.planned.sources?.includes(id));
+    return { ...result, keyId: result.planned.keyId ?? source?.upstream?.keyId };
   }
 
   /** The job, its drawings and its row are one write, so a job never exists that the pack does not know of. */
-  async start(step: Step, { operation, planned }: PlannedStep): Promise<StepRow> {
+  async start(step: Step, { operation, planned, keyId }: PlannedStep): Promise<StepRow> {
     const { run, graph } = this;
     const { pack } = run.data;
     const row = { id: step.id, cost: totalPrice(planned.items).max };
@@ -99,10 +101,10 @@ export class Children {
       tx.set(key, row, BUILD_KEPT_MS);
       for (const one of drawings) tx.set(drawingKey(pack, one.id), one);
     };
-    const preferredKeyId = await this.#leastLoaded(step, { operation, planned });
+    const { preferredKeyId, priority } = await this.#placement.place(operation.pool(run.app), step, keyId);
     await startOperation(await this.#context(step), operation, { ...planned, admit, preferredKeyId }, {
       repeat: true,
-      priority: step.priority,
+      priority,
     });
     for (const one of drawings) graph.rows.set(one.id, one);
     return row;
@@ -176,26 +178,5 @@ export class Children {
     const asset = ref && await assetOfRef(app, owner, ref, { adopt: false });
     if (!asset) throw assetNotFound(ref?.id ?? "");
     return asset;
-  }
-
-  /** Left to itself, the pool would put every family on the key with the most generations, to queue there. */
-  async #leastLoaded({ family }: Step, { operation }: PlannedStep): Promise<string | undefined> {
-    if (!family) return undefined;
-    const pool = operation.pool(this.run.app);
-    const { defaultSlots } = pool.provider;
-    const now = this.run.app.clock.now();
-    const [best] = (await pool.list())
-      .filter((key) =>
-        pool.takesNewWork(key) && !["disabled", "empty"].includes(keyState(key, defaultSlots, now))
-      )
-      .filter(({ balance }) => (balance?.generations ?? Infinity) >= family.cost)
-      .map((key) => ({
-        id: key.id,
-        slots: slotLimit(key, defaultSlots),
-        load: (this.#loads.get(key.id) ?? 0) + family.seconds,
-      }))
-      .sort((a, b) => a.load / a.slots - b.load / b.slots);
-    if (best) this.#loads.set(best.id, best.load);
-    return best?.id;
   }
 }

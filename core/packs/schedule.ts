@@ -54,11 +54,13 @@ export function joinFamilies(works: Work[], accounts: Map<string, string>): Step
       step.joins = anchors[0] ?? first?.nodes[0];
       if (first) step.after.push(first.id);
     }
-    if (!first || members.length === 1) continue;
-    first.family = {
+    if (first && members.length === 1) continue;
+    const whole = {
+      name: family,
       seconds: members.reduce((sum, { seconds, slots }) => sum + seconds * slots, 0),
       cost: members.reduce((sum, { cost }) => sum + cost, 0),
     };
+    for (const { step, seconds } of members) if (seconds > 0) step.family = whole;
   }
   return split;
 }

@@ -26,8 +26,8 @@ export const step = z.object({
   priority: z.number().default(0),
   /** The node whose account it must be drawn on. */
   joins: z.string().optional(),
-  /** What it and all that must follow it onto its account take, in seconds of a slot and in the upper price. */
-  family: z.object({ seconds: z.number(), cost: z.number() }).optional(),
+  /** What all the steps that must share its account take, in seconds of a slot and in the upper price. */
+  family: z.object({ name: z.string(), seconds: z.number(), cost: z.number() }).optional(),
 });
 
 export type Step = z.infer<typeof step>;
@@ -35,6 +35,8 @@ export type Step = z.infer<typeof step>;
 export interface PlannedStep {
   operation: OperationKind;
   planned: Planned<unknown>;
+  /** The only key that can take it, once its inputs exist. */
+  keyId?: string;
 }
 
 /** The nodes whose assets its call names. */

@@ -181,6 +181,23 @@ Deno.test("families are spread over the keys, however rich one is, and each stay
   assert.deepEqual([[...byAccount.values()].map(({ length }) => length), wrongKeyCalls], [[2, 2], []]);
 });
 
+for (const hero of ["new", "already drawn"]) {
+  Deno.test(`the animations of a hero who is ${hero} do not wait for work that any key can do`, async () => {
+    await using game = await startProject({
+      env: ({ pixellab }) => ({
+        PIXELLAB_API_KEYS: [1, 1].map((slots) => pixellab.addAccount({ slots, status: "trial" }).key).join(),
+      }),
+    });
+    game.write({ hero: knight("hero") });
+    if (hero !== "new") await game.build();
+    const extras = Array.from({ length: 10 }, (_, n) => [`extra${n}`, knight(`extra ${n}`)]);
+    game.write({ hero: knight("hero", WALKS), ...Object.fromEntries(extras) });
+    assert.equal((await game.build()).problems, undefined);
+    const sent = game.world.pixellab.ledger.map(({ parentId }) => parentId ? "walk" : "knight");
+    assert.ok(sent.includes("walk") && sent.indexOf("walk") < sent.lastIndexOf("knight"), sent.join());
+  });
+}
+
 Deno.test("over HTTP a pack goes by its name in its workspace, comes as a ZIP, and keeps to the key", async () => {
   await using world = await startWorld();
   const client = await world.connect({ key: await world.accessKey({ dailyLimits: { pixellab: 6 } }) });
