@@ -59,7 +59,7 @@ Deno.test("a whole pack is quoted, built within the quote, exported, and then co
 });
 
 Deno.test("every operation is a kind of node, and nodes of any kind build on each other", async () => {
-  const declared = TOOLSETS.filter(({ pool }) => pool).flatMap(({ jobs }) => jobs).filter((kind) =>
+  const declared = TOOLSETS.flatMap(({ jobs }) => jobs).filter((kind) =>
     "args" in kind && kind.args instanceof z.ZodObject
   ).map(({ name }) => name);
   assert.deepEqual(new Set(declared), new Set(OPERATIONS.keys()));
