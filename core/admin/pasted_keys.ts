@@ -40,6 +40,8 @@ const ANY_FORM = /(?:(?!["'`,;|<>()[\]{}])[!-~])+/g;
 const LONE_KEY_LEAD = /^(?:(?:[-*•]|#?\d{1,3}[.):])\s+|(?:api[ _-]?)?(?:key|token)\s*:\s*|bearer\s+)*/i;
 /** A comment, a web or mail address, a setting's name, or a value under a label. */
 const NO_KEY = /^#|:\/\/|@[\w-]+\.\w|^[A-Z_]+=?$|^[A-Za-z_.-]+:|^[\w.-]+=+[^=]/;
+/** An address, or a further setting on the same line, as in `A=1;B=2`. */
+const MORE_THAN_KEYS = /:\/\/|@[\w-]+\.\w|[,;|&\\]["']?\w+(?:["']?=["']?\w|["']:)/;
 
 const UNUSUAL_FORM = "it does not have the usual form of a key";
 
@@ -57,9 +59,10 @@ function loneKey(text: string): string | undefined {
 
 /** The values of a line that only sets the provider's own setting. They are taken whole, whatever their form. */
 function keysOfSetting(line: string, provider: ProviderName): string[] | undefined {
-  const value = line.match(new RegExp(`^\\s*(?:export )?${settingOf(provider)}S?\\s*=\\s*([!-~]+)\\s*$`))
-    ?.[1];
-  return value && !/:\/\/|@[\w-]+\.\w/.test(value) ? value.match(ANY_FORM) ?? undefined : undefined;
+  const setting = new RegExp(`^\\s*(?:export )?${settingOf(provider)}S?\\s*=\\s*([!-~]+)\\s*$`);
+  const value = setting.exec(line)?.[1];
+  if (!value || MORE_THAN_KEYS.test(value)) return undefined;
+  return value.replace(/[.\\]$/, "").match(ANY_FORM) ?? undefined;
 }
 
 function looksSecret(word: string): boolean {
@@ -129,12 +132,16 @@ function readLine(
   // Lists of accounts are written `email----password----key`.
   const line = uncommented.replace(ADDRESS, " ").replace(/-{3,}/g, " ");
   const isDoubtful = isUnderOthers || hasUnknownLabel(line);
-  const found = paste.keys.length + paste.skipped.length;
+  const [taken, skipped] = [paste.keys.length, paste.skipped.length];
   let owner: Owner;
   for (const { 0: word, index } of line.matchAll(WORD)) {
     const end = index + word.length;
-    const namedOwner = ownerNamedBy(word, line.slice(end, end + 40), provider);
-    owner = namedOwner ?? owner;
+    const rest = line.slice(end, end + 40);
+    const namedOwner = ownerNamedBy(word, rest, provider);
+    // The provider's name speaks for the keys after it only as far as another label.
+    const isNewLabel = paste.keys.length > taken && (LABEL.test(word) || /^["']?\s*:/.test(rest)) &&
+      hasUnknownLabel(word);
+    owner = namedOwner ?? (isNewLabel ? "other" : owner);
     if (namedOwner || LABEL.test(word) || word.includes("@")) continue;
     // A short word on a line of its own may be a key that was cut off. It is refused for its length, unsent.
     if (owner === "own" || (word === line.trim() && word.length < MIN_KEY_LENGTH)) paste.keys.push(word);
@@ -144,7 +151,7 @@ function readLine(
     else skip([word], UNUSUAL_FORM);
   }
   // A key may be shaped like a label, or be made of parts that are each too short to notice.
-  const word = found === paste.keys.length + paste.skipped.length && loneKey(uncommented);
+  const word = paste.keys.length === taken && paste.skipped.length === skipped && loneKey(uncommented);
   if (word) paste.skipped.push({ word, reason: reasonFor(UNUSUAL_FORM) });
 }
 
