@@ -66,13 +66,10 @@ export async function requestsOf(admitted: Admitted, forStream = false): Promise
 }
 
 /** A session, or else the credential. A caller with neither cannot be told from the next, so shares nothing. */
-function senderOf(
-  { context, bearerDigest }: Admitted,
-  { sessionId, accessKey, grantId }: Principal,
-): string {
+function senderOf({ bearerDigest }: Admitted, { sessionId, accessKey, grantId }: Principal): string {
   if (sessionId) return `session ${sessionId} ${accessKey?.id}`;
-  const credential = grantId ?? accessKey?.id ?? bearerDigest ?? context.req.header("authorization");
-  return credential ? `credential ${bearerDigest} ${credential}` : crypto.randomUUID();
+  const ours = grantId ?? accessKey?.id;
+  return ours || bearerDigest ? `credential ${ours} ${bearerDigest}` : crypto.randomUUID();
 }
 
 export function scopeOf(admitted: Admitted, caller: Principal, signal: RequestScope["signal"]): RequestScope {

@@ -5,6 +5,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 import { HOUR, SECOND, sleep } from "../../common/clock.ts";
 import { readSettings } from "../../common/settings.ts";
+import { createAccessKey } from "../../core/accounts/access_keys.ts";
 import { connectCurrent, type Loose } from "../../dev/harness/client.ts";
 import { type Connection, credentialHeaders, eventually, startWorld } from "../../dev/harness/world.ts";
 import { Catalogue } from "../../server/catalogue/catalogue.ts";
@@ -112,6 +113,18 @@ Deno.test("a request id is the same for a resend, and differs by id, session and
     seen.push(first, await idOf("1", caller), await idOf(2, caller));
   }
   assert.equal(new Set(seen).size, seen.length);
+});
+
+Deno.test("a caller whose header only spells an access key's id is not that key", async () => {
+  await using rig = await setUp();
+  const { key: { id }, token: key } = await createAccessKey(rig.server.app.db, { name: "Ann" });
+  const answered = rig.call(0, { key });
+  const call = await rig.next();
+  for (const authorization of [id, `Bearer ${id}`]) await rig.cancel(0, { headers: { authorization } });
+  const { drops } = call;
+  await rig.cancel(0, { key });
+  await answered;
+  assert.deepEqual([drops, call.drops], [0, 1]);
 });
 
 Deno.test("a cancellation reaches the same caller's pending call and no other", async () => {
