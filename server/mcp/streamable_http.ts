@@ -10,13 +10,15 @@ import { EndpointServer, MODERN_VERSION } from "./protocol.ts";
 import { accepted, wantsLegacyStream } from "./quirks.ts";
 import { countCall } from "./rate_limit.ts";
 
-/** Whether a modern request is a `tools/list`, with headers that repeat its body to the letter. */
-function isPlainList(headers: Headers, request: JSONRPCRequest | undefined): boolean {
-  return request?.method === "tools/list" && headers.get("mcp-protocol-version") === MODERN_VERSION &&
-    headers.get("mcp-method") === request.method;
+/** Whether a modern request lists or calls tools, with headers that repeat its body to the letter. */
+function isRoutine(headers: Headers, request: JSONRPCRequest | undefined): boolean {
+  if (!request || headers.get("mcp-protocol-version") !== MODERN_VERSION) return false;
+  const { method, params } = request;
+  return headers.get("mcp-method") === method &&
+    (method === "tools/list" || method === "tools/call" && headers.get("mcp-name") === params?.name);
 }
 
-/** Every modern request but a plain list or call, and so every refusal of one, goes through the SDK's own entry point. */
+/** Every other modern request, and so every refusal of one, goes through the SDK's own entry point. */
 async function serveThroughSdk(admitted: Admitted, scope: RequestScope): Promise<Response> {
   const { app, endpoint, context, body } = admitted;
   const handler = createMcpHandler(() => new EndpointServer(app, endpoint, () => scope), {
@@ -45,7 +47,7 @@ async function post(admitted: Admitted): Promise<Response> {
   const scope = scopeOf(admitted, caller, () => request.signal);
   applyCancellations(admitted, scope.sender);
   const requests = await requestsOf(admitted);
-  if (era === "modern" && !plain && !isPlainList(request.headers, requests[0])) {
+  if (era === "modern" && !plain && !isRoutine(request.headers, requests[0])) {
     return await serveThroughSdk(admitted, scope);
   }
   if (requests.length === 0) return new Response(null, { status: 202 });

@@ -112,3 +112,24 @@ Deno.test("a call that is answered without the SDK gets the very messages that t
   );
   assert.ok(Object.values(seen).every((count) => count > 100), JSON.stringify(seen));
 });
+
+Deno.test("a modern call that is left to the SDK is challenged, and answered in the type it accepts", async () => {
+  await using world = await startWorld({ env: { MCP_SSE_RESPONSES: "true" } });
+  const _meta = {
+    [`${KEY}protocolVersion`]: MODERN_VERSION,
+    [`${KEY}clientCapabilities`]: {},
+    [`${KEY}logLevel`]: "debug",
+  };
+  async function call(bearer: string, accept: string) {
+    const name = "get_credits";
+    const routing = { "mcp-protocol-version": MODERN_VERSION, "mcp-method": "tools/call", "mcp-name": name };
+    const response = await world.post("tools/call", { name, _meta }, {
+      bearer,
+      headers: { ...routing, accept },
+    });
+    await response.text();
+    return [response.status, response.headers.get("content-type")];
+  }
+  assert.deepEqual(await call("expired", "application/json, text/event-stream"), [401, "application/json"]);
+  assert.deepEqual(await call(world.studio.issueToken(), "application/json"), [200, "application/json"]);
+});
