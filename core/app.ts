@@ -22,8 +22,10 @@ export interface App extends Store {
 export function service<T>(make: (app: App) => T): (app: App) => T {
   const made = new WeakMap<App, { value: T }>();
   return (app) => {
-    let entry = made.get(app);
-    if (!entry) made.set(app, entry = { value: make(app) });
-    return entry.value;
+    const known = made.get(app);
+    if (known) return known.value;
+    const value = make(app);
+    made.set(app, { value });
+    return value;
   };
 }

@@ -84,18 +84,8 @@ function accessKeyIdOf({ caller: { accessKey } }: ToolContext, owner: string): s
   return accessKey?.workspace === owner ? accessKey.id : undefined;
 }
 
-export function callFingerprint(
-  { owner, accessKeyId, tool }: Pick<JobRecord, "owner" | "accessKeyId" | "tool">,
-  identity: unknown,
-): string {
-  return digest(canonicalJson([owner, accessKeyId, tool, identity]));
-}
-
 function fingerprintsOf(context: ToolContext, { owner, identity, repeat }: Call): Admission["fingerprints"] {
-  const call = callFingerprint(
-    { owner, accessKeyId: accessKeyIdOf(context, owner), tool: context.tool.name },
-    identity,
-  );
+  const call = digest(canonicalJson([owner, accessKeyIdOf(context, owner), context.tool.name, identity]));
   return repeat ? [digest(`${call}\n${context.requestId}`), call] : [call];
 }
 
