@@ -71,7 +71,10 @@ function setup(build: Loose): void {
   }));
 }
 
-/** The bundler escapes only strings. One other character, in a pattern, makes Node hold the file at twice its size. */
+/**
+ * Node holds a file at twice its size if one character is beyond ASCII, and the bundler leaves those in regular
+ * expressions and tagged templates. An escape means the same there, but in a `String.raw` only if it makes a pattern.
+ */
 function asAscii(code: string): string {
   return code.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
