@@ -51,7 +51,7 @@ const ENGINES = {
       ${pixi}
       app.ticker.add(() => drawn(knight.currentFrame, app.canvas), undefined, UPDATE_PRIORITY.UTILITY);`,
   },
-};
+} as const;
 
 browserTest("exports are drawn by real engines", async (browser, t) => {
   await using world = await startWorld();
@@ -73,7 +73,11 @@ browserTest("exports are drawn by real engines", async (browser, t) => {
   });
 
   /** Runs a script in an engine until it has drawn `count` different frames, and returns those. */
-  async function render({ module, build }: typeof ENGINES.Phaser, script: string, count: number) {
+  async function render(
+    { module, build }: typeof ENGINES[keyof typeof ENGINES],
+    script: string,
+    count: number,
+  ) {
     await using page = await browser.newPage();
     const complaints: string[] = [];
     page.on("console", (line) => /warning|error/.test(line.type()) && complaints.push(line.text()));

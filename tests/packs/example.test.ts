@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { listen } from "../../common/runtime/serve.ts";
 import { browserTest } from "../../dev/harness/browser.ts";
 import { buildExample, serveExample } from "../../dev/harness/example.ts";
+import { outsideModule } from "../../dev/harness/outside.ts";
 import { startWorld } from "../../dev/harness/world.ts";
 
 browserTest(
@@ -54,3 +56,20 @@ browserTest(
     assert.deepEqual(complaints, []);
   },
 );
+
+Deno.test("with an empty cache, the example's engine is asked for, and no other large package", async () => {
+  await using world = await startWorld();
+  const asked: string[] = [];
+  const registry = await listen({ hostname: "127.0.0.1", port: 0 }, async ({ url }) => {
+    asked.push(new URL(url).pathname.split("/")[1] ?? "");
+    // The first refusal ends the download, so the other requests get time to arrive.
+    await new Promise((resolve) => setTimeout(resolve, 200));
+    return new Response(null, { status: 404 });
+  });
+  await using _ = { [Symbol.asyncDispose]: registry.shutdown };
+  await assert.rejects(outsideModule("phaser", {
+    DENO_DIR: join(world.folder, "cache"),
+    NPM_CONFIG_REGISTRY: `http://127.0.0.1:${registry.port}/`,
+  }));
+  assert.deepEqual(new Set(asked), new Set(["phaser", "eventemitter3"]));
+});
