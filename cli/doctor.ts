@@ -228,10 +228,16 @@ async function runChecks(): Promise<Check[]> {
   }
 }
 
+/** One of the two names is plural, so they are easy to mix up. */
+const MISTAKEN_NAMES = { PIXELLAB_API_KEY: "PIXELLAB_API_KEYS", ARK_API_KEYS: "ARK_API_KEY" };
+
 export async function doctor(): Promise<Output> {
   const ignored = unexpandedSettings(process.env)
     .map((line) => warning("settings", line, "Write the value out. A folder may start with ~."));
-  const checks = [...ignored, ...await runChecks()];
+  const mistaken = Object.entries(MISTAKEN_NAMES)
+    .filter(([wrong, right]) => process.env[wrong] && !process.env[right])
+    .map(([wrong, right]) => warning("settings", `${wrong} is not read.`, `Rename it to ${right}.`));
+  const checks = [...ignored, ...mistaken, ...await runChecks()];
   const hasFailure = checks.some(({ status }) => status === "failed");
   const lines = checks.map(({ name, status, detail, fix }) =>
     `${status.padEnd(8)}${name}: ${plain(detail)}${fix ? `\n${" ".repeat(8)}Fix: ${fix}` : ""}`

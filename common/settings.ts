@@ -15,6 +15,10 @@ export function splitList(text: string): string[] {
 }
 
 const list = z.string().transform(splitList);
+/** Copied keys come with typographic quotes, invisible characters, "Bearer", or the manual's `…` for one not given. */
+const keys = z.string()
+  .transform((text) => splitList(text.replace(/\p{Cf}/gu, "").replace(/[“”‘’…]|\bBearer\s/gi, " ")))
+  .pipe(z.array(z.string().regex(/^[!-~]+$/, "holds a character that no key has. Copy the key again")));
 const flag = z.stringbool({ error: "must be on or off" });
 const secret = z.string().min(16, "must be at least 16 characters");
 const url = z.url({ protocol: /^https?$/, error: "must be an http or https URL" })
@@ -92,11 +96,11 @@ export const settingsSchema = z.object({
   ATELIER_POLL_SECONDS: z.coerce.number({ error: POLL_RANGE }).min(0.01, POLL_RANGE).max(60, POLL_RANGE)
     .prefault("5").describe("Seconds between two looks at work that an upstream is drawing."),
   DREAMBOOTH_API_URL: url.prefault("https://dreamboothstudio.com").describe("Dreambooth Studio's origin."),
-  PIXELLAB_API_KEYS: list.default([]).describe("PixelLab keys for the pool, separated by commas."),
+  PIXELLAB_API_KEYS: keys.default([]).describe("PixelLab keys for the pool, separated by commas."),
   MCP_UPSTREAM_URL: url.prefault("https://api.pixellab.ai/mcp").describe(
     "PixelLab's MCP URL. Its REST routes and downloads use the same origin.",
   ),
-  ARK_API_KEY: list.default([]).describe("One or more Ark keys for the pool, separated by commas."),
+  ARK_API_KEY: keys.default([]).describe("One or more Ark keys for the pool, separated by commas."),
   ARK_BASE_URL: url.prefault("https://ark.cn-beijing.volces.com/api/v3").describe(
     "Ark's base URL, which sets the region. BytePlus is https://ark.ap-southeast.bytepluses.com/api/v3, and a subscription plan is https://ark.cn-beijing.volces.com/api/plan/v3.",
   ),

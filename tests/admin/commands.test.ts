@@ -123,6 +123,7 @@ Deno.test("doctor passes a sound set-up for free, and gives each fault its fix",
     ATELIER_BUCKET_URL: `${world.ark.network.url}/pictures`,
     ATELIER_SECRET: "quite-another-secret",
     ARK_API_KEY: "",
+    ARK_API_KEYS: "under-the-wrong-name",
   };
   const [broken, invalid, deployed] = await Promise.all([
     atelier({ ...world.env, ...faults }, "doctor"),
@@ -135,6 +136,10 @@ Deno.test("doctor passes a sound set-up for free, and gives each fault its fix",
   assert.match(broken.stdout, /failed +studio: .*\n +Fix: Check DREAMBOOTH_API_URL/);
   assert.match(broken.stdout, /failed +PixelLab key .*\n +Fix: .*PIXELLAB_API_KEYS/);
   assert.match(broken.stdout, /failed +bucket: .*ATELIER_BUCKET_URL/);
+  assert.match(
+    broken.stdout,
+    /warning +settings: ARK_API_KEYS is not read.\n +Fix: Rename it to ARK_API_KEY\./,
+  );
   assert.match(invalid.stdout, /failed +settings: PORT must be/);
   assert.match(deployed.stdout, /warning +kept images: .*Deploy has no lasting disk.*ATELIER_BUCKET_URL/);
 });

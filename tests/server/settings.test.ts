@@ -76,3 +76,15 @@ Deno.test("loopback is known in each spelling, and no look-alike passes", () => 
   }
   assert.ok(new StudioUrls("http://127.0.0.2:9000").isLoopback);
 });
+
+Deno.test("keys are read as people copy them, and one that could not be sent stops the start", () => {
+  for (const name of ["PIXELLAB_API_KEYS", "ARK_API_KEY"] as const) {
+    for (const text of ["“one”, ‘two’", "Bearer one, bearer two", "o\u200bne，two\u2060", "one,two,…"]) {
+      assert.deepEqual(readSettings({ [name]: text })[name], ["one", "two"]);
+    }
+    assert.deepEqual(readSettings({ [name]: "…" })[name], []);
+    assert.throws(() => readSettings({ [name]: "one,密钥" }), {
+      message: `${name} holds a character that no key has. Copy the key again.`,
+    });
+  }
+});
