@@ -26,15 +26,19 @@ function lines(...all: (string | false | undefined)[]): string {
   return all.flatMap((line) => line ? plain(line) : []).join("\n");
 }
 
+/** `unit` is plural. */
+function amount(unit: string, min: number, max = min): string {
+  if (min !== max) return `${min} to ${max} ${unit}`;
+  return `${max} ${max === 1 ? unit.slice(0, -1) : unit}`;
+}
+
 function showQuote(quote: PackQuote, isCheck: boolean): Output {
   const { generations, images } = quote.estimated_cost;
   const costs = Object.entries({ generations, images }).flatMap(([unit, range]) =>
     range ? { unit, ...range } : []
   );
   const isStale = Boolean(quote.new ?? quote.changed ?? quote.stale_files ?? quote.problems);
-  const cost = costs.map(({ unit, min, max }) => `${min === max ? max : `${min} to ${max}`} ${unit}`).join(
-    " and ",
-  );
+  const cost = costs.map(({ unit, min, max }) => amount(unit, min, max)).join(" and ");
   const flags = costs.map(({ unit, max }) => `--max-${unit} ${max}`).join(" ");
   return {
     json: quote,
@@ -98,7 +102,7 @@ async function showJob(context: ToolContext, job: Job<PackData>): Promise<Output
     json: view,
     text: lines(
       Object.entries(counts).map(([state, count]) => `${count} ${state}`).join(", "),
-      `Billed: ${billed.pixellab} generations and ${billed.ark} images`,
+      `Billed: ${amount("generations", billed.pixellab)} and ${amount("images", billed.ark)}`,
       ...problems,
       job.error?.message ?? job.progress,
       `Files: ${output}`,

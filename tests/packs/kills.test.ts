@@ -83,7 +83,7 @@ Deno.test("the command quotes, checks and builds, and a kill loses nothing", asy
   fs.writeFileSync(join(world.folder, "art.json"), manifest);
   const check = await run(world, "--check");
   assert.equal(check.code, 1);
-  assert.match(check.text, /New: cover, knight0, .*Cost: 10 generations and 1 images/s);
+  assert.match(check.text, /New: cover, knight0, .*Cost: 10 generations and 1 image$/ms);
   assert.equal((await run(world, "--max-generations", "lots")).code, 2);
   assert.deepEqual(billedParts(world, "command"), []);
 
