@@ -85,9 +85,9 @@ function toolReference({ whole, endpoints }: Catalogue): string {
   });
   return [
     `<!-- ${NOTICE} -->\n\n# Tools`,
-    "With `MCP_DIAGNOSTICS` on, which adds `session_info`. This page is complete. The list that a model " +
-    "reads is shorter: it leaves out second names for an argument, limits other than a number's range, " +
-    "the rest of a result's fields, and which of them are always there: those in bold.",
+    "Every tool, with all of its arguments and result fields. A field in bold is always there. The list that " +
+    "a model reads is shorter: it leaves out second names for an argument, limits other than a number's " +
+    "range, and some result fields. `session_info` is served only with `MCP_DIAGNOSTICS` on, and is counted below.",
     "The server's instructions say once what holds for many tools:",
     whole.instructions.split("\n\n").map((text) => `> ${cell(text)}`).join("\n>\n"),
     table(["Endpoint", "Tools", "Bytes of names, descriptions and input schemas"], sizes),
