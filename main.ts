@@ -5,7 +5,7 @@ import { flushLog } from "./common/log.ts";
 import { IS_DENO } from "./common/runtime/deno.ts";
 
 async function main(args: string[]): Promise<number> {
-  if (!IS_DENO) await (await import("./common/runtime/node.ts")).prepareNode(args);
+  if (!IS_DENO) await (await import("./common/runtime/node.ts")).prepareNode();
   // A plain start does not pay for loading the parser and the commands.
   if (args.length === 0) return await serve("http");
   if (args.length === 1 && args[0] === "--stdio") return await serve("stdio");

@@ -11,6 +11,7 @@ import { SECOND } from "../common/clock.ts";
 import { expectedFailure, Failure } from "../common/errors.ts";
 import { parseJson } from "../common/json.ts";
 import { isLoopback } from "../common/loopback.ts";
+import { envFileProblem } from "../common/runtime/env_file.ts";
 import { readSettings, type ToolsetName, unexpandedSettings } from "../common/settings.ts";
 import { CHECKS_AT_ONCE, keysOf } from "../core/admin/provider_keys.ts";
 import type { ProviderKeyView } from "../core/admin/views.ts";
@@ -237,7 +238,17 @@ export async function doctor(): Promise<Output> {
   const mistaken = Object.entries(MISTAKEN_NAMES)
     .filter(([wrong, right]) => process.env[wrong] && !process.env[right])
     .map(([wrong, right]) => warning("settings", `${wrong} is not read.`, `Rename it to ${right}.`));
-  const checks = [...ignored, ...mistaken, ...await runChecks()];
+  const problem = envFileProblem();
+  const unread = problem
+    ? [
+      warning(
+        "settings",
+        problem,
+        "Save it as UTF-8, with LF or CRLF line endings, where this user can read it.",
+      ),
+    ]
+    : [];
+  const checks = [...unread, ...ignored, ...mistaken, ...await runChecks()];
   const hasFailure = checks.some(({ status }) => status === "failed");
   const lines = checks.map(({ name, status, detail, fix }) =>
     `${status.padEnd(8)}${name}: ${plain(detail)}${fix ? `\n${" ".repeat(8)}Fix: ${fix}` : ""}`

@@ -1,5 +1,6 @@
 import process from "node:process";
 import { stderrLog } from "../common/log.ts";
+import { envFileProblem } from "../common/runtime/env_file.ts";
 
 /** Runs the server until it is told to stop. Returns the exit code. */
 export async function serve(transport: "http" | "stdio"): Promise<number> {
@@ -9,7 +10,9 @@ export async function serve(transport: "http" | "stdio"): Promise<number> {
     import("../server/run.ts"),
   ]);
   const env = process.env;
-  for (const message of unexpandedSettings(env)) stderrLog("setting_ignored", { message });
+  for (const message of [envFileProblem(), ...unexpandedSettings(env)]) {
+    if (message) stderrLog("setting_ignored", { message });
+  }
   await runServer(transport, readSettings(env), await loadTools());
   return 0;
 }

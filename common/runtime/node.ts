@@ -1,16 +1,13 @@
 /** What Deno does before a program starts, and Node leaves to the program. */
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import process from "node:process";
 import { Failure } from "../errors.ts";
+import { envFile } from "./env_file.ts";
 
-/**
- * Reads ATELIER_ENV_FILE or `.env`, under what is set already. A stdio server reads only the first, since its client
- * chooses the folder: any project opened there could name an upstream URL of its own, and be sent the keys.
- */
-async function loadEnvFile(args: string[]): Promise<void> {
-  const isStartedByClient = args.includes("--stdio") || args[0] === "worker";
-  const path = process.env.ATELIER_ENV_FILE || (isStartedByClient ? undefined : ".env");
-  if (!path || !statSync(path, { throwIfNoEntry: false })?.isFile()) return;
+/** What is set already is kept. */
+async function loadEnvFile(): Promise<void> {
+  const path = envFile();
+  if (!path) return;
   const { parseEnv } = await import("node:util");
   // Node's own reader takes a byte order mark for part of the first name.
   const text = readFileSync(path, "utf8").replace(/^\uFEFF/, "");
@@ -37,7 +34,7 @@ async function trustCertificates(): Promise<void> {
   }
 }
 
-export async function prepareNode(args: string[]): Promise<void> {
-  await loadEnvFile(args);
+export async function prepareNode(): Promise<void> {
+  await loadEnvFile();
   await trustCertificates();
 }

@@ -108,7 +108,7 @@ export async function anyLocked({ pools }: Admin): Promise<boolean> {
   return (await Promise.all(opened)).flat().includes(false);
 }
 
-function poolOf({ pools }: Admin, provider: ProviderName): KeyPool {
+function providerPool({ pools }: Admin, provider: ProviderName): KeyPool {
   const pool = pools.find((pool) => pool.provider.name === provider);
   if (pool) return pool;
   throw invalidArgument(`The toolset that uses ${provider} keys is off. Add it to ATELIER_TOOLSETS first.`);
@@ -117,7 +117,7 @@ function poolOf({ pools }: Admin, provider: ProviderName): KeyPool {
 async function find(admin: Admin, id: string): Promise<{ pool: KeyPool; key: ProviderKeyView }> {
   const key = (await Promise.all(admin.pools.map((pool) => pool.get(id)))).find(Boolean);
   if (!key) throw new Failure("resource_not_found", "No provider key has that id. List the keys to find it.");
-  const pool = poolOf(admin, key.provider);
+  const pool = providerPool(admin, key.provider);
   return { pool, key: await view(admin, pool, key) };
 }
 
@@ -129,7 +129,7 @@ export async function list(admin: Admin, input: unknown): Promise<PageOf<Provide
   const keys = await Promise.all(pools.map((pool) => pool.listAfter(cursor, limit + 1)));
   const rest = keys.flat().sort((a, b) => a.id < b.id ? -1 : 1);
   const items = await Promise.all(
-    rest.slice(0, limit).map((key) => view(admin, poolOf(admin, key.provider), key)),
+    rest.slice(0, limit).map((key) => view(admin, providerPool(admin, key.provider), key)),
   );
   return { items, cursor: rest.length > limit ? items.at(-1)?.id : undefined };
 }
@@ -171,7 +171,7 @@ async function addOne(admin: Admin, pool: KeyPool, secret: string): Promise<Adde
 
 export async function add(admin: Admin, input: unknown): Promise<AddedKeys> {
   const { provider, keys } = parseInput(newKeys, input);
-  const pool = poolOf(admin, provider);
+  const pool = providerPool(admin, provider);
   const { keys: secrets, skipped } = pastedKeys([keys].flat().join("\n"), provider);
   if (secrets.length + skipped.length === 0) {
     throw invalidArgument(`No ${pool.provider.label} key was found. Give one a line, as plain UTF-8 text.`);
@@ -233,7 +233,7 @@ export async function remove(
   force: boolean,
 ): Promise<{ id: string; resources: number }> {
   const { resources, ...key } = await show(admin, id);
-  const pool = poolOf(admin, key.provider);
+  const pool = providerPool(admin, key.provider);
   if (key.inSettings) {
     const message =
       `${pool.provider.setting.name} would bring this key back. Take it out of that setting first, or disable it.`;

@@ -75,7 +75,7 @@ function conflict(folder: string, paths: string[], before: Digests): Failure {
     `Nothing was written in ${folder}.`,
     changed.length > 0 && `Changed since the last export: ${listPaths(changed)}.`,
     foreign.length > 0 && `Not known to be from an export: ${listPaths(foreign)}.`,
-    "Move or delete these and export again, or export under another name.",
+    "Move or delete these and try again, or choose another name or folder.",
   ];
   return new Failure("export_conflict", sentences.filter(Boolean).join(" "));
 }

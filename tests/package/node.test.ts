@@ -121,6 +121,10 @@ nodeTest("commands read .env, and a stdio server only the file that config names
   );
   assert.match(await run(world.folder, [NODE, BIN, "keys", "list"], env), /\bark\b/);
 
+  writeFileSync(join(world.folder, "wide.env"), `\uFEFFARK_API_KEY=${world.arkKey}\r\n`, "utf16le");
+  const doctor = await attempt(world.folder, [NODE, BIN, "doctor"], { ...env, ATELIER_ENV_FILE: "wide.env" });
+  assert.match(doctor.stdout, /warning settings: wide.env is not UTF-8/);
+
   const stray = await connectStdio({ ...packed(world, ["--stdio"]), env }, "modern");
   assert.ok(
     (await stray.tools().finally(() => stray.close())).some(({ name }) => name === "create_character"),

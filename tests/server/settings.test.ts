@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { StudioUrls } from "../../clients/studio/urls.ts";
 import { isLoopback } from "../../common/loopback.ts";
+import { envFileProblem } from "../../common/runtime/env_file.ts";
 import { readSettings, settingsSchema, unexpandedSettings } from "../../common/settings.ts";
 import { connectStdio } from "../../dev/harness/client.ts";
 import { launch } from "../../dev/harness/process.ts";
@@ -87,4 +88,18 @@ Deno.test("keys are read as people copy them, and one that could not be sent sto
       message: `${name} holds a character that no key has. Copy the key again.`,
     });
   }
+});
+
+Deno.test("a .env that the runtime would pass over is named, with the cause", () => {
+  const path = Deno.makeTempFileSync();
+  const problemOf = (text: string, encoding: "utf8" | "utf16le" | "latin1" = "utf8") => {
+    writeFileSync(path, text, encoding);
+    return envFileProblem(path);
+  };
+  for (const text of ["", "A=1\nB=é\n", "\uFEFFA=1\r\nB=2\r\n"]) assert.equal(problemOf(text), undefined);
+  for (const text of ["\uFEFFA=1\r\n", "A=1\n"]) assert.match(problemOf(text, "utf16le") ?? "", /not UTF-8/);
+  assert.match(problemOf("# café\nA=1\n", "latin1") ?? "", /not UTF-8/);
+  assert.match(problemOf("A=1\rB=2\r") ?? "", /CR alone/);
+  rmSync(path);
+  assert.match(envFileProblem(path) ?? "", /could not be read \(ENOENT\)/);
 });
