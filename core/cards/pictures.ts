@@ -14,6 +14,8 @@ import { coverOf } from "../library/sheet/layouts.ts";
 export const INLINE_BYTES = 45_000;
 const MAX_SIDE = 768;
 const MIN_SIDE = 32;
+/** A card scales a larger picture down anyway, and lossless encoding takes seconds and 400 MB at 4096 px. */
+const MAX_EXACT_PIXELS = 1024 * 1024;
 /** About what WebP makes of a photograph. */
 const PIXELS_PER_BYTE = 12;
 
@@ -40,6 +42,8 @@ async function shrunk(image: Sharp, maxBytes: number): Promise<string | undefine
 
 /** Pixel for pixel, if that fits. */
 async function exact(image: Sharp, maxBytes: number): Promise<string | undefined> {
+  const { width, height } = await image.metadata();
+  if (width * height > MAX_EXACT_PIXELS) return await shrunk(image, maxBytes);
   const webp = await image.clone().webp({ lossless: true }).toBuffer();
   return webp.length <= maxBytes ? dataUrl(webp) : await shrunk(image, maxBytes);
 }

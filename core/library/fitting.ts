@@ -22,6 +22,9 @@ const MAX_PALETTE = 256;
 
 export type FittedImage = ImageBytes & { note?: string; original?: Size };
 
+/** Opens the image for each use, since `sharp`'s `clone` copies all of its bytes. */
+type Opener = () => Promise<Sharp>;
+
 export function checkLength(label: string, bytes: number): void {
   if (bytes <= MAX_IMAGE_BYTES) return;
   throw invalidArgument(
@@ -108,29 +111,31 @@ async function isBare({ bytes, format }: ImageBytes): Promise<boolean> {
  * The decoder applies the file's own rotation, and always adds an alpha channel. In HEIF an EXIF orientation only
  * repeats that rotation, or is left over from a conversion, so it must not be applied.
  */
-async function decodeHeic(bytes: Uint8Array): Promise<Sharp> {
+async function decodeHeic(bytes: Uint8Array): Promise<Opener> {
   const { Worker } = await import("node:worker_threads");
   const worker = new Worker(new URL("./heic_worker.ts", import.meta.url), { workerData: bytes });
   const [message] = await once(worker, "message").finally(() => worker.terminate());
   if (!message) throw new Error("The HEIC decoder could not read the file");
   const bitmap: Bitmap = message;
-  const image = await openBitmap(bitmap);
   for (let alpha = 3; alpha < bitmap.data.length; alpha += 4) {
-    if (bitmap.data[alpha] !== 255) return image;
+    if (bitmap.data[alpha] !== 255) return () => openBitmap(bitmap);
   }
   const raw = { width: bitmap.width, height: bitmap.height, channels: 3 } as const;
-  return await openImage(await image.removeAlpha().raw().toBuffer(), { raw });
+  const opaque = await (await openBitmap(bitmap)).removeAlpha().raw().toBuffer();
+  return () => openImage(opaque, { raw });
 }
 
 async function hasFewColours(image: Sharp): Promise<boolean> {
-  const { data } = await toBitmap(image.clone().resize(128, 128, { kernel: "nearest", fit: "fill" }));
+  const { data } = await toBitmap(image.resize(128, 128, { kernel: "nearest", fit: "fill" }));
   return new Set(new Uint32Array(new Uint8Array(data).buffer)).size <= MAX_PALETTE;
 }
 
 function encode(image: Sharp, format: string): Promise<Uint8Array> {
   if (format === "png") return image.png().toBuffer();
   if (format === "webp") return image.webp({ quality: 95 }).toBuffer();
-  return image.flatten({ background: "white" }).jpeg({ quality: 92, chromaSubsampling: "4:4:4" }).toBuffer();
+  // Optimised coding saves about 6% of the file, but doubles the time and holds 12 bytes for each pixel.
+  return image.flatten({ background: "white" })
+    .jpeg({ quality: 92, chromaSubsampling: "4:4:4", optimiseCoding: false }).toBuffer();
 }
 
 function tooLarge(label: string, size: Size, fit: ImageFit): Failure {
@@ -155,10 +160,10 @@ async function redraw(
     limitInputPixels: MAX_JPEG_PIXELS,
     failOn: "error",
   } as const;
-  const image = isHeic ? await decodeHeic(bytes) : await openImage(bytes, options);
-  const { autoOrient: upright, hasAlpha } = await image.metadata();
+  const open: Opener = isHeic ? await decodeHeic(bytes) : () => openImage(bytes, options);
+  const { autoOrient: upright, hasAlpha } = await (await open()).metadata();
   const isPhoto = isHeic || was === "jpeg";
-  const isPixelArt = fit.pixelArt || (!isPhoto && await hasFewColours(image));
+  const isPixelArt = fit.pixelArt || (!isPhoto && await hasFewColours(await open()));
   const mayBeLossy = !isPixelArt && !hasAlpha && fit.formats.includes("jpeg");
   const wanted = mayBeLossy && isPhoto ? "jpeg" : "png";
   let format = fit.formats.includes(wanted) ? wanted : fit.formats[0] ?? wanted;
@@ -167,7 +172,7 @@ async function redraw(
     const isScaled = sizeText(size) !== sizeText(upright);
     if (isScaled && fit.pixelArt) throw tooLarge(label, upright, fit);
     const kernel = isPixelArt ? "nearest" : "lanczos3";
-    const encoded = await encode(image.clone().resize({ ...size, kernel, fit: "fill" }), format);
+    const encoded = await encode((await open()).resize({ ...size, kernel, fit: "fill" }), format);
     const excess = encoded.length / (fit.maxBytes ?? Infinity);
     if (excess <= 1) {
       const note = isScaled
