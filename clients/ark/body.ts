@@ -1,44 +1,42 @@
 import { Buffer } from "node:buffer";
-import type { RequestBody } from "../../common/runtime/fetch.ts";
+import { bodyOfParts, type RequestBody } from "../../common/runtime/fetch.ts";
 import type { Reference } from "./references.ts";
 
 /** JSON in parts: text, and bytes that are sent as base64. */
 export type Body = (string | Uint8Array)[];
 
 /** A multiple of 3, so that the pieces' base64 joins up without padding. */
-const PIECE_BYTES = 3 * 2 ** 15;
+const PIECE_BYTES = 3 * 2 ** 14;
 
 const WHOLE_BODY_BYTES = 4_000_000;
 
-const encodedImages = new WeakMap<Uint8Array, Blob>();
+const encoder = new TextEncoder();
+const encodedImages = new WeakMap<Uint8Array, Uint8Array<ArrayBuffer>>();
 
-function* base64Pieces(image: Uint8Array): Generator<Uint8Array<ArrayBuffer>> {
+/** A piece at a time, since the whole as a string would take as much memory again. */
+function toBase64(image: Uint8Array): Uint8Array<ArrayBuffer> {
   const bytes = Buffer.from(image.buffer, image.byteOffset, image.length);
+  const encoded = new Uint8Array(4 * Math.ceil(bytes.length / 3));
   for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-    yield Buffer.from(bytes.toString("base64", start, start + PIECE_BYTES), "latin1");
+    encoder.encodeInto(bytes.toString("base64", start, start + PIECE_BYTES), encoded.subarray(start / 3 * 4));
   }
+  return encoded;
 }
 
-/** A `Blob` of blobs refers to them without a copy, and is read one of them at a time. */
-function sharedBase64(image: Uint8Array): Blob {
-  const blob = encodedImages.get(image) ??
-    new Blob(Array.from(base64Pieces(image), (piece) => new Blob([piece])));
-  encodedImages.set(image, blob);
-  return blob;
+function sharedBase64(image: Uint8Array): Uint8Array<ArrayBuffer> {
+  const encoded = encodedImages.get(image) ?? toBase64(image);
+  encodedImages.set(image, encoded);
+  return encoded;
 }
 
 /**
- * Ark is not known to take a body of unstated length, which is how Deno sends any stream. So a large body is a
- * `Blob`, through which parallel requests share one copy of its images. A small one is not, since the garbage
- * collector does not count a blob's bytes, and many small ones would pile up.
+ * Ark is not known to take a body of unstated length. A large one is not joined, so that parallel requests share one
+ * copy of its images.
  */
 export function encodeBody(body: Body): RequestBody {
-  if (body.reduce((sum, part) => sum + part.length, 0) > WHOLE_BODY_BYTES) {
-    return new Blob(body.map((part) => typeof part === "string" ? part : sharedBase64(part)));
-  }
-  return Buffer.concat(
-    body.flatMap((part) => typeof part === "string" ? [Buffer.from(part)] : [...base64Pieces(part)]),
-  );
+  const parts = body.map((part) => typeof part === "string" ? encoder.encode(part) : sharedBase64(part));
+  const isLarge = parts.reduce((sum, part) => sum + part.length, 0) > WHOLE_BODY_BYTES;
+  return isLarge ? bodyOfParts(parts) : Buffer.concat(parts);
 }
 
 /** A reference as a JSON string. */

@@ -18,6 +18,24 @@ export type ConnectProblem =
   | "certificate_name"
   | "certificate_untrusted";
 
+const CHUNK_BYTES = 256 * 1024;
+
+/**
+ * A request body that is sent with its length and without a copy. Deno states no length for a stream, and a plain
+ * `Blob` copies its bytes once to hold them and again for each request. `fetch` reads only `size` and `stream`.
+ */
+export function bodyOfParts(parts: Uint8Array<ArrayBuffer>[]): RequestBody {
+  function* chunks(): Generator<Uint8Array<ArrayBuffer>> {
+    for (const part of parts) {
+      for (let at = 0; at < part.length; at += CHUNK_BYTES) yield part.subarray(at, at + CHUNK_BYTES);
+    }
+  }
+  return Object.defineProperties(new Blob(), {
+    size: { value: parts.reduce((sum, part) => sum + part.length, 0) },
+    stream: { value: () => ReadableStream.from(chunks()) },
+  });
+}
+
 /** The errors that Node's client has reported as failures to connect. */
 const connectErrors = new WeakSet<Error>();
 let nodeClient: ReturnType<typeof loadNodeClient> | undefined;

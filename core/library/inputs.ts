@@ -14,10 +14,13 @@ import { getAsset } from "./records.ts";
 import { fileStorage, temporaryStorage } from "./storage.ts";
 import { storedImage, type StoredImages } from "./stored_images.ts";
 
-/** Two of the largest calls, which leaves the process well inside Deno Deploy's 768 MB. */
-const MAX_HELD_BYTES = 90 * MB;
-/** Two thirds, so that one workspace's largest calls leave enough for another's usual ones. */
-const WORKSPACE_BYTES = 60 * MB;
+/**
+ * With their base64 and the copies that await the garbage collector, images take several times their size. Two of the
+ * largest calls at once, kept up, would pass Deno Deploy's 768 MB.
+ */
+const MAX_HELD_BYTES = 70 * MB;
+/** The largest call, which leaves enough for other workspaces' usual ones. */
+const WORKSPACE_BYTES = 45 * MB;
 /** What is set aside for an image that has not been measured yet. */
 const PENDING_BYTES = 4 * MB;
 /** Longer than any call takes between storing its inputs and recording its job. */
