@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { z } from "zod";
 import { systemClock } from "../../common/clock.ts";
 import { readSettings } from "../../common/settings.ts";
+import { EngineProbe } from "../../dev/harness/engine_probe.ts";
 import { getBlob, putBlob } from "../../store/blobs.ts";
 import { openSqlite } from "../../store/data_folder.ts";
 import { FORMAT_VERSION } from "../../store/format.ts";
@@ -88,6 +89,19 @@ Deno.test("bytes beyond one value and one transaction come back whole", async ()
     const bytes = Uint8Array.from({ length: size }, (_, at) => at % 251);
     assert.ok((await getBlob(db, await putBlob(db, bytes)))?.equals(bytes), `${size} bytes`);
   }
+  db.close();
+});
+
+Deno.test("a photo of 5 MB is stored in two trips in sequence", async () => {
+  using folder = dataFolder();
+  const probe = new EngineProbe({ latencyMs: 2 });
+  const settings = readSettings({ ATELIER_DATA_DIR: folder.path });
+  const { db } = await openStore(settings, systemClock, { wrapEngine: probe.wrap });
+  const bytes = new Uint8Array(5_000_000).map((_, at) => at % 251);
+  probe.reset();
+  const blob = await putBlob(db, bytes);
+  assert.deepEqual([probe.trips.commits, probe.tripsInSequence], [7, 2]);
+  assert.ok((await getBlob(db, blob))?.equals(bytes));
   db.close();
 });
 
