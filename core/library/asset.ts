@@ -1,6 +1,7 @@
 /** An asset is anything made or added. One record holds all that is known of it, whichever service made it. */
 import { z } from "zod";
 import { PROVIDERS } from "../keys/providers.ts";
+import type { Strip } from "./bitmaps.ts";
 
 export const ASSET_KINDS = [
   "image",
@@ -111,7 +112,7 @@ export type AssetKind = Asset["kind"];
 export type AssetFile = z.infer<typeof assetFile>;
 export type NewAsset = z.input<typeof asset>;
 
-/** A file as an upstream gives it: links to copy from, or its bytes (for an animation, those of each frame). */
+/** A file as an upstream gives it: links to copy from, or its bytes (for an animation, each frame's or a strip). */
 export type NewFile =
   & Pick<AssetFile, "path" | "frames" | "urls" | "urlsExpireAt" | "format">
-  & { bytes?: Uint8Array[] };
+  & { bytes?: Uint8Array[]; strip?: Strip };

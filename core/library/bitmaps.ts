@@ -7,6 +7,11 @@ export interface Bitmap extends Size {
   data: Uint8Array;
 }
 
+/** An animation as one PNG. The size is that of a frame. */
+export interface Strip extends Size {
+  bytes: Uint8Array;
+}
+
 export async function openImage(bytes: Uint8Array, options?: SharpOptions): Promise<Sharp> {
   const { default: sharp } = await import("sharp");
   // Each image is decoded once, so a cache would only hold memory.
@@ -63,8 +68,7 @@ export function crop(source: Bitmap, { x, y, width, height }: Box): Bitmap {
 }
 
 /** Frames from left to right in one PNG. Smaller frames are centred in cells the size of the largest. */
-export async function joinFrames(frames: Uint8Array[]): Promise<Size & { bytes: Uint8Array }> {
-  const bitmaps = await Promise.all(frames.map(decodeSprite));
+export async function joinFrames(bitmaps: Bitmap[]): Promise<Strip> {
   const width = Math.max(...bitmaps.map((frame) => frame.width));
   const height = Math.max(...bitmaps.map((frame) => frame.height));
   const strip = blank({ width: width * bitmaps.length, height });

@@ -39,7 +39,19 @@ function describeCopy(name: string, { bytes, format, width, height }: Content): 
   return { name, format, bytes: bytes.length, width, height };
 }
 
-async function stageFile(app: App, assetId: string, { bytes: parts, ...file }: NewFile): Promise<AssetFile> {
+async function keep(app: App, assetId: string, content: Content): Promise<Copy> {
+  const copy = describeCopy(copyName(assetId, content.bytes), content);
+  if (whyNothingIsKept(app.settings)) copy.expiresAt = app.clock.now() + TEMPORARY_MS;
+  await storageOf(app, copy).put(copy.name, content.bytes);
+  return copy;
+}
+
+async function stageFile(
+  app: App,
+  assetId: string,
+  { bytes: parts, strip, ...file }: NewFile,
+): Promise<AssetFile> {
+  if (strip) return { ...file, copy: await keep(app, assetId, { ...strip, format: "png" }) };
   const [first] = parts ?? [];
   if (!parts || !first) return file;
   const frames = file.frames !== undefined || parts.length > 1 ? parts.length : undefined;
@@ -47,10 +59,7 @@ async function stageFile(app: App, assetId: string, { bytes: parts, ...file }: N
   const content = await contentOf(parts, frames !== undefined, file.format).catch(() => undefined);
   if (!content && file.urls?.length) return file;
   const kept = content ?? { bytes: Buffer.concat(parts), format: "bin" };
-  const copy = describeCopy(copyName(assetId, kept.bytes), kept);
-  if (whyNothingIsKept(app.settings)) copy.expiresAt = app.clock.now() + TEMPORARY_MS;
-  await storageOf(app, copy).put(copy.name, kept.bytes);
-  return { ...file, frames, copy };
+  return { ...file, frames, copy: await keep(app, assetId, kept) };
 }
 
 /** Stores the files that came as bytes, and gives all as `putFiles` takes them. It can be repeated. */

@@ -11,7 +11,7 @@ import { signedLink } from "../links.ts";
 import { pixelLab } from "../pixellab/upstream.ts";
 import { arkClient } from "../seedream/ark.ts";
 import { type Asset, type AssetFile, isFromArk } from "./asset.ts";
-import { encodePng, joinFrames, splitFrames } from "./bitmaps.ts";
+import { decodeSprite, encodePng, joinFrames, splitFrames } from "./bitmaps.ts";
 import { deadlinesOf, hasLiveLinks, liveCopy } from "./retention.ts";
 import { storageOf } from "./storage.ts";
 
@@ -46,7 +46,7 @@ export async function contentOf(
   if (format) return { bytes, format };
   if (!header) throw notAnImage;
   if (!isAnimation) return { ...header, bytes };
-  const strip = await joinFrames(parts).catch(() => undefined);
+  const strip = await Promise.all(parts.map(decodeSprite)).then(joinFrames).catch(() => undefined);
   if (!strip) throw notAnImage;
   return { ...strip, format: "png" };
 }

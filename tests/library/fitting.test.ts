@@ -7,6 +7,8 @@ import { pathToFileURL } from "node:url";
 import { crc32 } from "node:zlib";
 import sharp from "sharp";
 import { fitImage } from "../../core/library/fitting.ts";
+import { memoryMb } from "../../dev/bench/measure.ts";
+import { startWorld } from "../../dev/harness/world.ts";
 import { findFile, outputFolder, pastedPath, saveNew } from "../../store/files/local.ts";
 import { colourAt, coloursIn, halves, HEIC, phonePhoto } from "./support.ts";
 
@@ -22,6 +24,21 @@ Deno.test("a phone photo is scaled to fit, turned upright, and loses its positio
   assert.deepEqual([await colourAt(bytes, 0.5, 0.2), await colourAt(bytes, 0.5, 0.8)], ["red", "blue"]);
   assert.match(note ?? "", /from 6048x8064 to 768x1024/);
 });
+
+Deno.test(
+  "adding a photo of 24 megapixels takes under 250 MB",
+  { ignore: Deno.build.os !== "linux" },
+  async () => {
+    await using world = await startWorld();
+    const client = await world.stdio();
+    const source = join(world.folder, "photo.jpg");
+    await Deno.writeFile(source, await phonePhoto(6000, 4000));
+    const before = memoryMb(client.pid, "VmHWM");
+    await client.call("add_asset", { source });
+    const taken = memoryMb(client.pid, "VmHWM") - before;
+    assert.ok(taken < 250, `${taken} MB`);
+  },
+);
 
 Deno.test("a HEIC that is stored on its side, as phones do, is turned upright", async () => {
   const file = await Deno.readFile(new URL("red_over_blue.heic", import.meta.url));

@@ -107,6 +107,19 @@ Deno.test("twenty images go side by side within the limit of bytes, even if they
   assert.deepEqual(facts.assets[3], { number: 4, id: ids[3], name: prompts[3] });
 });
 
+Deno.test("a card gets pixel art pixel for pixel, unless it is far larger than a card", async () => {
+  await using world = await startWorld();
+  const client = await world.local();
+  const image = dataUrl(await encodePng({ width: 64, height: 64, data: Buffer.alloc(64 * 64 * 4, 255) }));
+  const widths = [];
+  for (const factor of [16, 17]) {
+    const id = await make(client, "edit_pixel_art", { image, operation: "scale", factor });
+    const [{ picture }] = (await client.raw("view_asset", { ids: [id] }))._meta.card.tiles;
+    widths.push((await sharp(Buffer.from(picture.split(",")[1], "base64")).metadata()).width);
+  }
+  assert.deepEqual(widths, [1024, 734]);
+});
+
 Deno.test("a tileset is laid out as a map", async () => {
   await using world = await startWorld();
   const { app } = world.server;

@@ -9,10 +9,10 @@ import { dataUrl, follow, FOX, picture, remote } from "./support.ts";
 Deno.test("calls whose images outgrow the memory budget wait their turn, and none is refused", async () => {
   await using world = await startWorld({ ark: { recordRequests: false } });
   const client = await world.local();
-  // 12 MB each, so two calls fit in a workspace's share of the budget and three do not.
+  // 10 MB each, so two calls fit in a workspace's share of the budget and three do not.
   const images = await Promise.all(["red", "blue"].map(async (background) => {
     const path = join(world.folder, `${background}.png`);
-    await sharp({ create: { width: 2000, height: 2000, channels: 3, background } }).png({
+    await sharp({ create: { width: 1800, height: 1800, channels: 3, background } }).png({
       compressionLevel: 0,
     }).toFile(path);
     return path;

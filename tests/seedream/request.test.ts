@@ -223,3 +223,18 @@ Deno.test("downloads are allowed from Ark's own hosts only", () => {
   const refused = ["http://127.0.0.1:8/a", "http://b.volces.com/", "https://notvolces.com/", "file:///a"];
   assert.deepEqual([...allowed, ...refused].filter((url) => ark.mayDownload(new URL(url))), allowed);
 });
+
+Deno.test("parallel requests are sent from one copy of a large image", async () => {
+  const image = Buffer.alloc(4_000_001, "pixels");
+  const buffers = new Set<ArrayBufferLike>();
+  for (const prompt of ["狐", "a fox"]) {
+    const body = encodeBody([prompt, image]);
+    assert.ok(body instanceof Blob);
+    const chunks = await Array.fromAsync(body.stream());
+    const sent = Buffer.concat(chunks);
+    assert.ok(sent.toString() === prompt + image.toString("base64"));
+    assert.equal(body.size, sent.length);
+    for (const { buffer } of chunks.slice(1)) buffers.add(buffer);
+  }
+  assert.equal(buffers.size, 1);
+});

@@ -1,11 +1,12 @@
 /** The edits that are made here, on one picture or on every picture and frame of an asset. */
+import { setImmediate } from "node:timers/promises";
 import type { Box, Size } from "../../../common/geometry.ts";
 import { digest } from "../../../common/secrets.ts";
 import { invalidArgument } from "../../../common/errors.ts";
 import { service } from "../../app.ts";
 import type { Planning, Yield } from "../../jobs/operation.ts";
 import type { Asset, NewFile } from "../../library/asset.ts";
-import { type Bitmap, decodeSprite, encodePng, splitFrames } from "../../library/bitmaps.ts";
+import { type Bitmap, decodeSprite, encodePng, joinFrames, splitFrames } from "../../library/bitmaps.ts";
 import { readFile } from "../../library/files.ts";
 import { animationsOf, checkUsable, mainFile } from "../../library/parts.ts";
 import { assetReference } from "../../library/resolver.ts";
@@ -200,9 +201,15 @@ async function editParts(settings: EditSettings, inputs: Inputs): Promise<Yield[
   const edit = await frameEdit(settings, parts, main);
   const files: NewFile[] = [];
   for (const { path, frames, read } of parts) {
-    const bytes: Uint8Array[] = [];
-    for (const frame of await read()) bytes.push(await encodePng(await edit(frame)));
-    files.push({ path: settings.operation === "mirror" ? mirroredPath(path) : path, frames, bytes });
+    const edited: Bitmap[] = [];
+    for (const frame of await read()) {
+      edited.push(await edit(frame));
+      await setImmediate();
+    }
+    const content = frames === undefined
+      ? { bytes: await Promise.all(edited.map(encodePng)) }
+      : { strip: await joinFrames(edited) };
+    files.push({ path: settings.operation === "mirror" ? mirroredPath(path) : path, frames, ...content });
   }
   const [source] = inputs.sources;
   return [yieldOf(inputs.item.assetId, files, source && editedDetails(settings, source))];

@@ -33,9 +33,10 @@ export async function snap(bitmap: Bitmap, colours: string[]): Promise<Bitmap> {
   const data = new Uint8Array(bitmap.data);
   const pixels = new Uint32Array(data.buffer);
   const known = new Map<number, number[]>();
-  for (const [index, pixel] of pixels.entries()) {
+  for (let index = 0; index < pixels.length; index++) {
     if ((index + 1) % PIXELS_PER_TURN === 0) await setImmediate();
     if (data[index * 4 + 3] === 0) continue;
+    const pixel = pixels[index] ?? 0;
     const colour = known.get(pixel) ?? nearest(palette, data.subarray(index * 4, index * 4 + 3));
     known.set(pixel, colour);
     data.set(colour, index * 4);
