@@ -130,12 +130,13 @@ async function hasFewColours(image: Sharp): Promise<boolean> {
   return new Set(new Uint32Array(new Uint8Array(data).buffer)).size <= MAX_PALETTE;
 }
 
-function encode(image: Sharp, format: string): Promise<Uint8Array> {
+function encode(image: Sharp, format: string, isSubsampled: boolean): Promise<Uint8Array> {
   if (format === "png") return image.png().toBuffer();
   if (format === "webp") return image.webp({ quality: 95 }).toBuffer();
   // Optimised coding saves about 6% of the file, but doubles the time and holds 12 bytes for each pixel.
   return image.flatten({ background: "white" })
-    .jpeg({ quality: 92, chromaSubsampling: "4:4:4", optimiseCoding: false }).toBuffer();
+    .jpeg({ quality: 92, chromaSubsampling: isSubsampled ? "4:2:0" : "4:4:4", optimiseCoding: false })
+    .toBuffer();
 }
 
 function tooLarge(label: string, size: Size, fit: ImageFit): Failure {
@@ -161,8 +162,10 @@ async function redraw(
     failOn: "error",
   } as const;
   const open: Opener = isHeic ? await decodeHeic(bytes) : () => openImage(bytes, options);
-  const { autoOrient: upright, hasAlpha } = await (await open()).metadata();
+  const { autoOrient: upright, hasAlpha, chromaSubsampling } = await (await open()).metadata();
   const isPhoto = isHeic || was === "jpeg";
+  // Phones keep colour at half the resolution, so keeping more of it would only make the file larger.
+  const isSubsampled = isHeic || chromaSubsampling === "4:2:0";
   const isPixelArt = fit.pixelArt || (!isPhoto && await hasFewColours(await open()));
   const mayBeLossy = !isPixelArt && !hasAlpha && fit.formats.includes("jpeg");
   const wanted = mayBeLossy && isPhoto ? "jpeg" : "png";
@@ -172,7 +175,8 @@ async function redraw(
     const isScaled = sizeText(size) !== sizeText(upright);
     if (isScaled && fit.pixelArt) throw tooLarge(label, upright, fit);
     const kernel = isPixelArt ? "nearest" : "lanczos3";
-    const encoded = await encode((await open()).resize({ ...size, kernel, fit: "fill" }), format);
+    const image = (await open()).resize({ ...size, kernel, fit: "fill" });
+    const encoded = await encode(image, format, isSubsampled && !isScaled);
     const excess = encoded.length / (fit.maxBytes ?? Infinity);
     if (excess <= 1) {
       const note = isScaled

@@ -40,6 +40,14 @@ Deno.test(
   },
 );
 
+Deno.test("a JPEG keeps the resolution of its colour when its metadata goes", async () => {
+  for (const chromaSubsampling of ["4:2:0", "4:4:4"]) {
+    const photo = await halves().withMetadata().jpeg({ chromaSubsampling }).toBuffer();
+    const fitted = await sharp((await fitImage("It", photo, FIT)).bytes).metadata();
+    assert.deepEqual([fitted.exif, fitted.chromaSubsampling], [undefined, chromaSubsampling]);
+  }
+});
+
 Deno.test("a HEIC that is stored on its side, as phones do, is turned upright", async () => {
   const file = await Deno.readFile(new URL("red_over_blue.heic", import.meta.url));
   const { bytes, width, height } = await fitImage("It", file, FIT);

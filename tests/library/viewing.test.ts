@@ -10,7 +10,7 @@ import { printable } from "../../core/library/sheet/font.ts";
 import { CORNERS } from "../../core/library/tileset.ts";
 import type { Args, TestClient } from "../../dev/harness/client.ts";
 import { startWorld } from "../../dev/harness/world.ts";
-import { dataUrl, FOX, remote, sentBodies } from "../seedream/support.ts";
+import { dataUrl, FOX, picture, remote, sentBodies } from "../seedream/support.ts";
 import { runJob, signedIn } from "../studio/support.ts";
 import { coloursIn, view } from "./support.ts";
 
@@ -110,12 +110,12 @@ Deno.test("twenty images go side by side within the limit of bytes, even if they
 Deno.test("a card gets pixel art pixel for pixel, unless it is far larger than a card", async () => {
   await using world = await startWorld();
   const client = await world.local();
-  const image = dataUrl(await encodePng({ width: 64, height: 64, data: Buffer.alloc(64 * 64 * 4, 255) }));
+  const image = dataUrl(await picture({ width: 64, height: 64 }));
   const widths = [];
   for (const factor of [16, 17]) {
     const id = await make(client, "edit_pixel_art", { image, operation: "scale", factor });
-    const [{ picture }] = (await client.raw("view_asset", { ids: [id] }))._meta.card.tiles;
-    widths.push((await sharp(Buffer.from(picture.split(",")[1], "base64")).metadata()).width);
+    const [tile] = (await client.raw("view_asset", { ids: [id] }))._meta.card.tiles;
+    widths.push((await sharp(Buffer.from(tile.picture.split(",")[1], "base64")).metadata()).width);
   }
   assert.deepEqual(widths, [1024, 734]);
 });
