@@ -23,7 +23,8 @@ import { titleOf } from "./summary.ts";
 
 /** Vision models scale down anything much larger. In base64 the bytes stay under the 150,000 characters of a result. */
 const FULL = { side: 1400, maxBytes: 100_000 };
-const BESIDE_A_RESULT = { side: 1024, maxBytes: 60_000 };
+/** With a card's pictures and the longest prompt, as text and as data, the whole result stays under 200 KB. */
+const BESIDE_A_RESULT = { side: 1024, maxBytes: 50_000 };
 /** An upload up to this size that is no JPEG is shown as pixel art. */
 export const MAX_SPRITE_SIDE = 512;
 const PHOTOS_AT_ONCE = 4;
