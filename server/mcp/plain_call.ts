@@ -17,7 +17,7 @@ import { isRecord } from "../../common/json.ts";
 import type { App } from "../../core/app.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import { callTool, type RequestScope } from "./call_tool.ts";
-import { type Era, MODERN_VERSION, progressReporter, SERVER_INFO } from "./protocol.ts";
+import { type Era, headersAgree, MODERN_VERSION, progressReporter, SERVER_INFO } from "./protocol.ts";
 
 const textOrInteger = z.union([z.string(), z.int()]);
 
@@ -46,15 +46,14 @@ export interface PlainCall {
   request: PlainRequest;
 }
 
-/** `undefined` unless the headers agree with the body. A modern request repeats its version, method and tool in them. */
-function eraOf(headers: Headers, { method, params: { name, _meta } }: PlainRequest): Era | undefined {
-  const version = headers.get("mcp-protocol-version");
-  if (!_meta?.[PROTOCOL_VERSION_META_KEY]) {
-    return version === null || SUPPORTED_PROTOCOL_VERSIONS.includes(version) ? "legacy" : undefined;
+/** `undefined` unless the headers agree with the body. */
+function eraOf(headers: Headers, request: PlainRequest): Era | undefined {
+  const { _meta } = request.params;
+  if (_meta?.[PROTOCOL_VERSION_META_KEY]) {
+    return _meta[CLIENT_CAPABILITIES_META_KEY] && headersAgree(headers, request) ? "modern" : undefined;
   }
-  const agree = version === MODERN_VERSION && headers.get("mcp-method") === method &&
-    headers.get("mcp-name") === name;
-  return agree && _meta[CLIENT_CAPABILITIES_META_KEY] ? "modern" : undefined;
+  const version = headers.get("mcp-protocol-version");
+  return version === null || SUPPORTED_PROTOCOL_VERSIONS.includes(version) ? "legacy" : undefined;
 }
 
 export function plainCallOf(headers: Headers, body: unknown): PlainCall | undefined {

@@ -23,6 +23,15 @@ export const SERVER_INFO = { name: NAME, title: "Atelier", version: VERSION };
 /** Lists are the same for every caller, and change only when the server is restarted. */
 const SHARED = { ttlMs: 10 * MINUTE, cacheScope: "public" } as const;
 
+/** Whether a modern request's headers repeat its version, its method and a call's tool to the letter. */
+export function headersAgree(
+  headers: Headers,
+  { method, params }: { method: string; params?: Record<string, unknown> },
+): boolean {
+  return headers.get("mcp-protocol-version") === MODERN_VERSION && headers.get("mcp-method") === method &&
+    (method !== "tools/call" || headers.get("mcp-name") === params?.name);
+}
+
 /** Numbers a call's progress notices. A client that sent no token gets none. */
 export function progressReporter(
   progressToken: ProgressToken | undefined,

@@ -6,16 +6,14 @@ import { type EventStream, eventStream } from "./event_stream.ts";
 import { HttpError } from "./http_error.ts";
 import { closeSession, openIdleStream, openLegacyStream, postToLegacyStream } from "./legacy_sse.ts";
 import { answer, applyCancellations, classify, requestsOf, scopeOf, throwChallenge } from "./messages.ts";
-import { EndpointServer, MODERN_VERSION } from "./protocol.ts";
+import { EndpointServer, headersAgree } from "./protocol.ts";
 import { accepted, wantsLegacyStream } from "./quirks.ts";
 import { countCall } from "./rate_limit.ts";
 
 /** Whether a modern request lists or calls tools, with headers that repeat its body to the letter. */
 function isRoutine(headers: Headers, request: JSONRPCRequest | undefined): boolean {
-  if (!request || headers.get("mcp-protocol-version") !== MODERN_VERSION) return false;
-  const { method, params } = request;
-  return headers.get("mcp-method") === method &&
-    (method === "tools/list" || method === "tools/call" && headers.get("mcp-name") === params?.name);
+  return (request?.method === "tools/list" || request?.method === "tools/call") &&
+    headersAgree(headers, request);
 }
 
 /** Every other modern request, and so every refusal of one, goes through the SDK's own entry point. */
@@ -41,13 +39,13 @@ async function post(admitted: Admitted): Promise<Response> {
     throw new HttpError(406, "Accept must allow application/json or text/event-stream.");
   }
   const classified = classify(admitted);
-  const { era, opensSession, plain } = classified;
+  const { era, opensSession } = classified;
   const sessionId = era === "legacy" && !opensSession ? request.headers.get("mcp-session-id") : null;
   const caller = await withSession(admitted, sessionId ?? undefined);
   const scope = scopeOf(admitted, caller, () => request.signal);
   applyCancellations(admitted, scope.sender);
   const requests = await requestsOf(admitted);
-  if (era === "modern" && !plain && !isRoutine(request.headers, requests[0])) {
+  if (era === "modern" && !isRoutine(request.headers, requests[0])) {
     return await serveThroughSdk(admitted, scope);
   }
   if (requests.length === 0) return new Response(null, { status: 202 });
