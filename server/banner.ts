@@ -7,6 +7,7 @@ import { enabledToolsets } from "../tools/_toolsets.ts";
 import { VERSION } from "./version.ts";
 
 async function readiness(app: App, toolset: ToolsetName): Promise<string> {
+  // Loaded here, as a stdio server prints no banner and starts without the providers' clients.
   const { poolOf } = await import("../core/pools.ts");
   const keys = poolOf(app, toolset);
   if (!keys) return "ready: each user signs in with their own account";

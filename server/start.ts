@@ -1,7 +1,7 @@
 import { MINUTE, SECOND } from "../common/clock.ts";
-import { Failure } from "../common/errors.ts";
+import { codeOf, Failure } from "../common/errors.ts";
 import { CAN_START_WORKER } from "../common/runtime/launch.ts";
-import { isAddressInUse, listen, type Listener } from "../common/runtime/serve.ts";
+import { listen, type Listener } from "../common/runtime/serve.ts";
 import type { Settings } from "../common/settings.ts";
 import { type Delegate, jobRunner } from "../core/jobs/runner.ts";
 import { type AppOptions, type Host, openApp, startBackground } from "./app.ts";
@@ -37,7 +37,7 @@ export async function startHttp(
     server = await listen({ hostname, port: settings.PORT }, handler);
   } catch (error) {
     await app.close();
-    const reason = isAddressInUse(error) ? "it is in use" : String(error);
+    const reason = codeOf(error) === "EADDRINUSE" ? "it is in use" : String(error);
     throw new Failure(
       "bad_setting",
       `Cannot listen on ${hostname}:${settings.PORT}: ${reason}. Change PORT or HOST.`,

@@ -65,7 +65,3 @@ async function listenOnNode({ hostname, port }: Address, handler: Handler): Prom
 export async function listen(address: Address, handler: Handler): Promise<Listener> {
   return IS_DENO ? listenOnDeno(address, handler) : await listenOnNode(address, handler);
 }
-
-export function isAddressInUse(error: unknown): boolean {
-  return error instanceof Error && "code" in error && error.code === "EADDRINUSE";
-}
