@@ -107,18 +107,24 @@ async function requireKey(reader: Reader, id: string): Promise<AccessKey> {
   return key;
 }
 
-function change(db: Database, id: string, edit: (key: AccessKey) => AccessKey): Promise<AccessKey> {
+interface KeyChange {
+  before: AccessKey;
+  after: AccessKey;
+}
+
+function change(db: Database, id: string, edit: (key: AccessKey) => AccessKey): Promise<KeyChange> {
   return db.transact(async (tx) => {
     const before = await requireKey(tx, id);
-    const changed = edit(before);
-    await writeKey(tx, before, changed);
+    const after = edit(before);
+    await writeKey(tx, before, after);
     requestReview(tx);
-    return changed;
+    return { before, after };
   });
 }
 
-export function revokeAccessKey(db: Database, id: string): Promise<AccessKey> {
-  return change(db, id, (key) => ({ ...key, revokedAt: key.revokedAt ?? db.clock.now() }));
+export async function revokeAccessKey(db: Database, id: string): Promise<AccessKey> {
+  const { after } = await change(db, id, (key) => ({ ...key, revokedAt: key.revokedAt ?? db.clock.now() }));
+  return after;
 }
 
 function keyEnded(how: "revoked" | "expired"): Failure {
@@ -133,20 +139,16 @@ export function editAccessKey(
   db: Database,
   id: string,
   edit: (key: AccessKey) => KeyTerms,
-): Promise<{ before: AccessKey; after: AccessKey }> {
-  return db.transact(async (tx) => {
-    const before = await requireKey(tx, id);
-    if (before.revokedAt !== undefined) throw keyEnded("revoked");
-    const after = { ...before, ...edit(before) };
-    await writeKey(tx, before, after);
-    requestReview(tx);
-    return { before, after };
+): Promise<KeyChange> {
+  return change(db, id, (key) => {
+    if (key.revokedAt !== undefined) throw keyEnded("revoked");
+    return { ...key, ...edit(key) };
   });
 }
 
 export async function rotateAccessKey(db: Database, id: string): Promise<IssuedKey> {
   const token = newToken(id);
-  const key = await change(db, id, (key) => {
+  const { after: key } = await change(db, id, (key) => {
     if (key.revokedAt !== undefined) throw keyEnded("revoked");
     if (!isActiveKey(key, db.clock.now())) throw keyEnded("expired");
     return { ...key, tokenHash: digest(token) };
