@@ -11,7 +11,7 @@ import { MAX_WAIT_SECONDS } from "../waiting.ts";
 import type { Access, ToolContext } from "../context.ts";
 import { studioClient } from "./client.ts";
 import { describeAccount } from "./identity.ts";
-import { type Connection, desktopConnection, StudioConnection } from "./sign_in/connection.ts";
+import { type Connection, connectionOf } from "./sign_in/connection.ts";
 import { desktopSignIn } from "./sign_in/desktop.ts";
 import { deviceSignIn } from "./sign_in/device.ts";
 import type { AccessLevel } from "./sign_in/outcomes.ts";
@@ -54,7 +54,7 @@ export function connectedAccount(
   holder: string,
   { id, accessToken, expiresAt }: Connection,
 ): StudioAccount {
-  const connection = new StudioConnection(app, holder);
+  const connection = connectionOf(app, holder);
   const { write } = adviceFor(holder);
   return accountWith(app, holder, {
     token: accessToken,
@@ -77,8 +77,7 @@ async function sessionOf({ app, caller }: ToolContext): Promise<StudioSession | 
     return { token: caller.studioBearer, account: bearerAccount(app, caller.studioBearer) };
   }
   const holder = holderOf(caller);
-  const stored = caller.local ? desktopConnection(app) : holder && new StudioConnection(app, holder);
-  const connection = stored && await stored.current();
+  const connection = holder && await connectionOf(app, holder).current();
   if (holder && connection) {
     const { id, linkId, accessToken: token, canWrite } = connection;
     const account = connectedAccount(app, holder, connection);

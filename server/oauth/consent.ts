@@ -6,7 +6,7 @@ import { keyHolder, liveHolder } from "../../core/accounts/holders.ts";
 import { grantHolder } from "../../core/accounts/sign_ins.ts";
 import type { App } from "../../core/app.ts";
 import { type Attempt, redeemAttempt } from "../../core/studio/sign_in/attempts.ts";
-import { StudioConnection } from "../../core/studio/sign_in/connection.ts";
+import { connectionOf } from "../../core/studio/sign_in/connection.ts";
 import { REASONS } from "../../core/studio/sign_in/outcomes.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
 import type { RouteContext } from "../routes.ts";
@@ -62,7 +62,7 @@ export class ConsentFlow {
       return this.#form.askAgain({ ...chosen, problem: words, acceptedKey: key && this.#acceptKey(key) });
     }
     const code = await this.#grant(trip.endpoint, key);
-    await new StudioConnection(app, grantHolder(grantIdIn(code))).connect(tokens, problem);
+    await connectionOf(app, grantHolder(grantIdIn(code))).connect(tokens, problem);
     return this.#answerClient({ code });
   }
 

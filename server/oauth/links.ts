@@ -8,7 +8,7 @@ import { liveHolder } from "../../core/accounts/holders.ts";
 import { DESKTOP } from "../../core/accounts/sign_ins.ts";
 import type { App } from "../../core/app.ts";
 import type { Attempt } from "../../core/studio/sign_in/attempts.ts";
-import { StudioConnection } from "../../core/studio/sign_in/connection.ts";
+import { connectionOf } from "../../core/studio/sign_in/connection.ts";
 import { connectUrl } from "../../core/studio/sign_in/links.ts";
 import { LINK_IS_OVER, linkNotice } from "../../core/studio/sign_in/outcomes.ts";
 import type { Endpoint } from "../catalogue/catalogue.ts";
@@ -34,7 +34,7 @@ function isOwnBrowser(context: RouteContext, grant: Grant | undefined): boolean 
 export async function connectStudio(app: App, context: RouteContext): Promise<Response> {
   const { for: holder = "", link: linkId = "" } = context.req.query();
   const live = holder === DESKTOP ? undefined : await liveHolder(app.db, holder);
-  const connection = new StudioConnection(app, holder);
+  const connection = connectionOf(app, holder);
   const link = live && await connection.openLink(linkId);
   if (!live || !link) return await showNotice(context, LINK_IS_OVER, 410);
   const needsKey = !isOwnBrowser(context, live.grant);
@@ -77,7 +77,7 @@ export async function finishConnecting(
 ): Promise<Response> {
   const { url, origin } = context.env;
   const outcome = await liveHolder(app.db, holder) &&
-    await new StudioConnection(app, holder).finishLink(linkId, attempt, url.searchParams);
+    await connectionOf(app, holder).finishLink(linkId, attempt, url.searchParams);
   const notice = linkNotice(outcome, connectUrl(origin, holder, linkId));
   return await showNotice(context, notice, notice.problem ? 400 : 200);
 }

@@ -16,7 +16,7 @@ import { withDraft } from "../drafts.ts";
 import { boothHashes } from "../identity.ts";
 import { attachPictures } from "../pictures.ts";
 import { bearerAccount, connectedAccount, ownerOf, requireSession, type StudioSession } from "../session.ts";
-import { StudioConnection } from "../sign_in/connection.ts";
+import { connectionOf } from "../sign_in/connection.ts";
 import { withSignInLink } from "../sign_in/links.ts";
 import { ConnectionRef, type JobData } from "./data.ts";
 import { compareAccounts, startOncePerAccount } from "./ownership.ts";
@@ -46,7 +46,7 @@ async function accountOf(job: JobRun<JobData>): Promise<StudioAccount> {
   }
   if (bearer) return bearerAccount(app, bearer);
   const { holder, id } = ConnectionRef.parse(connection);
-  return connectedAccount(app, holder, await new StudioConnection(app, holder).require(id));
+  return connectedAccount(app, holder, await connectionOf(app, holder).require(id));
 }
 
 function needsCredential({ data }: Job<JobData>): boolean {

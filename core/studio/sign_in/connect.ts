@@ -4,7 +4,7 @@ import { LINK_LIFETIME_MS } from "../../../clients/studio/device_flow.ts";
 import { MINUTE } from "../../../common/clock.ts";
 import { holderOf } from "../../accounts/holders.ts";
 import type { ToolContext } from "../../context.ts";
-import { desktopConnection, type Link, StudioConnection } from "./connection.ts";
+import { connectionOf, desktopConnection, type Link } from "./connection.ts";
 import { desktopSignIn } from "./desktop.ts";
 import { deviceSignIn } from "./device.ts";
 import { linkableConnection, offerPageLink } from "./links.ts";
@@ -92,7 +92,7 @@ function revocationWords(revoked: boolean | undefined): string {
 export async function disconnect({ app, caller }: ToolContext): Promise<z.infer<typeof DisconnectResult>> {
   const holder = holderOf(caller);
   const device = await deviceSignIn(app, caller)?.forget();
-  const revoked = holder ? await new StudioConnection(app, holder).disconnect() : undefined;
+  const revoked = holder ? await connectionOf(app, holder).disconnect() : undefined;
   if (caller.studioBearer) {
     const message = "This client holds the sign-in itself. Disconnect it in the client's connector settings.";
     return { status: "use_client_settings", message };

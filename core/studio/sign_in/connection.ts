@@ -172,3 +172,7 @@ export class StudioConnection {
 
 /** The one that desktop apps share. Every Studio call over stdio reads it. */
 export const desktopConnection = service((app) => new StudioConnection(app, DESKTOP));
+
+export function connectionOf(app: App, holder: string): StudioConnection {
+  return holder === DESKTOP ? desktopConnection(app) : new StudioConnection(app, holder);
+}

@@ -2,11 +2,11 @@
 import { liveHolder } from "../../accounts/holders.ts";
 import { holdersDueForReview } from "../../accounts/sign_ins.ts";
 import type { App } from "../../app.ts";
-import { StudioConnection } from "./connection.ts";
+import { connectionOf } from "./connection.ts";
 
 export async function revokeEndedConnections(app: App): Promise<void> {
   for await (const holder of holdersDueForReview(app.db)) {
     if (app.closing.aborted) return;
-    if (!await liveHolder(app.db, holder)) await new StudioConnection(app, holder).disconnect();
+    if (!await liveHolder(app.db, holder)) await connectionOf(app, holder).disconnect();
   }
 }

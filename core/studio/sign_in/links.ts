@@ -5,7 +5,7 @@ import { randomToken } from "../../../common/secrets.ts";
 import { holderOf } from "../../accounts/holders.ts";
 import type { App } from "../../app.ts";
 import type { Principal, ToolContext } from "../../context.ts";
-import { type Link, StudioConnection } from "./connection.ts";
+import { connectionOf, type Link, type StudioConnection } from "./connection.ts";
 import { type AccessLevel, explain } from "./outcomes.ts";
 
 export const CONNECT_PATH = "/oauth/connect";
@@ -15,7 +15,7 @@ const LINK_MS = 10 * MINUTE;
 /** The connection that an HTTP caller can be given a link for. A bearer from Studio would come before it. */
 export function linkableConnection(app: App, caller: Principal): StudioConnection | undefined {
   const holder = caller.local || caller.studioBearer ? undefined : holderOf(caller);
-  return holder ? new StudioConnection(app, holder) : undefined;
+  return holder ? connectionOf(app, holder) : undefined;
 }
 
 export function connectUrl(origin: string, holder: string, linkId: string): string {

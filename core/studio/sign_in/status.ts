@@ -6,7 +6,7 @@ import { holderOf } from "../../accounts/holders.ts";
 import type { ToolContext } from "../../context.ts";
 import { describeAccount } from "../identity.ts";
 import { findSession, REPLACED, type StudioSession, wasReplaced } from "../session.ts";
-import { type SignInStatus, StudioConnection } from "./connection.ts";
+import { connectionOf, type SignInStatus } from "./connection.ts";
 import { desktopSignIn } from "./desktop.ts";
 import { deviceSignIn } from "./device.ts";
 import { AccessLevel, explain, type Problem, Reason } from "./outcomes.ts";
@@ -46,7 +46,7 @@ export async function connectedMessage(context: ToolContext, session: StudioSess
 
 async function signInStatus({ app, caller }: ToolContext): Promise<SignInStatus> {
   const holder = caller.studioBearer ? undefined : holderOf(caller);
-  return holder ? await new StudioConnection(app, holder).status() : {};
+  return holder ? await connectionOf(app, holder).status() : {};
 }
 
 export async function connectionStatus(context: ToolContext): Promise<Status> {
