@@ -93,10 +93,7 @@ async function follow(context: ToolContext, started: Job<PackData>): Promise<Job
 }
 
 async function showJob(context: ToolContext, job: Job<PackData>): Promise<Output> {
-  const view = await viewJob(context, packJob, {
-    ...job,
-    data: { ...job.data, result: job.data.result && { shown: [] } },
-  });
+  const view = await viewJob({ ...context, withoutPictures: true }, packJob, job);
   const { counts, billed, problems, output } = job.data;
   return {
     json: view,
