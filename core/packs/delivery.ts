@@ -14,7 +14,7 @@ import { LEASE_MS } from "../jobs/leases.ts";
 import { getJob } from "../jobs/records.ts";
 import type { JobRun } from "../jobs/run.ts";
 import type { Drawing } from "./drawings.ts";
-import { assetsOf, filesOf, type Folder, folderName } from "./folders.ts";
+import { abandonedFolders, assetsOf, filesOf, type Folder, folderName } from "./folders.ts";
 import { type PackData, packJob } from "./job.ts";
 import { type Lock, readLock, unsavedKey, writeLock } from "./lock_file.ts";
 import type { Node } from "./manifest.ts";
@@ -56,10 +56,9 @@ export class Delivery {
       return await putJson(app.db, { folders: this.folders, texts });
     }
     // An entry that was not exported may be a renamed one, whose old files are then the only ones.
-    const folders = new Set(entries.keys().map((entry) => folderName(entry).toLowerCase()));
     const gone = this.folders.length < entries.size
       ? []
-      : Object.keys(this.#stamps).filter((one) => !folders.has(one.toLowerCase()));
+      : abandonedFolders(Object.keys(this.#stamps), entries);
     for (const one of gone) {
       await this.#attempt(one, () =>
         this.#ifHeld(() => {

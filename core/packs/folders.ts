@@ -49,6 +49,12 @@ export function entriesOf(nodes: Iterable<Node>): Map<string, Node[]> {
   return entries;
 }
 
+/** The exported folders that no entry has any more. Some systems ignore letter case, so this does too. */
+export function abandonedFolders(exported: string[], entries: Map<string, Node[]>): string[] {
+  const folders = new Set(entries.keys().map((entry) => folderName(entry).toLowerCase()));
+  return exported.filter((name) => !folders.has(name.toLowerCase()));
+}
+
 /** What a pack has, by the name of a node. */
 export interface Holdings {
   node(name: string): Node | undefined;

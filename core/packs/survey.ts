@@ -7,7 +7,7 @@ import { getJob } from "../jobs/records.ts";
 import { pathsRefused } from "../local_paths.ts";
 import { type Drawing, isUsable, readDrawings, settled } from "./drawings.ts";
 import { type Existing, findExisting } from "./existing.ts";
-import { entriesOf, folderName, folderOf } from "./folders.ts";
+import { abandonedFolders, entriesOf, folderName, folderOf } from "./folders.ts";
 import { type Lock, mergeLock, readLock } from "./lock_file.ts";
 import { type Manifest, nodeName, readManifest } from "./manifest.ts";
 import { type Choices, type Matches, matchNodes } from "./matching.ts";
@@ -91,12 +91,11 @@ function findStaleFiles({ name, nodes }: Manifest, project: Project, lock: Lock,
     const folder = own.some(({ name }) => wanted.has(name)) && folderOf(entry, own, holdings);
     return folder && (stampOf(project, folder) ?? "none") !== lock.exports[folderName(entry)];
   }).map(([entry]) => entry);
-  const folders = new Set(entries.keys().map((entry) => folderName(entry).toLowerCase()));
   const locked = new Map(lock.drawings.map((one) => [one.id, one]));
   const inUse = new Set(chosen.values());
   return [
     ...stale,
-    ...Object.keys(lock.exports).filter((folder) => !folders.has(folder.toLowerCase())),
+    ...abandonedFolders(Object.keys(lock.exports), entries),
     ...hasNameFiles(project, nameFiles(name, entries)) ? [] : ["(names)"],
     ...drawings.every((one) => !inUse.has(one) || isSame(locked.get(one.id), one)) ? [] : ["(lock file)"],
   ];
