@@ -41,16 +41,6 @@ export function usedIn(spent: Spending, span: string): number {
   return roundAmount(spent.reserved + spentIn(spent, span));
 }
 
-/** What a key has spent today, or has set aside for work that is still to be sent. */
-export async function usedToday(
-  reader: Reader,
-  accessKeyId: string,
-  provider: ProviderName,
-  now: number,
-): Promise<number> {
-  return usedIn(await getSpending(reader, accessKeyId, provider), utcDay(now));
-}
-
 export interface Limit {
   period: "daily" | "monthly";
   /** The day or month that is under way. */
