@@ -1,12 +1,11 @@
 import { z } from "zod";
-import { CURRENCIES, platformOf, requestPrice, resolveModel } from "../../clients/ark/models.ts";
+import { platformOf } from "../../clients/ark/models.ts";
 import { parseDimensions } from "../../clients/ark/sizes.ts";
 import { format1Key } from "../../store/format.ts";
 import { FREE, type Item, item } from "../jobs/item.ts";
 import { isOpen } from "../jobs/record.ts";
 import type { Money, NewAsset } from "../library/asset.ts";
-import { IMAGE_PATH } from "../seedream/pictures.ts";
-import { roundAmount } from "../spending/amounts.ts";
+import { IMAGE_PATH, listPriceOn } from "../seedream/pictures.ts";
 import { ledgerRow } from "../spending/ledger.ts";
 import { imageDraft } from "./assets.ts";
 import { imageSettings, isSettled, type ReleasedJob, type Upgrade } from "./released.ts";
@@ -42,12 +41,9 @@ async function requestOf({ db }: Upgrade, job: ReleasedJob, step: string): Promi
 }
 
 function priceOf({ settings }: Upgrade, data: ImagesData, size = ""): Money | undefined {
-  const platform = platformOf(settings.ARK_BASE_URL);
-  const price = resolveModel(data.settings.model, platform).family?.prices[platform.region];
   const { width = data.pixels, height = 1 } = parseDimensions(size) ?? {};
   const outputs = { pixels: [width * height], references: data.settings.references.length };
-  return price &&
-    { amount: roundAmount(requestPrice(price, outputs)), currency: CURRENCIES[platform.region] };
+  return listPriceOn(platformOf(settings.ARK_BASE_URL), data.settings.model, outputs);
 }
 
 async function translateImage(

@@ -1,7 +1,13 @@
 /** What drawn images and split layers share: their ids, where they are saved, their price, and how they are shown. */
 import { z } from "zod";
 import type { ArkImage } from "../../clients/ark/images.ts";
-import { CURRENCIES, type Outputs, requestPrice, resolveModel } from "../../clients/ark/models.ts";
+import {
+  CURRENCIES,
+  type Outputs,
+  type Platform,
+  requestPrice,
+  resolveModel,
+} from "../../clients/ark/models.ts";
 import { DAY, isoTime, SECOND } from "../../common/clock.ts";
 import { sizeText } from "../../common/geometry.ts";
 import type { App } from "../app.ts";
@@ -44,11 +50,14 @@ export function pixelsOf({ size }: ArkImage, expected: number): number {
 }
 
 /** The list price of one request, or `undefined` for a model whose price we do not know. */
-export function listPrice(app: App, model: string, outputs: Outputs): Money | undefined {
-  const { platform } = arkClient(app);
+export function listPriceOn(platform: Platform, model: string, outputs: Outputs): Money | undefined {
   const price = resolveModel(model, platform).family?.prices[platform.region];
   return price &&
     { amount: roundAmount(requestPrice(price, outputs)), currency: CURRENCIES[platform.region] };
+}
+
+export function listPrice(app: App, model: string, outputs: Outputs): Money | undefined {
+  return listPriceOn(arkClient(app).platform, model, outputs);
 }
 
 /** A note made of the sentences that apply. */
