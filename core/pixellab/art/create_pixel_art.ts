@@ -17,12 +17,12 @@ import {
   type Choice,
   CUT_OUT_PIXELS,
   fontRoute,
+  goOnSheets,
   imageRoute,
-  LARGEST_ON_SHEET,
+  isPanelSize,
   panelRoute,
   portraitRoute,
   sheetRoute,
-  SMALLEST_PANEL,
 } from "./drawing_routes.ts";
 import { inputPicture, pictureOf, stillFile, yieldOf } from "./files.ts";
 import { defineArt, type Design, type Drawn } from "./operation.ts";
@@ -88,7 +88,7 @@ function designIcons(given: Args, canvas: Canvas): Design<Settings> {
     (given.name?.length ?? 0) > TAG_LENGTH,
     `name becomes the icons' tag, so keep it to ${TAG_LENGTH} characters.`,
   );
-  const isSheet = items.length > 1 && canvas.size.width <= LARGEST_ON_SHEET;
+  const isSheet = goOnSheets(items.length, canvas.size.width);
   const { route, price } = isSheet ? sheetRoute(canvas.size) : plainRoute(canvas, given);
   const notes = dropUnused(given, isSheet ? ["bold", "transparent"] : ["bold"], "icons");
   if (isSheet && items.length < price.min && !given.style_image) {
@@ -131,7 +131,7 @@ function designOne(given: Args, kind: keyof typeof ASSET_KINDS, canvas: Canvas):
   const isLikeness = kind === "portrait" && given.style_image !== undefined;
   if (isLikeness) notes.push(...dropUnused(given, ["description", "transparent"], "portrait of style_image"));
   const subject = isLikeness ? "portrait" : required(given.description, "Give description: what to draw.");
-  const isPanel = kind === "ui" && Math.min(size.width, size.height) >= SMALLEST_PANEL;
+  const isPanel = kind === "ui" && isPanelSize(size);
   let choice: Choice;
   if (kind === "font") choice = fontRoute(size);
   else if (isLikeness) choice = portraitRoute(size);

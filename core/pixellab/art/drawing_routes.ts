@@ -8,9 +8,9 @@ import { longerOf } from "./pixels.ts";
 
 /** The cheap routes cut out no picture larger than this. */
 export const CUT_OUT_PIXELS = 256 * 256;
-export const SMALLEST_PANEL = 192;
+const SMALLEST_PANEL = 192;
 /** Up to this side, the Pro routes draw a sheet of several pictures. */
-export const LARGEST_ON_SHEET = 170;
+const LARGEST_ON_SHEET = 170;
 
 const PANEL_CANVASES = [[512, 512], [600, 448], [688, 384]] as const;
 const PRO_CANVASES = [...PANEL_CANVASES, [792, 336]] as const;
@@ -26,6 +26,16 @@ function fitsOneOf(size: Size, canvases: readonly (readonly [number, number])[])
   return canvases.some(([long, short]) =>
     longerOf(size) <= long && Math.min(size.width, size.height) <= short
   );
+}
+
+/** Smaller UI is drawn as a plain image. */
+export function isPanelSize({ width, height }: Size): boolean {
+  return Math.min(width, height) >= SMALLEST_PANEL;
+}
+
+/** Other icons are drawn one at a time. */
+export function goOnSheets(icons: number, side: number): boolean {
+  return icons > 1 && side <= LARGEST_ON_SHEET;
 }
 
 export function imageRoute(size: Size, { isTransparent, hasStyle }: Record<string, boolean>): Choice {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { defineNodeKind, type NodeKind, type PackStyle, styleOf, withPrompt } from "../../packs/node_kind.ts";
 import { createPixelArt } from "./create_pixel_art.ts";
 import { createTileset } from "./create_tileset.ts";
-import { LARGEST_ON_SHEET, SMALLEST_PANEL } from "./drawing_routes.ts";
+import { goOnSheets, isPanelSize } from "./drawing_routes.ts";
 import { editPixelArt } from "./edit_pixel_art.ts";
 import { FREE_EDITS } from "./edit_routes.ts";
 
@@ -65,7 +65,7 @@ const icons = defineNodeKind({
   }),
   call({ items, style_of, sheet_style, ...fields }) {
     const list = Object.entries(items).map(([name, description]) => ({ name, description }));
-    const isSheet = list.length > 1 && (fields.size ?? 0) <= LARGEST_ON_SHEET;
+    const isSheet = goOnSheets(list.length, fields.size ?? 0);
     const style_image = style_of ?? (isSheet ? sheet_style : undefined);
     return { operation: createPixelArt, args: { ...fields, kind: "icons", items: list, style_image } };
   },
@@ -80,7 +80,7 @@ function picture(name: "image" | "ui", usualSide: (style: PackStyle) => number):
     complete({ size, ...fields }, style) {
       const width = fields.width ?? size ?? fields.height ?? usualSide(style);
       const height = fields.height ?? size ?? width;
-      const isPanel = name === "ui" && Math.min(width, height) >= SMALLEST_PANEL;
+      const isPanel = name === "ui" && isPanelSize({ width, height });
       const styled = { palette: style.palette, style_of: isPanel ? style.image : undefined };
       return { ...styled, ...fields, width, height, description: withPrompt(fields.description, style) };
     },
