@@ -9,6 +9,7 @@ import { isOpen } from "../jobs/record.ts";
 import { getProviderKey } from "../keys/records.ts";
 import type { Asset, NewAsset } from "../library/asset.ts";
 import { assetIdOfUpstream, getAsset } from "../library/records.ts";
+import { animationSignature } from "../pixellab/operations/animation_plan.ts";
 import { signatureOf } from "../pixellab/operations/creation.ts";
 import { argumentsOf, type CarriedInput, LONGEST_WORK_MS } from "./carried_call.ts";
 import * as released from "./released.ts";
@@ -153,9 +154,9 @@ function draftsOf(
   }];
 }
 
-function signatureFor({ creation, animation }: CarriedInput): string {
-  if (creation) return signatureOf(creation.kind, creation.stateName ?? creation.prompt);
-  return `animation ${animation?.assetId} ${animation?.group ?? animation?.name}`;
+function signatureFor({ creation, animation }: CarriedInput): string | undefined {
+  if (creation) return digest(signatureOf(creation.kind, creation.stateName ?? creation.prompt));
+  return animation && digest(animationSignature(animation));
 }
 
 export const translatePaidCall: Translator = async (job, { db }) => {
@@ -181,7 +182,7 @@ export const translatePaidCall: Translator = async (job, { db }) => {
   const items = data.assetId ? animationItems(call) : [creationItem(call, spriteId)];
   const given = labels.parse(args ?? {});
   const input = inputOf(call, given);
-  const signature = digest(signatureFor(input));
+  const signature = signatureFor(input);
   const batching = data.assetId ? "fit" : "each";
   return {
     data: input,

@@ -11,6 +11,7 @@ import { decodeSprite } from "../../library/bitmaps.ts";
 import { assetIdsOf } from "../../jobs/item.ts";
 import { fold } from "../../library/search_terms.ts";
 import { dropUnused, refuseIf } from "../operations/arguments.ts";
+import { signatureOf } from "../operations/creation.ts";
 import { pixelLab, pixelLabArt } from "../upstream.ts";
 import { oneAsset, palette, pixels, required, words } from "./arguments.ts";
 import {
@@ -192,7 +193,7 @@ export const createPixelArt = defineArt({
     const design = kind === "icons" ? designIcons(given, canvas) : designOne(given, kind, canvas);
     const { route, description } = design.settings;
     // A sheet of icons is an object at PixelLab, so it could be taken for one that create_1_direction_object made.
-    if (ART_LISTS[route]) design.signature = `object ${description}`;
+    if (ART_LISTS[route]) design.signature = signatureOf("object", description);
     const fit = { formats: ["png"], maxSide: styleSide(design.settings) };
     await images.add("style_image", "style_image", given.style_image, fit);
     return design;

@@ -106,6 +106,10 @@ function checkAnimationCount(sprite: Asset): void {
   );
 }
 
+export function animationSignature({ assetId, group, name }: AnimationInput): string {
+  return `animation ${assetId} ${group ?? name}`;
+}
+
 export function planAnimation<Request>(
   kind: AssetKind,
   { sprite, name, type, directions, price, target, replace, twin, notes }: Motion,
@@ -122,8 +126,9 @@ export function planAnimation<Request>(
 
   const group = target?.group;
   const replaces = group && replace ? present : [];
+  const input = { kind, assetId: sprite.id, name, type, group, replaces, references, request };
   return {
-    input: { kind, assetId: sprite.id, name, type, group, replaces, references, request },
+    input,
     what: name,
     identity: { sprite: sprite.id, group, directions, request, references },
     items: directions.filter((direction) => !skipped.includes(direction))
@@ -132,7 +137,7 @@ export function planAnimation<Request>(
     sources: [sprite.id],
     keyId,
     images,
-    signature: `animation ${sprite.id} ${group ?? name}`,
+    signature: animationSignature(input),
     notes,
     // Only now, since a call that is sent again must get its first job and not a refusal.
     async admit(tx): Promise<void> {
