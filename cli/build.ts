@@ -1,5 +1,4 @@
 /** The `build` command. As over stdio, the work is done by the worker, so killing the command loses nothing. */
-import { resolve } from "node:path";
 import process from "node:process";
 import { Failure } from "../common/errors.ts";
 import { LOCAL_WORKSPACE } from "../core/accounts/workspaces.ts";
@@ -14,13 +13,9 @@ import { delegateToWorker } from "../server/start.ts";
 import { pastedPath } from "../store/files/local.ts";
 import { withAdmin } from "./admin.ts";
 import { type Output, plain } from "./output.ts";
+import { fullPath } from "./paths.ts";
 
 const BAR_WIDTH = 30;
-
-/** `deno task` moves to Atelier's own folder, and says where it was started. */
-function fullPath(text: string): string {
-  return resolve(process.env.INIT_CWD ?? "", pastedPath(text));
-}
 
 function lines(...all: (string | false | undefined)[]): string {
   return all.flatMap((line) => line ? plain(line) : []).join("\n");
@@ -109,7 +104,11 @@ async function showJob(context: ToolContext, job: Job<PackData>): Promise<Output
 }
 
 export function build({ path, output_dir, ...given }: BuildRequest & { path: string }): Promise<Output> {
-  const request = { ...given, path: fullPath(path), output_dir: output_dir && fullPath(output_dir) };
+  const request = {
+    ...given,
+    path: fullPath(pastedPath(path)),
+    output_dir: output_dir && fullPath(pastedPath(output_dir)),
+  };
   const hasBudget = request.max_generations !== undefined || request.max_images !== undefined;
   return withAdmin(async (_admin, app) => {
     delegateToWorker(app);

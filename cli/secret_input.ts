@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
-import { resolve } from "node:path";
 import process from "node:process";
 import { isatty } from "node:tty";
 import { invalidArgument } from "../common/errors.ts";
 import { inputText } from "../common/runtime/stdio.ts";
 import { print } from "./output.ts";
+import { fullPath } from "./paths.ts";
 
 /** Keys come from a file, or from standard input when there is none or it is "-", and never from an argument. */
 export async function readSecrets(file: string | undefined): Promise<string> {
@@ -15,9 +15,7 @@ export async function readSecrets(file: string | undefined): Promise<string> {
     }
     return (await Array.fromAsync(inputText())).join("");
   }
-  // `deno task` moves to the project's folder, and says here where it was called from.
-  const path = resolve(process.env.INIT_CWD ?? ".", file);
-  return await readFile(path, "utf8").catch((error: unknown) => {
+  return await readFile(fullPath(file), "utf8").catch((error: unknown) => {
     throw invalidArgument(`--file cannot be read: ${error instanceof Error ? error.message : error}`);
   });
 }

@@ -1,6 +1,7 @@
 import { withAdmin } from "../admin.ts";
 import type { AddCommands } from "../command.ts";
 import type { Output } from "../output.ts";
+import { fullPath } from "../paths.ts";
 
 const load = () => import("../../core/admin/backups.ts");
 
@@ -57,9 +58,9 @@ const addCommands: AddCommands = (program, respond) => {
     )
     .action(() => respond(release()));
   program.command("backup <FILE>").description("Write the database and the kept files to one archive.")
-    .action((file) => respond(backup(file)));
+    .action((file) => respond(backup(fullPath(file))));
   program.command("restore <FILE>").description("Fill an empty database and file store from a backup.")
-    .action((file) => respond(restore(file)));
+    .action((file) => respond(restore(fullPath(file))));
 };
 
 export default addCommands;

@@ -219,3 +219,16 @@ Deno.test("a server moves to PostgreSQL with its keys, links and totals, and pay
     2,
   );
 });
+
+Deno.test("a backup's relative path starts from the folder that the command was typed in", async () => {
+  await using world = await startWorld();
+  const env = { ...world.env, INIT_CWD: world.folder };
+  const backup = await atelier(env, "backup typed-here.tar");
+  assert.ok(backup.stdout.includes(join(world.folder, "typed-here.tar")), backup.stdout + backup.stderr);
+  assert.ok(Deno.statSync(join(world.folder, "typed-here.tar")).size > 0);
+  const restore = await atelier(
+    { ...env, ATELIER_DATA_DIR: join(world.folder, "new") },
+    "restore typed-here.tar",
+  );
+  assert.equal(restore.code, 0, restore.stderr);
+});
