@@ -37,7 +37,7 @@ export interface ToolContext {
   onCancelled(drop: () => void): void;
   /** Tells a client that asked for progress what is happening. */
   progress(message: string): void;
-  /** Set while a job is shown as one of many, whose own pictures would be thrown away. */
+  /** Set where a job's own pictures would be thrown away: in a command, or as one job of many. */
   withoutPictures?: boolean;
   /** Adds a block, such as an image, after the result's text. */
   attach(block: ContentBlock): void;

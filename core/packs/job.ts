@@ -113,8 +113,10 @@ export const packJob: JobKind<PackData, typeof packOutput> = defineJob({
     };
     await showPack(context, owner, cells, { hasEnded: endedAt !== undefined });
     if (!result || endedAt === undefined) return view;
-    const assets = (await Promise.all(result.shown.map((id) => getAsset(app.db, id)))).filter((one) =>
-      one !== undefined
+    const named = await Promise.all(result.shown.map((id) => getAsset(app.db, id)));
+    // An id may come from a stranger's lock file.
+    const assets = named.filter((asset) => asset !== undefined).filter(({ workspace }) =>
+      workspace === owner
     );
     if (assets.length > 0) await attachSheet(context, assets);
     if (!result.archive || !caller.origin) return { ...view, folder: caller.local ? output : undefined };

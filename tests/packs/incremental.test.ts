@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
+import { changeJob } from "../../core/jobs/records.ts";
+import type { Loose } from "../../dev/harness/client.ts";
 import { knight, projectOf, startProject, WALKS } from "./support.ts";
 
 const WAVE = { description: "waving", frames: 4 };
@@ -169,4 +171,23 @@ Deno.test("the files of a renamed asset stay until it has new ones", async () =>
   assert.ok(game.list().includes("hero"));
   await game.build();
   assert.deepEqual(game.list(), ["game.gd", "game.ts", "ranger"]);
+});
+
+Deno.test("a build's contact sheet never shows another workspace's asset", async () => {
+  await using game = await startProject();
+  game.write({ hero: knight("a knight") });
+  const { jobId } = await game.build();
+  const pictures = async () =>
+    (await game.client.raw("check_generation", { jobId })).content.filter(({ type }: Loose) =>
+      type === "image"
+    );
+  assert.equal((await pictures()).length, 1);
+
+  const stranger = await game.world.connect({ key: await game.world.accessKey() });
+  const { images: [{ id }] } = await stranger.call("generate_images", { prompt: "a lake", size: "1K" });
+  // As a lock file from elsewhere could have it.
+  await changeJob(game.world.server.app.db, jobId, (job: Loose) => {
+    job.data.result.shown = [id];
+  });
+  assert.deepEqual(await pictures(), []);
 });
