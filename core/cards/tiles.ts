@@ -47,7 +47,7 @@ export function tilesOf(context: ToolContext, assets: Asset[], maxBytes = INLINE
 
 /** Those of the first `MAX_TILES` that still exist. */
 export async function assetsToShow({ app }: ToolContext, ids: string[]): Promise<Asset[]> {
-  const assets = await Promise.all(ids.slice(0, MAX_TILES).map((id) => getAsset(app.db.cached, id)));
+  const assets = await Promise.all(ids.slice(0, MAX_TILES).map((id) => getAsset(app.db, id)));
   return assets.filter((asset) => asset !== undefined);
 }
 
