@@ -140,12 +140,19 @@ class JobRunner {
     const isIdle = new AbortController();
     this.idle().then(() => isIdle.abort());
     await sleep(this.app.clock, graceMs, isIdle.signal);
+    // A lease that cannot be freed must lapse, even while this process waits on for a reply.
+    this.#stopHeartbeat();
     await Promise.allSettled([...this.#runs.values()].map((run) =>
       changeJob(this.app.db, run.id, (job) => {
         if (!run.holds(job)) return false;
         job.lease = undefined;
       })
     ));
+  }
+
+  #stopHeartbeat(): void {
+    this.#heartbeat?.abort();
+    this.#heartbeat = undefined;
   }
 
   #isDue(kind: JobKind, job: JobRecord, { changed, late }: ResumeOptions): boolean {
@@ -186,9 +193,7 @@ class JobRunner {
     const { app } = this;
     const hasLateReply = await this.#runOnce(kind, run).finally(() => {
       this.#runs.delete(run.id);
-      if (this.#runs.size > 0) return;
-      this.#heartbeat?.abort();
-      this.#heartbeat = undefined;
+      if (this.#runs.size === 0) this.#stopHeartbeat();
     });
     const { record: job, credential } = run;
     if (hasLateReply) return await this.resume(kind, job, { credential, late: true });

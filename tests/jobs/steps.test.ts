@@ -156,6 +156,27 @@ Deno.test("a checkpoint that comes after the job was handed over leaves its succ
   assert.equal((await t.read(id)).steps.free?.value, "new");
 });
 
+Deno.test("a lease that the hand-over fails to free lapses, although its process lives on", async () => {
+  const stalled = Promise.withResolvers<string>();
+  let runs = 0;
+  const free = () => runs++ === 0 ? stalled.promise : Promise.resolve("new");
+  await using t = await setUp(() => Promise.resolve("reply"), ["first"], free);
+  using _wakes = { [Symbol.dispose]: () => stalled.resolve("old") };
+  const { id } = await t.start(t.one);
+  await eventually(() => runs);
+  const transact = t.one.db.transact.bind(t.one.db);
+  t.one.db.transact = () => Promise.reject(new StorageFailure("storage_failed", "The disk is full."));
+  await jobRunner(t.one).handOver(0);
+  t.one.db.transact = transact;
+  assert.ok((await t.read(id)).lease);
+  await eventually(async () => {
+    t.clock.skip(SECOND);
+    await t.sweep(t.two);
+    return !isOpen(await t.read(id));
+  }, "the job's end");
+  assert.equal((await t.read(id)).state, "done");
+});
+
 Deno.test("a refusal that is recorded twice does not remove the mark of the successor's request", async () => {
   const [landed, woken, reply] = [1, 2, 3].map(() => Promise.withResolvers<string>());
   let sent = 0;

@@ -147,6 +147,8 @@ Deno.test("a process that stalled past its lease does not put its old progress o
   await eventually(async () => (await first.call("list_characters")).characters[0]?.status === "completed");
   const stalled = jobRunner(world.server.app);
   await stalled.handOver(0);
+  // The write that frees the lease may share a commit with the refused one.
+  world.clock.skip(2 * LEASE_MS);
   const second = await world.connect({ server: await world.start(), key });
   assert.deepEqual((await second.finish(jobId)).counts, { made: 1 });
   isStalling = false;
