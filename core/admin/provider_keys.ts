@@ -58,6 +58,11 @@ function whyUnverified({ provider }: KeyPool, key: ProviderKey): string | undefi
   return probedAt === undefined && !workEndedAt ? "It has not been checked or used yet." : undefined;
 }
 
+/** A locked key is called locked, whatever its provider last said. */
+function isRejected({ state, disabledReason }: ProviderKeyView): boolean {
+  return state === "disabled" && disabledReason === "rejected";
+}
+
 function auditKey(
   admin: Admin,
   verb: string,
@@ -201,8 +206,8 @@ export async function show(admin: Admin, id: string): Promise<ProviderKeyView & 
 /** Returns the key as it is now. */
 async function auditState(admin: Admin, verb: string, before: ProviderKeyView): Promise<ProviderKeyView> {
   const { key } = await find(admin, before.id);
-  const [from, to] = [before, key].map(({ state, disabledReason, unverified }) =>
-    disabledReason === "rejected" ? "rejected" : unverified ? "unverified" : state
+  const [from, to] = [before, key].map((one) =>
+    isRejected(one) ? "rejected" : one.unverified ? "unverified" : one.state
   );
   await auditKey(admin, verb, key, from === to ? undefined : [{ field: "state", from, to }]);
   return key;
@@ -273,9 +278,7 @@ async function poolHealth(admin: Admin, pool: KeyPool): Promise<PoolHealth> {
     states,
     unverified: keys.filter(({ unverified }) => unverified).length,
     withoutBalance: keys.filter(({ state, balance }) => state === "ready" && !balance).length,
-    rejected:
-      keys.filter(({ state, disabledReason }) => state === "disabled" && disabledReason === "rejected")
-        .length,
+    rejected: keys.filter(isRejected).length,
     quota: inService.some(({ balance }) => balance) ? quota : undefined,
     slots: { inUse: sum(({ slots }) => slots.inUse), limit: sum(({ slots }) => slots.limit) },
     cooldowns: keys.flatMap(({ id, masked, state: reason, cooldownUntil: until }) =>

@@ -176,3 +176,17 @@ Deno.test("a changed ATELIER_SECRET is explained and destroys nothing", async ()
   assert.equal((await draw()).structuredContent.count, 1);
   assert.equal((await world.start({ ATELIER_SECRET: "quite-another-secret" })).app.secretChanged, false);
 });
+
+Deno.test("the audit log reports no change of state for a rejected key that stays locked", async () => {
+  await using world = await startWorld({ env: { ...NO_KEYS, ATELIER_SECRET: "the-first-secret-of-all" } });
+  const call = (route: string, body?: object) => adminApi(world.server).call(route, body);
+  const [{ id }] = (await call("POST /keys", { provider: "ark", keys: [world.arkKey] })).results;
+  world.ark.removeKey(world.arkKey);
+  assert.equal((await call(`POST /keys/${id}/refresh`)).disabledReason, "rejected");
+  await world.restart({ ATELIER_SECRET: "quite-another-secret" });
+  assert.equal((await call(`POST /keys/${id}/disable`)).state, "locked");
+  const { items } = await call("GET /audit");
+  const changesOf = (verb: string) =>
+    items.find(({ action }: Loose) => action === `provider_key.${verb}`).changes;
+  assert.deepEqual([changesOf("refresh")[0].to, changesOf("disable")], ["rejected", undefined]);
+});
