@@ -82,11 +82,11 @@ function Details({ job }: { job: Job }): ReactNode {
   );
 }
 
-function JobBody({ id }: { id: string }): ReactNode {
-  const loaded = useLoad(() => read(`/jobs/${id}`, jobSchema), id, LIVE_MS);
+function JobBody({ id, endedAt }: Pick<Job, "id" | "endedAt">): ReactNode {
+  const loaded = useLoad(() => read(`/jobs/${id}`, jobSchema), id, endedAt ? undefined : LIVE_MS);
   return <Await loaded={loaded}>{(job) => <Details job={job} />}</Await>;
 }
 
-export function showJob({ id, what }: Job): void {
-  openDialog({ title: what, wide: true, body: <JobBody id={id} /> });
+export function showJob({ id, what, endedAt }: Job): void {
+  openDialog({ title: what, wide: true, body: <JobBody id={id} endedAt={endedAt} /> });
 }

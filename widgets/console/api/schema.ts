@@ -215,7 +215,6 @@ export type AccessKey = z.infer<typeof accessKey>;
 export type IssuedKey = z.infer<typeof issuedKey>;
 export type Grant = z.infer<typeof grant>;
 export type Job = z.infer<typeof job>;
-export type Bill = z.infer<typeof bill>;
 export type UsageTotal = z.infer<typeof usageTotal>;
 export type UsageSummary = z.infer<typeof usageSummary>;
 export type Workspace = z.infer<typeof workspace>;

@@ -20,20 +20,16 @@ interface TableProps<T> {
   /** The first names its row. */
   columns: Column<T>[];
   empty: ReactNode;
-  /** Few and short enough columns to stay a table on a phone. */
-  narrow?: boolean;
 }
 
 function idOf(row: object): string | undefined {
   return "id" in row ? String(row.id) : undefined;
 }
 
-function Rows<T extends object>(
-  { label, columns, rows, empty, narrow }: TableProps<T> & { rows: T[] },
-): ReactNode {
+function Rows<T extends object>({ label, columns, rows, empty }: TableProps<T> & { rows: T[] }): ReactNode {
   if (rows.length === 0) return <Empty>{empty}</Empty>;
   return (
-    <table aria-label={label} className="records" data-narrow={narrow || undefined}>
+    <table aria-label={label} className="records">
       <thead>
         <tr>
           {columns.map(({ title, end }) => (
