@@ -17,6 +17,10 @@ export function square(side: number): Size {
   return { width: side, height: side };
 }
 
+export function longerOf({ width, height }: Size): number {
+  return Math.max(width, height);
+}
+
 /** Such as `64x48`. */
 export function sizeText({ width, height }: Size): string {
   return `${width}x${height}`;

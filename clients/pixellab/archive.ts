@@ -4,6 +4,7 @@
  * metadata only describes it.
  */
 import { z } from "zod";
+import { longerOf, sizeText } from "../../common/geometry.ts";
 import { readImageHeader } from "../../common/image_header.ts";
 import { parseJson } from "../../common/json.ts";
 import { type AssetKind, COMPASS, FIRST_STATE_NAMES, ONLY_DIRECTION } from "./vocabulary.ts";
@@ -95,8 +96,8 @@ export async function readFrame(png: Uint8Array): Promise<Frame> {
   const header = await readImageHeader(png);
   if (header?.format !== "png") throw badArchive("one of its images is not a PNG");
   const { width, height } = header;
-  if (Math.max(width, height) > MAX_FRAME_SIDE) {
-    throw badArchive(`an image is ${width}x${height}, over the limit of ${MAX_FRAME_SIDE} a side`);
+  if (longerOf(header) > MAX_FRAME_SIDE) {
+    throw badArchive(`an image is ${sizeText(header)}, over the limit of ${MAX_FRAME_SIDE} a side`);
   }
   return { png, width, height };
 }

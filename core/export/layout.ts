@@ -1,6 +1,6 @@
 /** Where each picture goes on a sheet. No pixel is decoded here. */
 import { Failure } from "../../common/errors.ts";
-import type { Box, Point, Size } from "../../common/geometry.ts";
+import { type Box, longerOf, type Point, type Size, sizeText } from "../../common/geometry.ts";
 
 /** The largest texture that phones can be relied on to load. */
 const SAFE_SIDE = 4096;
@@ -78,17 +78,17 @@ export function shelves(sizes: Size[], spacing: number): Layout {
   return around(boxes);
 }
 
-function isTooLargeForPhones({ width, height }: Size): boolean {
-  return Math.max(width, height) > SAFE_SIDE;
+function isTooLargeForPhones(size: Size): boolean {
+  return longerOf(size) > SAFE_SIDE;
 }
 
 /** Throws for a sheet that engines cannot load, and returns a warning for one that only some can. */
 export function checkSize({ sheet, boxes }: Layout, advice: string): string | false {
-  if (Math.max(sheet.width, sheet.height) > MAX_SIDE || boxes.length > MAX_FRAMES) {
-    const { width, height } = largestOf(boxes);
+  if (longerOf(sheet) > MAX_SIDE || boxes.length > MAX_FRAMES) {
+    const frame = sizeText(largestOf(boxes));
     throw new Failure(
       "export_too_large",
-      `${boxes.length} frames of ${width}x${height} do not fit on a sheet of ${MAX_SIDE} a side. ${advice}`,
+      `${boxes.length} frames of ${frame} do not fit on a sheet of ${MAX_SIDE} a side. ${advice}`,
     );
   }
   return isTooLargeForPhones(sheet) && `Some phones cannot load a sheet over ${SAFE_SIDE} a side. ${advice}`;

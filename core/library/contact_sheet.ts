@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import type { ImageContent } from "@modelcontextprotocol/server";
 import { Failure } from "../../common/errors.ts";
+import { longerOf } from "../../common/geometry.ts";
 import { readImageHeader } from "../../common/image_header.ts";
 import { digest } from "../../common/secrets.ts";
 import { type App, service } from "../app.ts";
@@ -64,7 +65,7 @@ async function pictureOf(app: App, asset: Asset, file: AssetFile, side: number):
     const bytes = await readFile(app, asset, file);
     const header = await readImageHeader(bytes);
     const isSmall = header && header.format !== "jpeg" &&
-      Math.max(header.width, header.height) <= MAX_SPRITE_SIDE;
+      longerOf(header) <= MAX_SPRITE_SIDE;
     if (isSmall && !isFromArk(asset)) return await decodeSprite(bytes);
     return await decodePhoto(bytes, side);
   });

@@ -1,6 +1,7 @@
 /** An asset as the library's tools show it. */
 import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
+import { sizeText } from "../../common/geometry.ts";
 import { unlessEmpty } from "../../common/lists.ts";
 import type { Asset } from "./asset.ts";
 
@@ -29,7 +30,7 @@ export function summaryOf(asset: Asset): z.infer<typeof assetSummary> {
     kind,
     name: titleOf(asset),
     status: status === "completed" ? undefined : status,
-    size: width && height ? `${width}x${height}` : undefined,
+    size: width && height ? sizeText({ width, height }) : undefined,
     tags: unlessEmpty(tags),
     parents: unlessEmpty(parents),
     created_at: isoTime(createdAt).replace(/\.\d+/, ""),

@@ -1,4 +1,5 @@
 /** Dates as people and models write them, turned into the `YYYY-MM-DD` that Studio takes. */
+import { utcDay } from "../../common/clock.ts";
 import { invalidArgument } from "../../common/errors.ts";
 
 /** English, then Indonesian. */
@@ -27,7 +28,7 @@ function calendarDay(year: number, month: number, day: number): string | undefin
   const date = new Date(Date.UTC(year, month - 1, day));
   const exists = date.getUTCFullYear() === year && date.getUTCMonth() === month - 1 &&
     date.getUTCDate() === day;
-  return exists ? date.toISOString().slice(0, 10) : undefined;
+  return exists ? utcDay(date.getTime()) : undefined;
 }
 
 /** Every day that `spelling` could mean. */

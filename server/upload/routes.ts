@@ -5,6 +5,7 @@ import { Hono } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { MINUTE } from "../../common/clock.ts";
 import { Failure } from "../../common/errors.ts";
+import { sizeText } from "../../common/geometry.ts";
 import { noticePage, PAGE_HEADERS } from "../../common/page.ts";
 import type { App } from "../../core/app.ts";
 import { asFailure } from "../../core/failures.ts";
@@ -74,8 +75,8 @@ export function uploadRoutes(app: App): Routes {
         taken += bytes;
       });
       const fileName = unescape(context.req.header("x-file-name") ?? "").slice(0, 200).toWellFormed();
-      const { width, height, note } = await receiveUpload(app, asset, bytes, fileName);
-      return context.json({ id: asset.id, size: `${width}x${height}`, note });
+      const { note, ...size } = await receiveUpload(app, asset, bytes, fileName);
+      return context.json({ id: asset.id, size: sizeText(size), note });
     } finally {
       memory.release(asset.workspace, taken);
     }

@@ -1,5 +1,5 @@
 /** Arranges labelled pictures in rows, and encodes the sheet within a number of bytes. */
-import type { Box, Size } from "../../../common/geometry.ts";
+import { type Box, longerOf, type Size } from "../../../common/geometry.ts";
 import { type Bitmap, blank, openBitmap, toBitmap } from "../bitmaps.ts";
 import { checkerboard, draw, fill, write } from "./canvas.ts";
 import { GLYPH_HEIGHT, GLYPH_WIDTH, printable } from "./font.ts";
@@ -37,7 +37,7 @@ interface Arrangement extends Size {
 
 function shownSize(picture: Picture | undefined, side: number): Size {
   if (!picture) return { width: Math.min(side, 96), height: Math.min(side, 96) };
-  const fitting = side / Math.max(picture.width, picture.height);
+  const fitting = side / longerOf(picture);
   const zoom = picture.isPhoto || fitting < 1
     ? Math.min(1, fitting)
     : Math.min(MAX_ZOOM, Math.floor(fitting));
@@ -50,9 +50,7 @@ function textWidth(text: string): number {
 
 /** A row of sprites that is too long to enlarge is broken into even rows. */
 function columnsFor({ cells, columns, maxCell }: Section, sheetSide: number, cellSide: number): number {
-  const sides = cells.map(({ picture }) =>
-    picture && !picture.isPhoto ? Math.max(picture.width, picture.height) : 0
-  );
+  const sides = cells.map(({ picture }) => picture && !picture.isPhoto ? longerOf(picture) : 0);
   const doubled = 2 * Math.max(0, ...sides);
   const fitting = Math.floor((sheetSide - GAP) / (doubled + GAP));
   if (doubled > Math.min(maxCell, cellSide) || fitting >= columns || fitting === 0) return columns;
@@ -157,7 +155,7 @@ export async function renderSheet(
   }
   return await renderSheet(
     sections,
-    Math.floor(Math.min(side, Math.max(canvas.width, canvas.height)) * 0.8),
+    Math.floor(Math.min(side, longerOf(canvas)) * 0.8),
     maxBytes,
   );
 }

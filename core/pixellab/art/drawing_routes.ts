@@ -2,9 +2,8 @@
 import type { DrawingRoute } from "../../../clients/pixellab/art_requests.ts";
 import { type Price, PRICES } from "../../../clients/pixellab/prices.ts";
 import { invalidArgument } from "../../../common/errors.ts";
-import { type Size, sizeText } from "../../../common/geometry.ts";
+import { longerOf, type Size, sizeText } from "../../../common/geometry.ts";
 import { refuseIf } from "../operations/arguments.ts";
-import { longerOf } from "./pixels.ts";
 
 /** The cheap routes cut out no picture larger than this. */
 export const CUT_OUT_PIXELS = 256 * 256;

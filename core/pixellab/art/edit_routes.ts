@@ -1,12 +1,11 @@
 /** The cheapest route for each paid edit of a picture of some size. */
 import { z } from "zod";
 import { DEFAULT_FRAMES, MAX_V3_PIXELS } from "../../../clients/pixellab/vocabulary.ts";
-import { type Size, sizeText } from "../../../common/geometry.ts";
+import { longerOf, type Size, sizeText } from "../../../common/geometry.ts";
 import { briefly } from "../../../common/listing.ts";
 import type { EditRoute } from "../../../clients/pixellab/art_requests.ts";
 import { type Price, PRICES } from "../../../clients/pixellab/prices.ts";
 import { invalidArgument } from "../../../common/errors.ts";
-import { longerOf } from "./pixels.ts";
 
 const PAID_EDITS = ["edit", "inpaint", "pixelate", "remove_background", "rotate", "animate"] as const;
 export const FREE_EDITS = ["recolor", "mirror", "crop", "scale"] as const;

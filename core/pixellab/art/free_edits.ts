@@ -1,6 +1,6 @@
 /** The edits that are made here, on one picture or on every picture and frame of an asset. */
 import { setImmediate } from "node:timers/promises";
-import type { Box, Size } from "../../../common/geometry.ts";
+import { type Box, longerOf, type Size } from "../../../common/geometry.ts";
 import { digest } from "../../../common/secrets.ts";
 import { invalidArgument } from "../../../common/errors.ts";
 import { service } from "../../app.ts";
@@ -19,7 +19,7 @@ import type { EditSettings } from "./edit_routes.ts";
 import { inputPicture, yieldOf } from "./files.ts";
 import type { Inputs } from "./operation.ts";
 import { checkInside, sizeLike } from "./paid_edits.ts";
-import { centred, cut, longerOf, mirror, resize, snap, visibleBox } from "./pixels.ts";
+import { centred, cut, mirror, resize, snap, visibleBox } from "./pixels.ts";
 
 const WHOLE_KINDS: Asset["kind"][] = ["character", "object", "pixel_image", "portrait", "tileset"];
 /** These bound how long an edit holds the thread, and the memory that it takes. */
@@ -59,7 +59,7 @@ function checkSizes(settings: EditSettings, main: Size, parts: Omit<Part, "path"
   }));
   const areas = sizes.map(({ width, height, frames }) => width * height * frames);
   refuseIf(
-    sizes.some(({ width, height }) => Math.max(width, height) > LARGEST_SIDE) ||
+    sizes.some((size) => longerOf(size) > LARGEST_SIDE) ||
       Math.max(...areas) > MAX_FILE_PIXELS || areas.reduce((sum, area) => sum + area, 0) > MAX_TOTAL_PIXELS,
     "Scaled so, it would be too large. Give a smaller factor or size.",
   );

@@ -1,7 +1,7 @@
 /** The edits that PixelLab draws. */
 import { editRequest } from "../../../clients/pixellab/art_requests.ts";
 import { DEFAULT_FRAMES, DIRECTIONS, ONLY_DIRECTION } from "../../../clients/pixellab/vocabulary.ts";
-import { type Box, type Size, sizeText, square } from "../../../common/geometry.ts";
+import { type Box, longerOf, type Size, sizeText, square } from "../../../common/geometry.ts";
 import type { Price } from "../../jobs/item.ts";
 import type { Planning, Yield } from "../../jobs/operation.ts";
 import { type Bitmap, decodeSprite } from "../../library/bitmaps.ts";
@@ -13,7 +13,7 @@ import { required } from "./arguments.ts";
 import { chooseEditRoute, type EditSettings } from "./edit_routes.ts";
 import { finishedPng, inputPicture, pictureOf, yieldOf } from "./files.ts";
 import type { Drawn, Inputs, PaddedRequest } from "./operation.ts";
-import { hasTransparency, isLight, longerOf, maskWhere, pad } from "./pixels.ts";
+import { hasTransparency, isLight, maskWhere, pad } from "./pixels.ts";
 
 const FITS: Record<string, ImageFit> = {
   edit: spriteFit(512),
@@ -80,11 +80,12 @@ async function sizeRange(image: ResolvedImage, fit: ImageFit, planning: Planning
   // PixelLab grows a sprite's canvas as it sees fit.
   if (maker && isSprite(maker)) return [square(16), square(Math.min(256, 2 * longerSide(maker)))];
   if (!width || !height) return [square(16), square(fit.maxSide ?? 256)];
+  const size = { width, height };
   refuseIf(
-    fit.pixelArt && Math.max(width, height) > (fit.maxSide ?? Infinity),
-    `image will be ${width}x${height}, and at most ${fit.maxSide} px fits here. Scale or pixelate it first.`,
+    fit.pixelArt && longerOf(size) > (fit.maxSide ?? Infinity),
+    `image will be ${sizeText(size)}, and at most ${fit.maxSide} px fits here. Scale or pixelate it first.`,
   );
-  return [{ width, height }, { width, height }];
+  return [size, size];
 }
 
 export async function designPaidEdit(

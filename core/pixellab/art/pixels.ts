@@ -6,10 +6,6 @@ import { type Bitmap, blank, crop, paste } from "../../library/bitmaps.ts";
 /** A few milliseconds of work with the largest palette, after which other calls get a turn. */
 const PIXELS_PER_TURN = 8192;
 
-export function longerOf({ width, height }: Size): number {
-  return Math.max(width, height);
-}
-
 function channelsOf(hex: string): [number, number, number] {
   const colour = parseInt(hex.slice(1), 16);
   return [colour >> 16, colour >> 8 & 255, colour & 255];

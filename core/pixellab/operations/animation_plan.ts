@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { type AssetKind, MAX_V3_PIXELS } from "../../../clients/pixellab/vocabulary.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
+import { sizeText } from "../../../common/geometry.ts";
 import type { Price } from "../../jobs/item.ts";
 import type { Plan } from "../../jobs/operation.ts";
 import type { Asset } from "../../library/asset.ts";
@@ -83,7 +84,7 @@ export function checkV3Frames(sprite: Asset, images: ImageArguments, frames: num
   );
   const { width = 0, height = 0 } = images.sizeOf("custom_start_frame") ?? sprite;
   const most = 2 * Math.floor(MAX_V3_PIXELS / (width * height) / 2);
-  refuseIf(frames > most, `At ${width}x${height}, v3 draws at most ${most} frames.`);
+  refuseIf(frames > most, `At ${sizeText({ width, height })}, v3 draws at most ${most} frames.`);
 }
 
 export function checkKeyFrames(images: ImageArguments, directions: string[]): void {

@@ -1,7 +1,7 @@
 /** The image arguments of one call. */
 import type { Pictures } from "../../../clients/pixellab/requests.ts";
 import { Failure, invalidArgument } from "../../../common/errors.ts";
-import { type Size, sizeText } from "../../../common/geometry.ts";
+import { longerOf, type Size, sizeText } from "../../../common/geometry.ts";
 import type { Planning } from "../../jobs/operation.ts";
 import type { ImageFit, LoadedImage, ResolvedImage } from "../../library/image_input.ts";
 import { pixelLabPool } from "../upstream.ts";
@@ -66,7 +66,7 @@ export class ImageArguments {
 
   sideOf(name: string): number | undefined {
     const size = this.sizeOf(name);
-    return size && Math.max(size.width, size.height);
+    return size && longerOf(size);
   }
 
   requireSameSize(name: string, other: string): void {
