@@ -162,6 +162,8 @@ Deno.test("a process that stalled past its lease does not undo its successor's p
     overriding(engine, {
       async commit(commit) {
         if (commit.writes.some(({ bytes }) => new TextDecoder().decode(bytes).includes('"hasEnded"'))) {
+          // Held with a progress report, it would block the hand-over. Refused, it is tried again.
+          if (commit.writes.some(({ key }) => key[0] === "job")) throw new Error("database or disk is full");
           reached.resolve();
           await released.promise;
         }
