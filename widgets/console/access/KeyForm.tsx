@@ -16,10 +16,6 @@ const EXPIRIES = [
 ];
 const PERIODS = [["dailyLimits", "day"], ["monthlyLimits", "month"]] as const;
 
-interface Choices {
-  providers: Provider[];
-}
-
 function ToolsetFields({ provider, edited }: { provider: Provider; edited?: AccessKey }): ReactNode {
   const { name, toolset, unit, purpose } = PROVIDERS[provider];
   const [allowed, setAllowed] = useState(edited?.toolsets.includes(toolset) ?? true);
@@ -60,7 +56,7 @@ function ToolsetFields({ provider, edited }: { provider: Provider; edited?: Acce
   );
 }
 
-function Options({ providers, edited }: Choices & { edited?: AccessKey }): ReactNode {
+function Options({ providers, edited }: { providers: Provider[]; edited?: AccessKey }): ReactNode {
   const [expiry, setExpiry] = useState(edited?.expiresAt ? ON_A_DATE : "");
   return (
     <div className="grid grid-cols-1 gap-4">
@@ -152,7 +148,8 @@ function requestOf(fields: FormData, providers: Provider[], edited?: AccessKey):
   return request;
 }
 
-interface NewKeyProps extends Choices {
+interface NewKeyProps {
+  providers: Provider[];
   /** Offers a name and folds the rest away. */
   brief?: boolean;
   onIssued: (key: IssuedKey) => void;
@@ -185,7 +182,8 @@ export function NewKey({ brief, onIssued, onCancel, providers }: NewKeyProps): R
   );
 }
 
-interface EditKeyProps extends Choices {
+interface EditKeyProps {
+  providers: Provider[];
   edited: AccessKey;
   onDone: (summary: string) => void;
   onCancel: () => void;

@@ -75,7 +75,7 @@ export function readPage<T>(path: string, item: z.ZodType<T>, limit: number, cur
 }
 
 /** The first `count` pages of a list, as one. */
-export async function readPages<T>(path: string, item: z.ZodType<T>, count = 1): Promise<Page<T>> {
+export async function readPages<T>(path: string, item: z.ZodType<T>, count: number): Promise<Page<T>> {
   const items: T[] = [];
   let cursor: string | undefined;
   do {

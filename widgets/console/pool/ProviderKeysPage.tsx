@@ -22,7 +22,7 @@ import { announce, announceFailure } from "../ui/Toast.tsx";
 import { counted, fromNow, money, PROVIDERS, providersOf } from "../words.ts";
 import { AddKeys } from "./AddKeys.tsx";
 import { PoolHealth } from "./PoolHealth.tsx";
-import { lookOf, workingKeys } from "./states.ts";
+import { lookOf, WORKING_STATES, workingKeys } from "./states.ts";
 
 const REFRESH_MS = 5000;
 
@@ -42,7 +42,6 @@ async function lossesWithout(key: ProviderKey): Promise<string[]> {
     read("/keys/health", health),
   ]);
   const pool = providers.find(({ provider }) => provider === key.provider);
-  const isWorking = state === "ready" || state === "busy" || state === "throttled";
   return [
     resources > 0 &&
     `Nobody can animate or change the ${
@@ -50,7 +49,7 @@ async function lossesWithout(key: ProviderKey): Promise<string[]> {
       } made with it, and queued work on them fails. ` +
       "The library's copies can still be seen and exported.",
     slots.inUse > 0 && "Work is running on it now.",
-    isWorking && pool !== undefined && workingKeys(pool) === 1 &&
+    WORKING_STATES.includes(state) && pool !== undefined && workingKeys(pool) === 1 &&
     `It is the only working ${PROVIDERS[key.provider].name} key, so all new and queued ${
       PROVIDERS[key.provider].name
     } work fails.`,

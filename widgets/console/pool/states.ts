@@ -31,8 +31,10 @@ export function looksOf({ states, unverified, rejected }: Pool): (Look & { fill:
 }
 
 /** Keys that take work now, or will in a moment without anyone's help. */
+export const WORKING_STATES: KeyState[] = ["ready", "busy", "throttled"];
+
 export function workingKeys({ states }: Pool): number {
-  return states.ready + states.busy + states.throttled;
+  return WORKING_STATES.reduce((sum, state) => sum + states[state], 0);
 }
 
 export function verdict(pool: Pool): Look {
