@@ -183,11 +183,13 @@ export class JobRun<Data> {
       if (found === undefined) throw error;
       return await this.#storeFinding(name, schema, found, step?.request);
     }
-    await this.change((job) => {
-      job.steps[name] = { state: "done", paid: true, value };
-      if (!this.holds(job)) job.lateReplies++;
-    });
+    await this.change((job) => this.#markDone(job, name, value));
     return value;
+  }
+
+  #markDone(job: JobRecord, name: string, value: unknown): void {
+    job.steps[name] = { state: "done", paid: true, value };
+    if (!this.holds(job)) job.lateReplies++;
   }
 
   /** What `reconcile` found gives way to the reply itself, if that has landed meanwhile. */
@@ -200,8 +202,7 @@ export class JobRun<Data> {
     await this.change((job) => {
       const step = job.steps[name];
       if (step?.state === "done" || (!this.holds(job) && step?.request !== request)) return false;
-      job.steps[name] = { state: "done", paid: true, value };
-      if (!this.holds(job)) job.lateReplies++;
+      this.#markDone(job, name, value);
     });
     const step = this.record.steps[name];
     if (step?.state !== "done") throw new Suspended();
