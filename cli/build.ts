@@ -1,6 +1,7 @@
 /** The `build` command. As over stdio, the work is done by the worker, so killing the command loses nothing. */
 import process from "node:process";
 import { Failure } from "../common/errors.ts";
+import { counted } from "../common/plural.ts";
 import { LOCAL_WORKSPACE } from "../core/accounts/workspaces.ts";
 import { quietContext, type ToolContext } from "../core/context.ts";
 import { cancelJob, viewJob, waitForJob } from "../core/jobs/calls.ts";
@@ -23,8 +24,7 @@ function lines(...all: (string | false | undefined)[]): string {
 
 /** `unit` is plural. */
 function amount(unit: string, min: number, max = min): string {
-  if (min !== max) return `${min} to ${max} ${unit}`;
-  return `${max} ${max === 1 ? unit.slice(0, -1) : unit}`;
+  return min === max ? counted(max, unit.slice(0, -1)) : `${min} to ${max} ${unit}`;
 }
 
 function showQuote(quote: PackQuote, isCheck: boolean): Output {

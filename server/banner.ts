@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { expectedFailure, Failure } from "../common/errors.ts";
+import { counted } from "../common/plural.ts";
 import { DEMO_COMMAND } from "../common/runtime/launch.ts";
 import type { ToolsetName } from "../common/settings.ts";
 import type { App } from "../core/app.ts";
@@ -15,7 +16,7 @@ async function readiness(app: App, toolset: ToolsetName): Promise<string> {
   if (stored instanceof Failure) return stored.message;
   const count = stored.filter((key) => keys.takesNewWork(key) && !key.disabled).length;
   if (count === 0) return `no key yet: set ${keys.provider.setting.name} or add one in the console`;
-  return `${count} ${count === 1 ? "key" : "keys"} in the pool`;
+  return `${counted(count, "key")} in the pool`;
 }
 
 /** What a person sees at the start: where the server is, what is set up, and what to do next. No secret. */

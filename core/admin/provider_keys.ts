@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { isoTime } from "../../common/clock.ts";
 import { expectedFailure, Failure, invalidArgument } from "../../common/errors.ts";
+import { counted } from "../../common/plural.ts";
 import { sameSecret, secretChanged } from "../../common/secrets.ts";
 import { ACCESS_KEY_PREFIX } from "../accounts/access_keys.ts";
 import { keyState, slotLimit, slotsInUse } from "../keys/choice.ts";
@@ -246,7 +247,7 @@ export async function remove(
   }
   if (!force && (resources > 0 || key.slots.inUse > 0)) {
     const loss = resources > 0
-      ? `Only this key can reach ${resources} ${resources === 1 ? "resource" : "resources"}.`
+      ? `Only this key can reach ${counted(resources, "resource")}.`
       : "Work is running on this key.";
     throw new Failure(
       "key_in_use",

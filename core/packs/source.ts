@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import { CORE_SCHEMA, EVENT_ID, getScalarValue, load, mergeTag, parseEvents, YAMLException } from "js-yaml";
 import { type Failure, invalidArgument } from "../../common/errors.ts";
+import { counted } from "../../common/plural.ts";
 
 export const MAX_MANIFEST_BYTES = 1_000_000;
 const MAX_DEPTH = 20;
@@ -101,7 +102,7 @@ export class Source {
     const lines = distinct.slice(0, MISTAKES_SHOWN).map(({ offset, text }) =>
       offset < 0 ? text : `line ${this.#text.slice(0, offset).split("\n").length}: ${text}`
     );
-    const count = distinct.length === 1 ? "1 mistake" : `${distinct.length} mistakes`;
+    const count = counted(distinct.length, "mistake");
     const more = distinct.length > lines.length ? [`…and ${distinct.length - lines.length} more.`] : [];
     throw invalidArgument([`Nothing was sent. Correct ${count}:`, ...lines, ...more].join("\n"));
   }

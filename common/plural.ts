@@ -1,0 +1,4 @@
+/** Such as `1 key` or `3 keys`. */
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
